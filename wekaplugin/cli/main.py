@@ -1,0 +1,86 @@
+"""Picks the command, and turns faults into one message and an exit status.
+
+A command is a module of this package with a ``COMMAND`` and a ``run(arguments)``. So that ``-h`` is
+instant, the module imports its heavy parts inside ``run``.
+"""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from wekaplugin import __version__
+from wekaplugin.cli.parser import HELP_FLAGS
+from wekaplugin.errors import DataWarning, OptionError, UserError
+
+COMMANDS = {
+    "evaluate": "compare our schemes with WEKA's baselines on one data set",
+    "select": "rank and select attributes for nominal targets",
+    "predict": "apply a saved model to new rows",
+    "explain": "show what a model has learned, and why it predicts what it does",
+    "experiment": "run many data sets, schemes and settings; resumable",
+    "package": "build, install or check the WEKA package",
+    "explorer": "open the WEKA Explorer with our schemes in it",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # users' names may not fit the console's encoding
+    try:
+        with warnings.catch_warnings():
+            _show_warnings_as_notices()
+            status = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("wekaplugin: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit
+        return 141
+    except (UserError, OSError, MemoryError) as error:
+        print(f"wekaplugin: error: {_describe(error)}", file=sys.stderr)
+        return 2
+    return status
+
+
+def _dispatch(words: Sequence[str]) -> int:
+    if not words or words[0] in HELP_FLAGS:
+        print("Usage: wekaplugin COMMAND [-h]\n")
+        print("\n".join(f"  {name:<12}{job}" for name, job in COMMANDS.items()))
+        return 0 if words else 2
+    name, *rest = words
+    if name in ("-version", "--version"):
+        print(f"wekaplugin {__version__}")
+        return 0
+    if name not in COMMANDS:
+        raise OptionError(f"unknown command {name!r}; the commands are {', '.join(COMMANDS)}")
+    module = import_module(f"wekaplugin.cli.{name}")
+    if any(word in HELP_FLAGS for word in rest):
+        print(module.COMMAND.help())
+        return 0
+    return module.run(module.COMMAND.parse(rest)) or 0
+
+
+def _show_warnings_as_notices() -> None:
+    """Print each warning once, as a plain line, however many folds raise it."""
+    seen: set[str] = set()
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        if str(message) not in seen:
+            seen.add(str(message))
+            print(f"wekaplugin: notice: {message}", file=sys.stderr)
+
+    warnings.simplefilter("always", DataWarning)
+    warnings.showwarning = show
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; try fewer rows, attributes or slots"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -1,0 +1,1 @@
+"""The dataset type, ARFF and CSV, and WEKA's shuffles and folds."""

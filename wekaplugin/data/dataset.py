@@ -1,0 +1,123 @@
+"""A table as WEKA holds it: a header, one float64 per cell, and a weight per row."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse as scipy_sparse
+
+from wekaplugin.errors import DataError, DataWarning
+
+Kind = Literal["numeric", "nominal", "string", "date"]
+Column = str | int
+
+UNSEEN = -1.0
+"""The code of a label that the header lacks. Only `alignment.align` produces it."""
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A column. `labels` are a nominal attribute's declared values, or the texts of a string attribute."""
+
+    name: str
+    kind: Kind = "numeric"
+    labels: tuple[str, ...] = ()
+    date_format: str | None = None
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.kind == "nominal"
+
+    def decode(self, codes: np.ndarray) -> pd.Series:
+        """Cells as pandas values: float64, categorical, string or UTC datetime."""
+        if self.kind == "numeric":
+            return pd.Series(codes, name=self.name)
+        if self.kind == "date":
+            instants = np.round(codes).astype("datetime64[ms]")
+            return pd.Series(instants, name=self.name).dt.tz_localize("UTC")
+        indices = np.nan_to_num(codes, nan=-1).astype(np.int64)
+        column = pd.Series(pd.Categorical.from_codes(indices, list(self.labels)), name=self.name)
+        return column if self.is_nominal else column.astype("string")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows by attributes. `values` is an array, or a CSR array if the file was sparse.
+
+    A cell holds a number, an index into the attribute's labels, or a date's milliseconds since 1970 (UTC).
+    NaN is missing. `source` is the file that the rows came from, for messages.
+    """
+
+    attributes: tuple[Attribute, ...]
+    values: Any
+    weights: np.ndarray
+    relation: str = "data"
+    source: str | None = None
+
+    def __len__(self) -> int:
+        return int(self.values.shape[0])
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.relation!r}: {len(self)} rows, {len(self.attributes)} attributes>"
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
+    @property
+    def is_sparse(self) -> bool:
+        return bool(scipy_sparse.issparse(self.values))
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+    def index(self, column: Column) -> int:
+        """The position of a name, or of an index counted from 0 (from the end, if negative)."""
+        count = len(self.attributes)
+        if isinstance(column, str):
+            if column not in self.names:
+                raise DataError(f"there is no attribute named {column!r}", self.source)
+            return self.names.index(column)
+        if not -count <= column < count:
+            raise DataError(f"there is no attribute {column}: the data has {count}", self.source)
+        return int(column) % count
+
+    def column(self, index: int) -> np.ndarray:
+        return self.values[:, [index]].toarray().ravel() if self.is_sparse else self.values[:, index]
+
+    def dense(self) -> np.ndarray:
+        return self.values.toarray() if self.is_sparse else self.values
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        return replace(self, values=self.values[rows], weights=self.weights[rows])
+
+    def select(self, columns: Sequence[int]) -> "Dataset":
+        attributes = tuple(self.attributes[column] for column in columns)
+        return replace(self, attributes=attributes, values=self.values[:, list(columns)])
+
+    def to_frame(self) -> pd.DataFrame:
+        values = self.dense()
+        columns = {a.name: a.decode(values[:, j]) for j, a in enumerate(self.attributes)}
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(self)))
+
+    def separate(self, target: Column = -1, ignore: Iterable[Column] = ()) -> tuple["Dataset", pd.Series]:
+        """The inputs and the target, as every estimator takes them. String attributes are set aside."""
+        index = self.index(target)
+        ignored = [ignore] if isinstance(ignore, str | int) else ignore
+        left_out = {index, *map(self.index, ignored)}
+        kept = [j for j in range(len(self.attributes)) if j not in left_out]
+        if texts := [self.attributes[j].name for j in kept if self.attributes[j].kind == "string"]:
+            warnings.warn(f"string attributes are set aside: {', '.join(texts)}", DataWarning, stacklevel=2)
+        inputs = self.select([j for j in kept if self.attributes[j].kind != "string"])
+        return inputs, self.attributes[index].decode(self.column(index))
+
+    def xy(
+        self, target: Column = -1, ignore: Iterable[Column] = (), *, sparse: bool = False
+    ) -> tuple[Any, pd.Series]:
+        """The inputs as a DataFrame (with `sparse`, a CSR array of cells), and the target."""
+        inputs, y = self.separate(target, ignore)
+        return scipy_sparse.csr_array(inputs.values) if sparse else inputs.to_frame(), y

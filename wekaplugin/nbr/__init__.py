@@ -1,0 +1,1 @@
+"""Naive Bayes for regression, in float64."""

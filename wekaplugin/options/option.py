@@ -1,0 +1,69 @@
+"""What an option is, and how its values are checked."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from wekaplugin.errors import OptionError
+
+
+@dataclass(frozen=True)
+class Option:
+    """`flag` is its name on the command line and in WEKA; `name` is its name in Python.
+
+    A bool option takes no value. `choices` are all the words that a str option takes, or the words that
+    a numeric option takes besides numbers. None is allowed where it is the default, or if `optional`.
+    """
+
+    flag: str
+    name: str
+    kind: type
+    default: Any
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+    metavar: str = ""
+    optional: bool = False
+
+    def parse(self, text: str) -> Any:
+        """The value that `text` stands for on a command line."""
+        try:
+            value = text if text in self.choices else self.kind(text)
+        except ValueError:
+            value = text
+        if not self.accepts(value):
+            raise OptionError(f"{self.flag} must be {self.expected}, not {text!r}")
+        return value
+
+    def check(self, value: Any) -> None:
+        """Raise unless `value` suits the Python argument."""
+        if not self.accepts(value):
+            raise OptionError(f"{self.name} must be {self.expected}, not {value!r}")
+
+    def accepts(self, value: Any) -> bool:
+        if value is None:
+            return self.optional or self.default is None
+        if isinstance(value, str):
+            return value in self.choices if self.choices else self.kind is str
+        if self.kind is bool:
+            return value in (True, False)
+        if self.kind is str or isinstance(value, bool):
+            return False
+        is_number = isinstance(value, Integral if self.kind is int else Real)
+        return is_number and self.low <= value <= self.high and abs(value) != math.inf
+
+    @property
+    def expected(self) -> str:
+        """The values that it takes, in words."""
+        if self.kind is bool:
+            return "True or False"
+        if self.kind is str:
+            return " or ".join(self.choices) or "text"
+        number = "a whole number" if self.kind is int else "a number"
+        if self.high < math.inf:
+            number += f" from {self.low:,} to {self.high:,}"
+        elif self.low > -math.inf:
+            number += f" of at least {self.low:,}"
+        return " or ".join([number, *self.choices])

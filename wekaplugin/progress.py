@@ -1,0 +1,59 @@
+"""Progress of long work. Any code may report it; it is drawn only inside `shown`, and on a terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from wekaplugin.parallel import checkpoint
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# New threads start without it, so the fits inside a pool draw no bars of their own.
+_display: ContextVar["Progress | None"] = ContextVar("display", default=None)
+
+
+@contextmanager
+def task(label: str, total: float) -> Iterator[Callable[..., None]]:
+    """Yield ``advance(steps=1)``. Calling it also ends work whose pool has been abandoned."""
+    display = _display.get()
+    bar = None if display is None else display.add_task(label, total=total)
+
+    def advance(steps: float = 1) -> None:
+        checkpoint()
+        if display is not None and bar is not None:
+            display.advance(bar, steps)
+
+    try:
+        yield advance
+    finally:
+        if display is not None and bar is not None:
+            display.remove_task(bar)
+
+
+@contextmanager
+def shown() -> Iterator[None]:
+    """Draw the tasks of the block on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich import progress
+    from rich.console import Console
+
+    display = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    token = _display.set(display)
+    try:
+        with display:
+            yield
+    finally:
+        _display.reset(token)

@@ -1,0 +1,1 @@
+"""The search for artificial training rows: particles as tables, and their fitness."""

@@ -1,0 +1,1 @@
+"""Ask-and-tell swarm optimisers. They know nothing of Bayes."""
