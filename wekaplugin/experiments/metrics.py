@@ -1,0 +1,171 @@
+"""Measures of predictions, as WEKA's Evaluation defines them: weighted, and blind to missing targets.
+
+`actual` holds a target's cells: numbers or class indices, NaN where missing. `probabilities` has a column
+per class. A measure that the rows do not define is NaN.
+"""
+
+import math
+
+import numpy as np
+
+SMALLEST_PROBABILITY = 1e-15
+"""Log loss counts anything less as this, or one confident mistake would make it infinite."""
+
+Scores = dict[str, float]
+
+
+def rmse(actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> float:
+    return math.sqrt(_mean((predicted - actual) ** 2, _known_weights(actual, weights)))
+
+
+def accuracy(actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The share of rows whose likeliest class is right. A row with no prediction counts as wrong."""
+    right = (probabilities.argmax(axis=1) == actual) & probabilities.any(axis=1)
+    return _mean(right, _known_weights(actual, weights))
+
+
+def log_loss(actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """In nats."""
+    given = (probabilities * _indicators(actual, probabilities.shape[1])).sum(axis=1)
+    return _mean(-np.log(np.maximum(given, SMALLEST_PROBABILITY)), _known_weights(actual, weights))
+
+
+def binary_auc(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The chance that a positive row scores above a negative one; a tie counts half."""
+    weights = np.ones(len(scores)) if weights is None else weights
+    _, level = np.unique(scores, return_inverse=True)
+    positive = np.bincount(level, np.where(is_positive, weights, 0))
+    negative = np.bincount(level, np.where(is_positive, 0, weights))
+    return _ratio((positive * (np.cumsum(negative) - negative / 2)).sum(), positive.sum() * negative.sum())
+
+
+def auc(actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """Each class against the rest, weighted by the class's share of the rows."""
+    weights = _known_weights(actual, weights)
+    shares = weights @ _indicators(actual, probabilities.shape[1])
+    present = np.flatnonzero(shares)
+    areas = np.array([binary_auc(actual == k, probabilities[:, k], weights) for k in present])
+    return _mean(areas, shares[present])
+
+
+def confusion_matrix(
+    actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Weight by actual class (rows) and predicted class (columns)."""
+    weights = _known_weights(actual, weights) * probabilities.any(axis=1)
+    counted = weights > 0
+    matrix = np.zeros((probabilities.shape[1],) * 2)
+    np.add.at(
+        matrix, (actual[counted].astype(np.intp), probabilities[counted].argmax(axis=1)), weights[counted]
+    )
+    return matrix
+
+
+def prior_prediction(actual: np.ndarray, weights: np.ndarray, classes: int | None) -> np.ndarray:
+    """What relative errors are relative to: the training mean, or class shares with one added to each."""
+    weights = _known_weights(actual, weights)
+    if classes is None:
+        return np.array(_mean(actual, weights))
+    counts = 1 + weights @ _indicators(actual, classes)
+    return counts / counts.sum()
+
+
+def regression_scores(
+    actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray, prior: np.ndarray
+) -> Scores:
+    """WEKA's summary of a numeric target. `prior` is each row's `prior_prediction`."""
+    answered = ~np.isnan(predicted)
+    used = _known_weights(actual, weights) * answered
+    return {
+        **_errors(predicted - actual, prior - actual, used),
+        "correlation": _correlation(actual, predicted, used),
+        **_counts(actual, weights, answered),
+    }
+
+
+def classification_scores(
+    actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, prior: np.ndarray
+) -> Scores:
+    """WEKA's summary of a nominal target, with AUC and log loss."""
+    answered = probabilities.any(axis=1)
+    used = _known_weights(actual, weights) * answered
+    truth = _indicators(actual, probabilities.shape[1])
+    matrix = confusion_matrix(actual, probabilities, weights)
+    return {
+        "accuracy": accuracy(actual, probabilities, weights),
+        "auc": auc(actual, probabilities, weights),
+        "log_loss": log_loss(actual, probabilities, weights),
+        "kappa": _kappa(matrix),
+        **_errors(probabilities - truth, prior - truth, used),
+        "correct": float(matrix.trace()),
+        "incorrect": float(matrix.sum() - matrix.trace()),
+        **_counts(actual, weights, answered),
+    }
+
+
+def interval_scores(actual: np.ndarray, intervals: np.ndarray, weights: np.ndarray) -> Scores:
+    """The share of rows inside their interval, and the mean width in the target's units."""
+    weights = _known_weights(actual, weights)
+    low, high = intervals.T
+    inside = (low <= actual) & (actual <= high)
+    return {"coverage": _mean(inside, weights), "width": _mean(high - low, weights)}
+
+
+def _errors(errors: np.ndarray, prior_errors: np.ndarray, weights: np.ndarray) -> Scores:
+    def average(cells: np.ndarray) -> float:
+        return _mean(cells if cells.ndim == 1 else cells.mean(axis=1), weights)
+
+    absolute, root_squared = average(np.abs(errors)), math.sqrt(average(errors**2))
+    return {
+        "rmse": root_squared,
+        "mae": absolute,
+        "rae": _ratio(absolute, average(np.abs(prior_errors))),
+        "rrse": _ratio(root_squared, math.sqrt(average(prior_errors**2))),
+    }
+
+
+def _counts(actual: np.ndarray, weights: np.ndarray, answered: np.ndarray) -> Scores:
+    known = ~np.isnan(actual)
+    return {
+        "instances": float(weights[known].sum()),
+        "unclassified": float(weights[known & ~answered].sum()),
+        "missing_target": float(weights[~known].sum()),
+    }
+
+
+def _correlation(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> float:
+    used = weights > 0
+    if not used.any():
+        return math.nan
+    first, second, weights = first[used], second[used], weights[used]
+    if np.ptp(first) == 0 or np.ptp(second) == 0:
+        return 0.0
+    first, second = first - _mean(first, weights), second - _mean(second, weights)
+    spread = math.sqrt(_mean(first**2, weights)) * math.sqrt(_mean(second**2, weights))
+    return _ratio(_mean(first * second, weights), spread)
+
+
+def _kappa(matrix: np.ndarray) -> float:
+    total = matrix.sum()
+    if total == 0:
+        return math.nan
+    by_chance = matrix.sum(axis=0) @ matrix.sum(axis=1) / total**2
+    return float((matrix.trace() / total - by_chance) / (1 - by_chance)) if by_chance < 1 else 1.0
+
+
+def _indicators(actual: np.ndarray, classes: int) -> np.ndarray:
+    return actual[:, None] == np.arange(classes)
+
+
+def _known_weights(actual: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    return np.where(np.isnan(actual), 0.0, 1.0 if weights is None else weights)
+
+
+def _mean(values: np.ndarray, weights: np.ndarray) -> float:
+    """A row of no weight may hold anything, even NaN."""
+    used = weights > 0
+    return _ratio((values[used] * weights[used]).sum(), weights[used].sum())
+
+
+def _ratio(numerator: float, denominator: float) -> float:
+    return float(numerator / denominator) if denominator > 0 else math.nan
