@@ -1,12 +1,16 @@
 """Matching one table to another's header, by the names of attributes and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
 from wekaplugin.errors import DataError
+
+_LABELLED = ("nominal", "string")
 
 
 def align(data: Dataset, header: Sequence[Attribute]) -> Dataset:
@@ -14,42 +18,68 @@ def align(data: Dataset, header: Sequence[Attribute]) -> Dataset:
     header = tuple(header)
     if data.attributes == header:
         return data
-    positions = {name: j for j, name in enumerate(data.names)}
-    if absent := [attribute.name for attribute in header if attribute.name not in positions]:
+    data = data.select(positions(data.names, header, data.source))
+    translations = {}
+    for j, (found, wanted) in enumerate(zip(data.attributes, header, strict=True)):
+        if (found.kind, found.labels) == (wanted.kind, wanted.labels):
+            continue
+        if found.kind in _LABELLED and wanted.kind in _LABELLED:
+            code_of = {label: code for code, label in enumerate(wanted.labels)}
+            translations[j] = [code_of.get(label, UNSEEN) for label in found.labels]
+        elif not np.isnan(data.column(j)).all():  # an empty column has no type of its own
+            cause = f"attribute {wanted.name!r} is {found.kind}, but was {wanted.kind} in training"
+            raise DataError(cause, data.source)
+    return replace(data, attributes=header, values=recoded(data, translations))
+
+
+def merge_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
+    """Both tables under one header: that of `train`, with the labels that only `test` has appended."""
+    found = {attribute.name: attribute for attribute in test.attributes}
+    header = tuple(
+        replace(attribute, labels=tuple(dict.fromkeys(attribute.labels + found[attribute.name].labels)))
+        if attribute.kind in _LABELLED and attribute.name in found
+        else attribute
+        for attribute in train.attributes
+    )
+    return replace(train, attributes=header), align(test, header)
+
+
+def positions(names: Sequence[str], header: Sequence[Attribute], source: str | None) -> list[int]:
+    """Where each attribute of `header` stands among `names`."""
+    position = {name: j for j, name in enumerate(names)}
+    if absent := [attribute.name for attribute in header if attribute.name not in position]:
         more = f" and {len(absent) - 5} more" if len(absent) > 5 else ""
-        raise DataError(f"missing attribute {', '.join(map(repr, absent[:5]))}{more}", data.source)
-    data = data.select([positions[attribute.name] for attribute in header])
-    recoded = {
-        j: _recode(data.column(j), found, wanted, data.source)
-        for j, (found, wanted) in enumerate(zip(data.attributes, header, strict=True))
-        if (found.kind, found.labels) != (wanted.kind, wanted.labels)
-    }
-    return replace(data, attributes=header, values=_with_columns(data, recoded))
+        raise DataError(f"missing attribute {', '.join(map(repr, absent[:5]))}{more}", source)
+    return [position[attribute.name] for attribute in header]
 
 
-def _recode(codes: np.ndarray, found: Attribute, wanted: Attribute, source: str | None) -> np.ndarray:
-    known = ~np.isnan(codes)
-    if not known.any():  # an empty column has no type of its own
-        return codes
-    if {found.kind, wanted.kind} - {"nominal", "string"}:
-        raise DataError(
-            f"attribute {wanted.name!r} is {found.kind}, but was {wanted.kind} in training", source
-        )
-    code_of = {label: code for code, label in enumerate(wanted.labels)}
-    # The extra entry is the one that UNSEEN, being -1, picks.
-    translation = np.array([*(code_of.get(label, UNSEEN) for label in found.labels), UNSEEN])
-    result = codes.copy()
-    result[known] = translation[codes[known].astype(np.intp)]
-    return result
-
-
-def _with_columns(data: Dataset, columns: dict[int, np.ndarray]) -> object:
-    if not data.is_sparse:
-        for j, column in columns.items():
-            data.values[:, j] = column  # `select` made this copy
+def recoded(data: Dataset, translations: Mapping[int, Sequence[float]]) -> Any:
+    """The cells of `data`, with code c of column j replaced by ``translations[j][c]``."""
+    if not translations:
         return data.values
-    from scipy import sparse
+    # The extra entry is the one that UNSEEN, being -1, picks.
+    tables = {j: np.array([*translation, UNSEEN]) for j, translation in translations.items()}
+    if not data.is_sparse:
+        values = data.values.copy()
+        for j, table in tables.items():
+            values[:, j] = _translated(values[:, j], table)
+        return values
+    by_column = sparse.csc_array(data.values, copy=True)
+    filled = []
+    for j, table in tables.items():
+        stored = slice(*by_column.indptr[j : j + 2])
+        by_column.data[stored] = _translated(by_column.data[stored], table)
+        if table[0] != 0:  # the cells that were left out no longer stand for code 0
+            rows = np.setdiff1d(np.arange(len(data), dtype=np.int32), by_column.indices[stored])
+            filled.append((np.full(len(rows), table[0]), rows, np.full(len(rows), j, dtype=np.int32)))
+    values = by_column.tocsr()
+    if filled:
+        cells, rows, columns = map(np.concatenate, zip(*filled, strict=True))
+        values = values + sparse.csr_array((cells, (rows, columns)), values.shape)
+    values.eliminate_zeros()
+    return values
 
-    kept = [j for j in range(len(data.attributes)) if j not in columns]
-    blocks = [data.values[:, kept], *(sparse.csc_array(column[:, None]) for column in columns.values())]
-    return sparse.hstack(blocks, format="csr")[:, np.argsort([*kept, *columns])]
+
+def _translated(codes: np.ndarray, table: np.ndarray) -> np.ndarray:
+    missing = np.isnan(codes)
+    return np.where(missing, np.nan, table[np.where(missing, -1, codes).astype(np.intp)])
