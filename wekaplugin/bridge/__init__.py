@@ -1,0 +1,1 @@
+"""Everything about Java: the JVM, WEKA's own schemes, and our schemes inside WEKA."""

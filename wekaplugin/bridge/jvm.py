@@ -1,0 +1,129 @@
+"""The JVM inside this process. It starts on first use, prints nothing, and leaves Ctrl-C to Python."""
+
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
+
+import jpype
+import jpype.config
+
+from wekaplugin.bridge.runtime import PLUGIN_JAR, Java, find_java, weka_jars
+from wekaplugin.errors import SetupError
+from wekaplugin.files import StrPath
+from wekaplugin.parallel import checkpoint
+
+Result = TypeVar("Result")
+
+# The default collector claims hundreds of megabytes, and threads that our own fits need.
+_LEAN = ("-XX:+UseSerialGC", "-Xms32m", "-XX:-UsePerfData")
+_start_lock = threading.Lock()
+_is_ready = False
+
+
+def start_jvm(*, max_heap_size: str | None = None, class_path: Sequence[StrPath] = ()) -> None:
+    """Start Java for python-weka-wrapper3, with our schemes and the user's WEKA packages in it.
+
+    It takes the place of ``weka.core.jvm.start``. `max_heap_size` is Java's, such as ``"4g"``.
+    """
+    flags = [f"-Xmx{max_heap_size}"] if max_heap_size else []
+    _start(flags, class_path, muted=False)
+    jpype.JClass("weka.core.WekaPackageManager").loadPackages(False, False, False)
+    _wrapper_jvm().with_package_support = True
+
+
+def start() -> None:
+    """Start the JVM for our own use, unless it runs. Faults arrive as exceptions, so it is muted."""
+    _start([], [], muted=True)
+
+
+def java_class(name: str) -> Any:
+    start()
+    return jpype.JClass(name)
+
+
+def java_command(java: Java | None = None) -> list[str]:
+    """The start of a command line that runs a class of WEKA's, or of ours, in a JVM of its own."""
+    java = java or find_java()
+    class_path = os.pathsep.join(map(str, [PLUGIN_JAR, *weka_jars()]))
+    return [str(java.executable), *java.flags, f"-Dwekaplugin.python={sys.executable}", "-cp", class_path]
+
+
+def interruptibly(call: Callable[[], Result]) -> Result:
+    """Make a long Java call on another thread, since Python sees no Ctrl-C while it is inside one."""
+    outcome: Future[Result] = Future()
+    java_thread = java_class("java.lang.Thread")
+    running = []
+
+    def run() -> None:
+        running.append(java_thread.currentThread())
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+        finally:
+            java_thread.detach()
+
+    threading.Thread(target=run, name="wekaplugin-java", daemon=True).start()
+    try:
+        while not wait([outcome], timeout=0.1).done:
+            checkpoint()
+    except BaseException:
+        for thread in running:
+            thread.interrupt()
+        raise
+    return outcome.result()
+
+
+def _start(flags: Sequence[str], class_path: Sequence[StrPath], *, muted: bool) -> None:
+    global _is_ready
+    with _start_lock:
+        if _is_ready:
+            return
+        if not jpype.isJVMStarted():
+            _launch(flags, class_path)
+            if muted:
+                _mute()
+        jpype.JClass("java.lang.System").setProperty("wekaplugin.python", sys.executable)
+        _wrapper_jvm().started = True
+        _is_ready = True
+
+
+def _launch(flags: Sequence[str], class_path: Sequence[StrPath]) -> None:
+    java = find_java()
+    jpype.config.destroy_jvm = False  # or the exit would wait for the threads of an abandoned fit
+    try:
+        jpype.startJVM(
+            str(java.library),
+            *java.flags,
+            *_LEAN,
+            "-Xrs",  # the JVM takes no signals that Python or the user's program may want
+            "-Djava.awt.headless=true",
+            *flags,
+            classpath=[str(path) for path in (*class_path, PLUGIN_JAR, *weka_jars())],
+            convertStrings=True,
+            interrupt=False,
+        )
+    except (OSError, RuntimeError) as error:
+        raise SetupError(
+            f"the Java at {java.home} did not start ({error}); set JAVA_HOME to another"
+        ) from None
+
+
+def _mute() -> None:
+    system = jpype.JClass("java.lang.System")
+    nowhere = jpype.JClass("java.io.PrintStream")(jpype.JClass("java.io.OutputStream").nullOutputStream())
+    system.setOut(nowhere)
+    system.setErr(nowhere)
+
+
+def _wrapper_jvm() -> Any:
+    """python-weka-wrapper3's module, without the logging set-up that importing it forces on a program."""
+    handlers = logging.root.handlers[:]
+    from weka.core import jvm
+
+    logging.root.handlers[:] = handlers
+    return jvm
