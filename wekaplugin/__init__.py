@@ -11,9 +11,11 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "DataError": "errors",
+    "DataWarning": "errors",
     "read_dataset": "data.reading",
     "save_model": "estimators.persistence",
     "load_model": "estimators.persistence",
+    "start_jvm": "bridge.jvm",
     "NBRegressor": "estimators.nbr",
     "CSONBRegressor": "estimators.cso",
     "CSONBClassifier": "estimators.cso",

@@ -71,11 +71,10 @@ class Pool(Generic[Shared]):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, *_: object) -> None:
         self._stop.set()
-        if isinstance(self._executor, futures.ProcessPoolExecutor) and error_type is not None:
-            for process in list(self._executor._processes.values()):
-                process.kill()
+        if isinstance(self._executor, futures.ProcessPoolExecutor):
+            _kill_workers(self._executor)
         if self._executor is not None:
             self._executor.shutdown(cancel_futures=True)
 
@@ -104,6 +103,8 @@ class Pool(Generic[Shared]):
         assert self._executor is not None
         if isinstance(self._executor, futures.ProcessPoolExecutor):
             with _spawning():
+                if self._stop.is_set():
+                    raise Abandoned
                 return self._executor.submit(_run_in_process, function, item)
         signals = (*_stop_signals(), self._stop)
 
@@ -141,6 +142,15 @@ def _spawning() -> Iterator[None]:
             sys.modules["__main__"] = main
             if mask is not None:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _kill_workers(executor: Any) -> None:
+    """The executor itself can do this only from Python 3.14 on."""
+    with _spawn_lock:
+        for process in list(executor._processes.values()):
+            process.kill()
+            process.join()
+        executor._result_queue._writer.close()  # or half a result would be waited for, for ever
 
 
 def _start_process(shared: object) -> None:

@@ -47,6 +47,15 @@ class Estimator(BaseEstimator, ABC):
     def _restore(self, state: dict[str, Any]) -> None:
         """Undo `_state`, whose arrays come back as lists. The header has been set."""
 
+    def _try_out(self) -> None:
+        """Apply a restored model to one row of zeros; raises if its parts do not fit together."""
+        row = Dataset(self.attributes_, np.zeros((1, len(self.attributes_))), np.ones(1))
+        with np.errstate(all="ignore"):
+            for method in ("predict", "predict_proba", "transform"):
+                result = getattr(self, method)(row) if hasattr(self, method) else None
+                if isinstance(result, np.ndarray) and result.dtype.kind == "f" and np.isnan(result).any():
+                    raise ValueError("it predicts no number")
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "target_")
 

@@ -28,7 +28,7 @@ class PosteriorRegressor(RegressorMixin, Estimator):
         _, targets = encode_numeric_target(np.full(len(cells), y) if np.ndim(y) == 0 else y)
         if len(targets) != len(cells):
             raise DataError(f"X has {len(cells)} rows, but y has {len(targets)}")
-        return self.posterior_.log_density(cells, targets)
+        return self._posterior().log_density(cells, targets)
 
     def predict_density(self, X: Any, y: Any) -> np.ndarray:
         """The posterior density of each row at its value of `y`, or at one value for all rows."""
@@ -40,7 +40,7 @@ class PosteriorRegressor(RegressorMixin, Estimator):
         if levels.ndim > 1 or not ((levels >= 0) & (levels <= 1)).all():
             raise OptionError(f"q must hold numbers from 0 to 1, not {q!r}")
         cells = self._aligned(X).dense()
-        quantiles = self.posterior_.quantiles(cells, levels)
+        quantiles = self._posterior().quantiles(cells, levels)
         return quantiles if np.ndim(q) else quantiles[:, 0]
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> np.ndarray:
@@ -48,3 +48,10 @@ class PosteriorRegressor(RegressorMixin, Estimator):
         if not 0 < coverage < 1:
             raise OptionError(f"coverage must lie between 0 and 1, not {coverage!r}")
         return self.predict_quantiles(X, [(1 - coverage) / 2, (1 + coverage) / 2])
+
+    def _posterior(self) -> Posterior:
+        if not hasattr(self, "posterior_"):
+            raise OptionError(
+                "only naive Bayes has a posterior density, and this model has another base learner"
+            )
+        return self.posterior_

@@ -57,7 +57,8 @@ class Posterior(ABC):
         grid = self.grid()
         result = np.empty(len(X))
         for rows, log_joint in self._chunks(X, grid):
-            result[rows] = self.low + (softmax(log_joint, axis=1) * (grid - self.low)).sum(axis=1)
+            mass = softmax(log_joint + np.log(trapezoid_weights(len(grid))), axis=1)
+            result[rows] = self.low + (mass * (grid - self.low)).sum(axis=1)
         return result
 
     def log_density(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -68,7 +69,7 @@ class Posterior(ABC):
         step = (self.high - self.low) / (len(grid) - 1)
         position = np.clip(np.nan_to_num((y - self.low) / step), 0, len(grid) - 1)
         left = np.minimum(position.astype(np.intp), len(grid) - 2)
-        trapezoid = np.r_[0.5, np.ones(len(grid) - 2), 0.5] * step
+        trapezoid = trapezoid_weights(len(grid)) * step
         result = np.empty(len(X))
         for rows, log_joint in self._chunks(X, grid):
             ends = np.take_along_axis(log_joint, left[rows, None] + [0, 1], axis=1)
@@ -91,6 +92,10 @@ class Posterior(ABC):
             checkpoint()
             rows = slice(start, start + size)
             yield rows, self.log_joint(X[rows], grid)
+
+
+def trapezoid_weights(points: int) -> np.ndarray:
+    return np.r_[0.5, np.ones(points - 2), 0.5]
 
 
 def peak_position(log_values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,45 @@
+"""Cells and tables as aligned text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekaplugin.data.dataset import Attribute
+
+
+def format_numbers(values: Sequence[float] | np.ndarray, digits: int = 3) -> list[str]:
+    """With the same decimals for all: `digits` of their range, so that a large offset hides no difference."""
+    numbers = np.asarray(values, dtype=np.float64)
+    known = numbers[np.isfinite(numbers)]
+    largest = float(np.abs(known).max(initial=0))
+    scale = (float(np.ptp(known)) if len(known) else 0) or largest or 1
+    decimals = digits - 1 - int(np.floor(np.log10(scale)))
+    if decimals > 8 or largest >= 1e15:
+        style = f"z.{min(16, max(0, decimals + int(np.floor(np.log10(largest)))))}e"
+    else:
+        style = f"z.{max(decimals, 0)}f"
+    return ["?" if np.isnan(number) else format(number, style) for number in numbers]
+
+
+def format_cells(attribute: Attribute, cells: np.ndarray) -> list[str]:
+    """Labels, dates or numbers; ? is missing."""
+    if attribute.is_nominal:
+        return [attribute.labels[int(code)] if code >= 0 else "?" for code in cells]
+    if attribute.kind == "date":
+        span = np.fmax.reduce(cells) - np.fmin.reduce(cells)
+        texts = (
+            np.round(cells)
+            .astype("datetime64[ms]")
+            .astype("datetime64[D]" if span > 30 * 864e5 else "datetime64[s]")
+        )
+        return ["?" if np.isnat(text) else str(text) for text in texts]
+    return format_numbers(cells)
+
+
+def align_columns(lines: Sequence[Sequence[str]]) -> str:
+    """The first column to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
+        for line in lines
+    )

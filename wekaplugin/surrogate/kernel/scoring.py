@@ -1,0 +1,160 @@
+"""The training RMSE of NBR fitted to each of many small tables."""
+
+import numpy as np
+from numba import njit
+
+from wekaplugin.nbr.model import MARGIN
+from wekaplugin.nbr.posterior import trapezoid_weights
+from wekaplugin.nbr.terms import FARTHEST
+from wekaplugin.surrogate.kernel.fitting import STEEPNESS, fit
+from wekaplugin.surrogate.kernel.layout import LANES, QUAD, Layout
+from wekaplugin.surrogate.kernel.simd import (
+    argmax,
+    compiled,
+    exp2,
+    exponent,
+    fma,
+    full,
+    highest,
+    load,
+    log2,
+    mantissa,
+    maximum,
+    minimum,
+    store,
+    total,
+)
+from wekaplugin.surrogate.kernel.workspace import GRID, WIDTHS, Workspace
+
+_STEPS = np.arange(GRID, dtype=np.float32)
+_TRAPEZOID = trapezoid_weights(GRID).astype(np.float32)
+_NEGLIGIBLE = np.float32(-90)  # log2; far below the floor of W, and far above the denormals
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def score(tables: np.ndarray, layout: Layout, work: Workspace, use_mean: bool, errors: np.ndarray) -> None:
+    for index in range(len(tables)):
+        errors[index] = _rmse(tables[index], layout, work, use_mean)
+
+
+@compiled
+def _rmse(table: np.ndarray, layout: Layout, work: Workspace, use_mean: bool) -> float:
+    y_low, y_span = fit(table, layout, work)
+    grid_low, grid_step = y_low - MARGIN * y_span, (1 + 2 * MARGIN) * y_span / (GRID - 1)
+    squares = 0.0
+    for block, first_row, rows, first, end, entries_start in layout.panels:
+        for j in range(first, end):
+            start, count, entry = layout.segments[block, j]
+            if j < layout.numeric_count:
+                _tabulate_numeric(j, layout.values[start:], count, work.table[entry:], work)
+            else:
+                _tabulate_nominal(
+                    j, j - layout.numeric_count, layout.values[start:], count, work.table[entry:], work
+                )
+        _add_terms(layout.entries[entries_start:], rows, (end - first + QUAD - 1) // QUAD, first == 0, work)
+        if end == len(layout.columns):
+            targets, weights = layout.targets[first_row:], layout.weights[first_row:]
+            for row in range(rows):
+                position = _mean(work.log_posteriors, row) if use_mean else _mode(work.log_posteriors, row)
+                squares += weights[row] * (grid_low + grid_step * position - targets[row]) ** 2
+    return np.sqrt(squares) if squares < np.inf else np.inf
+
+
+@compiled
+def _tabulate_numeric(j: int, values: np.ndarray, count: int, table: np.ndarray, work: Workspace) -> None:
+    """table[v] = sum_k W_k K(x_v - x_k), over the largest K. It may write past `count` entries."""
+    n = len(work.y)
+    if work.x_scale[j] == 0:
+        _say_nothing(table, count)
+        return
+    x_choice, y_choice = divmod(int(work.width_choice[j]), WIDTHS)
+    # Of (x - x_k)^2, the x^2 is the same for every k and drops out, which leaves a line in x.
+    steepness = STEEPNESS[x_choice] * np.float32(n)
+    for k in range(n):
+        work.slopes[k] = np.float32(-2) * steepness * work.x[k, j]
+        work.intercepts[k] = steepness * work.x[k, j] * work.x[k, j]
+    shares, kernels = work.shares[y_choice], work.x_kernels
+    for start in range(0, count, LANES):
+        x = fma(load(values, start, LANES), work.x_scale[j], work.x_shift[j])
+        x = minimum(maximum(x, -FARTHEST), FARTHEST)
+        top = full(-np.inf, LANES)
+        for k in range(n):
+            line = fma(x, work.slopes[k], work.intercepts[k])
+            store(kernels, k, line)
+            top = maximum(top, line)
+        for k in range(n):
+            store(kernels, k, exp2(maximum(load(kernels, k, LANES) - top, _NEGLIGIBLE)))
+        for lane in range(0, min(LANES, count - start), 4):  # four sums at once hide the latency of each
+            sum0 = sum1 = sum2 = sum3 = full(0, GRID)
+            v = np.uintp(lane)  # unsigned, or numba tests each index for a wrap-around
+            for k in range(n):
+                share = load(shares, k, GRID)
+                sum0 = fma(share, kernels[k, v], sum0)
+                sum1 = fma(share, kernels[k, v + np.uintp(1)], sum1)
+                sum2 = fma(share, kernels[k, v + np.uintp(2)], sum2)
+                sum3 = fma(share, kernels[k, v + np.uintp(3)], sum3)
+            store(table, start + lane, sum0)
+            store(table, start + lane + 1, sum1)
+            store(table, start + lane + 2, sum2)
+            store(table, start + lane + 3, sum3)
+
+
+@compiled
+def _tabulate_nominal(
+    j: int, nominal: int, codes: np.ndarray, count: int, table: np.ndarray, work: Workspace
+) -> None:
+    _say_nothing(table, count)
+    for k in range(len(work.y)):
+        if work.first_of_label[nominal, k]:
+            entry = 0
+            for v in range(count):
+                entry += codes[v] < work.x[k, j]
+            if entry < count and codes[entry] == work.x[k, j]:
+                store(table, entry, load(work.label_factors, (nominal, k), GRID))
+
+
+@compiled
+def _say_nothing(table: np.ndarray, count: int) -> None:
+    for entry in range(count):
+        store(table, entry, full(1, GRID))
+
+
+@compiled
+def _add_terms(entries: np.ndarray, rows: int, quads: int, is_first: bool, work: Workspace) -> None:
+    """Add one panel's terms to each row's log posterior.
+
+    The factors are multiplied, and after each quad the product's exponent is set aside, for each grid point
+    on its own. So nothing underflows, and a row needs one logarithm.
+    """
+    table = work.table
+    at = np.uintp(0)
+    for row in range(rows):
+        logs = load(work.log_prior, 0, GRID) if is_first else load(work.log_posteriors, row, GRID)
+        product, exponents = full(1, GRID), full(0, GRID)
+        for _ in range(quads):
+            exponents += exponent(product)
+            left = load(table, entries[at], GRID) * load(table, entries[at + np.uintp(1)], GRID)
+            right = load(table, entries[at + np.uintp(2)], GRID) * load(
+                table, entries[at + np.uintp(3)], GRID
+            )
+            product = mantissa(product) * left * right
+            at += np.uintp(QUAD)
+        store(work.log_posteriors, row, logs + exponents + log2(product))
+
+
+@compiled
+def _mode(log_posteriors: np.ndarray, row: int) -> float:
+    """In grid steps, as `posterior.peak_position`."""
+    best = argmax(load(log_posteriors, row, GRID))
+    if best == 0 or best == GRID - 1:
+        return np.float32(best)
+    left = log_posteriors[row, best] - log_posteriors[row, best - 1]
+    right = log_posteriors[row, best] - log_posteriors[row, best + 1]
+    return np.float32(best) + np.float32(0.5) * (left - right) / (left + right)
+
+
+@compiled
+def _mean(log_posteriors: np.ndarray, row: int) -> float:
+    logs = load(log_posteriors, row, GRID)
+    mass = exp2(maximum(logs - highest(logs), _NEGLIGIBLE)) * load(_TRAPEZOID, 0, GRID)
+    return total(mass * load(_STEPS, 0, GRID)) / total(mass)

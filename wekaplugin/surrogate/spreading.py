@@ -1,0 +1,72 @@
+"""One swarm's fitness, spread over several slots whenever that is faster."""
+
+import threading
+import time
+from collections import deque
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from statistics import median
+from typing import Self
+
+import numpy as np
+
+from wekaplugin.parallel import Abandoned, Pool
+from wekaplugin.surrogate.problem import Fitness
+
+_RETRY_EVERY = 64
+
+
+class SpreadFitness:
+    """Times both ways as it goes, so that small tables, the GIL or a busy machine never make slots a loss.
+
+    A table's error does not depend on who computes it, so the choice cannot change the result.
+    """
+
+    def __init__(self, fitness: Fitness, slots: int, backend: str) -> None:
+        self._fitness = fitness
+        self._slots = slots
+        self._pool = Pool(fitness, slots, backend)
+        self._started = threading.Event()
+        self._calls = 0
+        self._seconds = {way: deque[float](maxlen=5) for way in (self._fitness, self.in_parallel)}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.__exit__()
+
+    def __call__(self, tables: np.ndarray) -> np.ndarray:
+        self._calls += 1
+        if not self._started.is_set():
+            errors = self._fitness(tables)
+            if self._calls == 1 and self._slots > 1:
+                threading.Thread(target=self._start_pool, args=(tables[:1],), daemon=True).start()
+            return errors
+        faster, slower = sorted(self._seconds, key=self._typical_seconds)
+        way = slower if self._calls % _RETRY_EVERY == 0 else faster
+        start = time.perf_counter()
+        errors = way(tables)
+        self._seconds[way].append(time.perf_counter() - start)
+        return errors
+
+    def in_parallel(self, tables: np.ndarray) -> np.ndarray:
+        """This thread takes the first share, which is never the smaller, since the others start later."""
+        size = -(-len(tables) // self._slots)
+        shares = [tables[start : start + size] for start in range(size, len(tables), size)]
+        pending = self._pool.completed(_evaluate, shares)
+        own, others = self._fitness(tables[:size]), dict(pending)
+        return np.concatenate([own, *(others[index] for index in range(len(shares)))])
+
+    def _typical_seconds(self, way: Fitness) -> float:
+        return median(self._seconds[way]) if len(self._seconds[way]) >= 3 else 0.0
+
+    def _start_pool(self, table: np.ndarray) -> None:
+        """A process takes seconds to start, and the search goes on meanwhile. It may well end first."""
+        with suppress(RuntimeError, CancelledError, Abandoned):
+            self._pool.map(_evaluate, [table] * (self._slots - 1))
+            self._started.set()
+
+
+def _evaluate(fitness: Fitness, tables: np.ndarray) -> np.ndarray:
+    return fitness(tables)
