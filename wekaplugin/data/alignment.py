@@ -1,7 +1,8 @@
 """Matching one table to another's header, by the names of attributes and labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,23 +56,27 @@ def positions(names: Sequence[str], header: Sequence[Attribute], source: str | N
 
 def recoded(data: Dataset, translations: Mapping[int, Sequence[float]]) -> Any:
     """The cells of `data`, with code c of column j replaced by ``translations[j][c]``."""
-    if not translations:
-        return data.values
     # The extra entry is the one that UNSEEN, being -1, picks.
-    tables = {j: np.array([*translation, UNSEEN]) for j, translation in translations.items()}
+    return mapped(data, {j: partial(_translated, np.array([*t, UNSEEN])) for j, t in translations.items()})
+
+
+def mapped(data: Dataset, functions: Mapping[int, Callable[[np.ndarray], np.ndarray]]) -> Any:
+    """The cells of `data`, with ``functions[j]`` applied to column j. A sparse table stays sparse."""
+    if not functions:
+        return data.values
     if not data.is_sparse:
         values = data.values.copy()
-        for j, table in tables.items():
-            values[:, j] = _translated(values[:, j], table)
+        for j, function in functions.items():
+            values[:, j] = function(values[:, j])
         return values
     by_column = sparse.csc_array(data.values, copy=True)
     filled = []
-    for j, table in tables.items():
+    for j, function in functions.items():
         stored = slice(*by_column.indptr[j : j + 2])
-        by_column.data[stored] = _translated(by_column.data[stored], table)
-        if table[0] != 0:  # the cells that were left out no longer stand for code 0
+        by_column.data[stored] = function(by_column.data[stored])
+        if (left_out := function(np.zeros(1))[0]) != 0:
             rows = np.setdiff1d(np.arange(len(data), dtype=np.int32), by_column.indices[stored])
-            filled.append((np.full(len(rows), table[0]), rows, np.full(len(rows), j, dtype=np.int32)))
+            filled.append((np.full(len(rows), left_out), rows, np.full(len(rows), j, dtype=np.int32)))
     values = by_column.tocsr()
     if filled:
         cells, rows, columns = map(np.concatenate, zip(*filled, strict=True))
@@ -80,6 +85,6 @@ def recoded(data: Dataset, translations: Mapping[int, Sequence[float]]) -> Any:
     return values
 
 
-def _translated(codes: np.ndarray, table: np.ndarray) -> np.ndarray:
+def _translated(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     missing = np.isnan(codes)
     return np.where(missing, np.nan, table[np.where(missing, -1, codes).astype(np.intp)])

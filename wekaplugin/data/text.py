@@ -1,0 +1,187 @@
+"""A data file as numbered lines of UTF-8, whatever its compression, encoding and line ends."""
+
+import codecs
+import gzip
+import re
+import shutil
+import tempfile
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from wekaplugin.data import limits
+from wekaplugin.errors import DataError, DataWarning, OptionError
+
+BLOCK_BYTES = 2**20
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_EXPORT = "export the sheet as CSV (File, Save As, CSV UTF-8), and read that"
+_WORKBOOK = f"a workbook of Excel or its like; {_EXPORT}"
+_OTHER_FORMATS = {
+    rb"PK\x03\x04.*(\[Content_Types]|xl/|_rels/|docProps/|opendocument)": _WORKBOOK,
+    rb"\xd0\xcf\x11\xe0": _WORKBOOK,
+    rb"PK\x03\x04": f"a zip archive; unpack it or, if it is an Excel workbook, {_EXPORT}",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not with gzip; unpack it first",
+    rb"PAR1\x15": "a Parquet file; export it as CSV",
+    rb"%PDF-\d": "a PDF document, not ARFF or CSV",
+    rb"(?i)\s*<(\?xml|!doctype|html|table)": f"HTML or XML, not ARFF or CSV; if Excel opens it, {_EXPORT}",
+    rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON, not ARFF or CSV",
+}
+# Windows reads the five bytes that its code page leaves undefined as Latin-1 does.
+_WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
+
+
+class Block(NamedTuple):
+    """Whole lines in UTF-8, each ended by a line feed, and the number of the first."""
+
+    line: int
+    data: bytes
+
+    def lines(self) -> list[str]:
+        return self.data.decode().split("\n")[:-1]
+
+
+class TextFile:
+    """An open file that can be read any number of times, one pass at a time."""
+
+    def __init__(self, stream: IO[bytes], name: str, encoding: str | None = None) -> None:
+        self.name = name
+        self._stream = stream
+        self._is_gzip = stream.read(2) == b"\x1f\x8b"
+        self._has_warned = False
+        if self._is_gzip:
+            for _ in self._raw():  # unpacking is far quicker than parsing, so meet the limit here
+                pass
+        start = next(self._raw(), b"")[:4096]
+        for signature, verdict in _OTHER_FORMATS.items():
+            if re.match(signature, start, re.DOTALL):
+                raise DataError(f"this is {verdict}", name)
+        self._encoding = _known_encoding(encoding) if encoding else _wide_encoding(start)
+
+    def blocks(self) -> Iterator[Block]:
+        line, rest = 1, b""
+        for piece in chain(self._with_line_feeds(), [b""]):
+            end = piece.rfind(b"\n") + 1
+            if len(rest) + (piece.find(b"\n") if end else len(piece)) > limits.LINE_BYTES:
+                raise DataError(f"the line is over the limit of {limits.LINE_BYTES:,} bytes", self.name, line)
+            if b"\0" in piece:
+                line += piece.count(b"\n", 0, piece.index(b"\0"))
+                raise DataError("the file holds a zero byte, so it is not ARFF or CSV text", self.name, line)
+            if end or (rest and not piece):
+                data = rest + (piece[:end] or b"\n")
+                yield Block(line, self._as_utf8(data.removeprefix(codecs.BOM_UTF8), line))
+                line, rest = line + data.count(b"\n"), b""
+            rest += piece[end:]
+
+    def _raw(self) -> Iterator[bytes]:
+        self._stream.seek(0)
+        source = gzip.GzipFile(fileobj=self._stream, mode="rb") if self._is_gzip else self._stream
+        size = 0
+        try:
+            while piece := source.read(BLOCK_BYTES):
+                size += len(piece)
+                if size > max(limits.GZIP_BYTES, limits.GZIP_RATIO * self._stream.tell()):
+                    raise DataError(
+                        f"the file expands beyond the limit of {limits.GZIP_BYTES:,} bytes and "
+                        f"{limits.GZIP_RATIO} times its size; if you trust it, unpack it first",
+                        self.name,
+                    )
+                yield piece
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise DataError(f"the gzip file is damaged or cut short ({error})", self.name) from None
+
+    def _transcoded(self, encoding: str) -> Iterator[bytes]:
+        decoder = codecs.getincrementaldecoder(encoding)()
+        line = 1
+        for piece in chain(self._raw(), [b""]):
+            try:
+                data = decoder.decode(piece, final=not piece).encode()
+            except UnicodeError as error:
+                line += piece.count(b"\n", 0, getattr(error, "start", 0))
+                cause = f"the text is not valid {encoding}; name its encoding with -encoding"
+                raise DataError(cause, self.name, line) from None
+            line += data.count(b"\n")
+            yield data
+
+    def _with_line_feeds(self) -> Iterator[bytes]:
+        after_return = False
+        for piece in self._transcoded(self._encoding) if self._encoding else self._raw():
+            data = piece.removeprefix(b"\n") if after_return else piece
+            after_return = piece.endswith(b"\r") if piece else after_return
+            if data:
+                yield data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+    def _as_utf8(self, data: bytes, line: int) -> bytes:
+        data = data.removesuffix(b"\x1a\n") + b"\n" if data.endswith(b"\x1a\n") else data  # DOS's end mark
+        if _is_utf8(data):
+            return data
+        # Line by line, so that files joined from two sources are read rightly too.
+        lines = data.split(b"\n")
+        foreign = [index for index, text in enumerate(lines) if not _is_utf8(text)]
+        for index in foreign:
+            lines[index] = codecs.charmap_decode(lines[index], "strict", _WINDOWS_1252)[0].encode()  # type: ignore[arg-type]
+        if not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                f"{self.name}, line {line + foreign[0]}: not UTF-8, so read as Windows-1252; "
+                "-encoding names another encoding",
+                DataWarning,
+                stacklevel=2,
+            )
+        return b"\n".join(lines)
+
+
+@contextmanager
+def open_text(path: Path, name: str, encoding: str | None = None) -> Iterator[TextFile]:
+    with ExitStack() as stack:
+        try:
+            stream: IO[bytes] = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise DataError("this is a folder" if path.is_dir() else str(error.strerror), name) from None
+        if not stream.seekable():  # a pipe can be read only once
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            stream = copy
+        yield TextFile(stream, name, encoding)
+
+
+def shown(text: str) -> str:
+    """A user's text for a message: quoted, on one line, and short."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise OptionError(f"-encoding {name} is not a known text encoding") from None
+    return name
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    """UTF-16 or UTF-32, by the byte order mark or else by the zero bytes of Latin letters."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if start.startswith(mark):
+            return encoding
+    even, odd = start[::2].count(0), start[1::2].count(0)
+    if abs(even - odd) > len(start) / 4:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
