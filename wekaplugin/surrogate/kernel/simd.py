@@ -24,7 +24,14 @@ _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in a float's lowe
 
 # Arrays pass between the kernel's functions millions of times: counting references would take an atomic
 # operation each time. Such a function cannot allocate, so its caller lends it a workspace.
-compiled = njit(nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+compiled = njit(
+    nogil=True,
+    error_model="numpy",
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    forceinline=True,
+    _nrt=False,
+)
 
 
 class Vector(types.Type):
