@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +20,10 @@ from wekaplugin.data.dates import JAVA_ISO, DatePattern
 from wekaplugin.data.text import Block, shown
 from wekaplugin.errors import DataError
 
+if TYPE_CHECKING:
+    from wekaplugin.data.arff_scanner import Scanned
+
+SCANNED_BYTES = 400_000
 _INDEX = re.compile(r"\+?[0-9]{1,10}")
 
 
@@ -35,8 +40,24 @@ class RowReader:
 
     def chunks(self, blocks: Iterable[Block]) -> Iterator[Dataset]:
         """A dataset for each block, and at least one. A string attribute has each chunk's own texts."""
+        scanner = None
         for block in blocks:
-            yield self._read(block)
+            if scanner is None and len(block.data) >= SCANNED_BYTES:
+                from wekaplugin.data.arff_scanner import Scanner  # loading numba would slow small files
+
+                scanner = Scanner(self._header.attributes)
+            scanned = None if scanner is None else scanner.scan(block.data)
+            yield self._read(block) if scanned is None else self._completed(scanned, block)
+
+    def _completed(self, scanned: "Scanned", block: Block) -> Dataset:
+        positions, starts, ends = scanned.deferred.T.tolist()
+        words = (block.data[start:end].decode() for start, end in zip(starts, ends, strict=True))
+        try:
+            scanned.cells[positions] = list(map(self._cell, scanned.columns[positions].tolist(), words))
+        except ValueError:
+            return self._read(block)  # which raises, with the line
+        columns = scanned.columns if scanned.is_sparse else None
+        return self._dataset(scanned.cells, columns, scanned.ends, scanned.weights)
 
     def _read(self, block: Block) -> Dataset:
         columns: list[int] = []
@@ -54,7 +75,9 @@ class RowReader:
             except ValueError as error:
                 raise DataError(str(error), self._source, number) from None
         sparse_columns = np.array(columns, dtype=np.int32) if is_sparse else None
-        return self._dataset(np.array(cells), sparse_columns, np.array(ends, np.int32), np.array(weights))
+        return self._dataset(
+            np.array(cells, float), sparse_columns, np.array(ends, np.int32), np.array(weights)
+        )
 
     def _dataset(
         self, cells: np.ndarray, columns: np.ndarray | None, ends: np.ndarray, weights: np.ndarray
