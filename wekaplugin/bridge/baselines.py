@@ -10,7 +10,7 @@ import jpype
 import numpy as np
 
 from wekaplugin.bridge.instances import to_instances
-from wekaplugin.bridge.jvm import interruptibly, java_class
+from wekaplugin.bridge.jvm import finish, java_class
 from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
 from wekaplugin.errors import DataError, OptionError, SetupError
@@ -35,7 +35,7 @@ class WekaModel:
         self._header = train.attributes
         with explained(self.spec, train):
             instances = as_input(train, self._target)
-            interruptibly(lambda: self._classifier.buildClassifier(instances))
+            finish(java_class("wekaplugin.Job").build(self._classifier, instances))
         return self
 
     def predict(self, test: Dataset) -> np.ndarray:
@@ -43,23 +43,15 @@ class WekaModel:
         target = self._header[self._target]
         with explained(self.spec, test):
             instances = as_input(align(test, self._header), self._target)
-            distributions = interruptibly(lambda: self._distributions(instances))
+            distributions = np.array(
+                finish(java_class("wekaplugin.Job").predict(self._classifier, instances))
+            )
         if target.is_nominal:
             return distributions.reshape(len(test), len(target.labels))
         return distributions.reshape(len(test))
 
     def describe(self) -> str:
         return str(self._classifier.toString())
-
-    def _distributions(self, instances: Any) -> np.ndarray:
-        rows = list(instances)
-        for row in rows:
-            row.setClassMissing()
-        classifier = self._classifier
-        is_batched = isinstance(classifier, java_class("weka.core.BatchPredictor"))
-        if rows and is_batched and classifier.implementsMoreEfficientBatchPrediction():
-            return np.array([np.array(row) for row in classifier.distributionsForInstances(instances)])
-        return np.array([np.array(classifier.distributionForInstance(row)) for row in rows])
 
 
 def check_spec(spec: str, data: Dataset, target: int) -> None:

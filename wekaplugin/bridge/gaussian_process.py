@@ -1,13 +1,12 @@
 """WEKA's GaussianProcesses with an RBF kernel, tuned on the training rows as in Mayo and Frank's paper."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
 
 from wekaplugin.bridge.baselines import WekaModel, as_input, explained, make_classifier
-from wekaplugin.bridge.jvm import interruptibly, java_class
+from wekaplugin.bridge.jvm import finish, java_class
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.folds import cross_validation
 from wekaplugin.errors import DataError
@@ -63,18 +62,14 @@ def specification(gamma: float, noise: float) -> str:
 
 def weka_grid(data: Dataset, target: int) -> np.ndarray:
     """The RMSE of WEKA's ``crossValidateModel`` in each cell: shape (gamma, noise)."""
-    instances = as_input(data, target)
+    instances, folds = as_input(data, target), min(FOLDS, len(data))
+    jobs = java_class("wekaplugin.Job")
     errors = np.empty((len(GRID), len(GRID)))
     for i, j in np.ndindex(errors.shape):
         checkpoint()
         spec = specification(GRID[i], GRID[j])
         with explained(spec, data):
-            evaluation = java_class("weka.classifiers.Evaluation")(instances)
-            folds, random = min(FOLDS, len(data)), java_class("java.util.Random")(FOLD_SEED)
-            interruptibly(
-                partial(evaluation.crossValidateModel, make_classifier(spec), instances, folds, random)
-            )
-        errors[i, j] = evaluation.rootMeanSquaredError()
+            errors[i, j] = finish(jobs.crossValidate(make_classifier(spec), instances, folds, FOLD_SEED))
     return np.where(np.isnan(errors), np.inf, errors)
 
 

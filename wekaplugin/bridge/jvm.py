@@ -4,9 +4,8 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import jpype
 import jpype.config
@@ -15,8 +14,6 @@ from wekaplugin.bridge.runtime import PLUGIN_JAR, Java, find_java, weka_jars
 from wekaplugin.errors import SetupError
 from wekaplugin.files import StrPath
 from wekaplugin.parallel import checkpoint
-
-Result = TypeVar("Result")
 
 # The default collector claims hundreds of megabytes, and threads that our own fits need.
 _LEAN = ("-XX:+UseSerialGC", "-Xms32m", "-XX:-UsePerfData")
@@ -45,37 +42,25 @@ def java_class(name: str) -> Any:
     return jpype.JClass(name)
 
 
-def java_command(java: Java | None = None) -> list[str]:
-    """The start of a command line that runs a class of WEKA's, or of ours, in a JVM of its own."""
+def java_command(java: Java | None = None, *, with_plugin: bool = True) -> list[str]:
+    """The start of a command line that runs a WEKA class in a JVM of its own.
+
+    Without the plugin, that JVM has our schemes only if the package is installed, like a user's own WEKA.
+    """
     java = java or find_java()
-    class_path = os.pathsep.join(map(str, [PLUGIN_JAR, *weka_jars()]))
-    return [str(java.executable), *java.flags, f"-Dwekaplugin.python={sys.executable}", "-cp", class_path]
+    jars = [PLUGIN_JAR, *weka_jars()] if with_plugin else weka_jars()
+    python = [f"-Dwekaplugin.python={sys.executable}"] if with_plugin else []
+    return [str(java.executable), *java.flags, *python, "-cp", os.pathsep.join(map(str, jars))]
 
 
-def interruptibly(call: Callable[[], Result]) -> Result:
-    """Make a long Java call on another thread, since Python sees no Ctrl-C while it is inside one."""
-    outcome: Future[Result] = Future()
-    java_thread = java_class("java.lang.Thread")
-    running = []
-
-    def run() -> None:
-        running.append(java_thread.currentThread())
-        try:
-            outcome.set_result(call())
-        except BaseException as error:
-            outcome.set_exception(error)
-        finally:
-            java_thread.detach()
-
-    threading.Thread(target=run, name="wekaplugin-java", daemon=True).start()
+def finish(job: Any) -> Any:
+    """The result of a ``wekaplugin.Job``. Python sees Ctrl-C only between Java calls, so these are short."""
     try:
-        while not wait([outcome], timeout=0.1).done:
+        while (result := job.await_(100)) is None:
             checkpoint()
-    except BaseException:
-        for thread in running:
-            thread.interrupt()
-        raise
-    return outcome.result()
+    finally:
+        job.cancel()
+    return result
 
 
 def _start(flags: Sequence[str], class_path: Sequence[StrPath], *, muted: bool) -> None:

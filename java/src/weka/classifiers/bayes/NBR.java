@@ -1,0 +1,57 @@
+package weka.classifiers.bayes;
+
+import weka.classifiers.ConditionalDensityEstimator;
+import weka.core.Capabilities;
+import weka.core.Capabilities.Capability;
+import weka.core.Instance;
+import weka.core.SelectedTag;
+import weka.core.TechnicalInformation;
+import wekaplugin.Papers;
+import wekaplugin.PythonClassifier;
+import wekaplugin.Tables;
+
+/** Naive Bayes for regression: wekaplugin's NBRegressor. */
+public class NBR extends PythonClassifier implements ConditionalDensityEstimator {
+  private static final long serialVersionUID = 1L;
+
+  public NBR() {
+    super("NBR");
+  }
+
+  public static void main(String[] options) {
+    runClassifier(new NBR(), options);
+  }
+
+  public String globalInfo() {
+    return Papers.about(
+        "Naive Bayes for a numeric class, with kernel density estimates. It ignores instance weights.",
+        getTechnicalInformation());
+  }
+
+  @Override
+  public TechnicalInformation getTechnicalInformation() {
+    return Papers.regression();
+  }
+
+  @Override
+  public Capabilities getCapabilities() {
+    return Tables.accepting(super.getCapabilities(), Capability.NUMERIC_CLASS, Capability.DATE_CLASS);
+  }
+
+  @Override
+  public double logDensity(Instance row, double value) throws Exception {
+    return model().logDensity(row, value);
+  }
+
+  public SelectedTag getPrediction() {
+    return settings.choice("prediction");
+  }
+
+  public void setPrediction(SelectedTag value) {
+    settings.set("prediction", value);
+  }
+
+  public String predictionTipText() {
+    return settings.tip("prediction");
+  }
+}

@@ -1,0 +1,302 @@
+package weka.classifiers.meta;
+
+import java.util.Enumeration;
+import weka.classifiers.Classifier;
+import weka.classifiers.ConditionalDensityEstimator;
+import weka.classifiers.SingleClassifierEnhancer;
+import weka.classifiers.bayes.NBR;
+import weka.core.Capabilities;
+import weka.core.Capabilities.Capability;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.Option;
+import weka.core.Randomizable;
+import weka.core.SelectedTag;
+import weka.core.TechnicalInformation;
+import weka.core.TechnicalInformationHandler;
+import weka.core.Utils;
+import weka.core.WeightedInstancesHandler;
+import wekaplugin.Job;
+import wekaplugin.Papers;
+import wekaplugin.PythonModel;
+import wekaplugin.Settings;
+import wekaplugin.Surrogates;
+import wekaplugin.Tables;
+
+/**
+ * A base learner trained on a few evolved rows. With NBR as the base, Python does all of the work. With any
+ * other, Python searches and this JVM trains and scores.
+ */
+public class CSONBR extends SingleClassifierEnhancer
+    implements ConditionalDensityEstimator, Randomizable, TechnicalInformationHandler, WeightedInstancesHandler {
+  private static final long serialVersionUID = 1L;
+
+  private final Settings settings = new Settings("CSONBR");
+  private PythonModel model;
+  private Classifier learner;
+  private String learnerText;
+
+  public CSONBR() {
+    m_Classifier = new NBR();
+  }
+
+  public static void main(String[] options) {
+    runClassifier(new CSONBR(), options);
+  }
+
+  public String globalInfo() {
+    return Papers.about(
+        "Evolves a few artificial rows on which the base learner best predicts the real ones. The default "
+            + "base, NBR, is compiled and quick; with a nominal class, naive Bayes takes its place. Any other "
+            + "is trained about 50,000 times at the default settings.",
+        getTechnicalInformation());
+  }
+
+  @Override
+  public TechnicalInformation getTechnicalInformation() {
+    return Papers.surrogates();
+  }
+
+  @Override
+  public Capabilities getCapabilities() {
+    Capabilities result = Tables.accepting(
+        new Capabilities(this), Capability.NUMERIC_CLASS, Capability.DATE_CLASS, Capability.NOMINAL_CLASS);
+    if (!hasDefaultBase()) {
+      result.and(m_Classifier.getCapabilities());
+      result.enable(Capability.MISSING_CLASS_VALUES);
+      result.setMinimumNumberInstances(1);
+    }
+    result.enableAllAttributeDependencies();
+    result.enableAllClassDependencies();
+    return result;
+  }
+
+  @Override
+  public void buildClassifier(Instances data) throws Exception {
+    model = null;
+    learner = null;
+    getCapabilities().testWithFail(data);
+    if (hasDefaultBase()) {
+      // -prediction can be given to this scheme or to its base.
+      boolean baseWantsMean = ((NBR) m_Classifier).getPrediction().getSelectedTag().getReadable().equals("mean");
+      model = new PythonModel(baseWantsMean ? settings.with("prediction", "mean") : settings, data);
+      return;
+    }
+    Surrogates surrogates = new Surrogates(m_Classifier, data);
+    Instances table = surrogates.evolve(settings);
+    learner = surrogates.learn(table);
+    learnerText = surrogates.describe(table, learner);
+  }
+
+  @Override
+  public double[] distributionForInstance(Instance row) throws Exception {
+    return learner != null ? learner.distributionForInstance(row) : PythonModel.require(model).distribution(row);
+  }
+
+  @Override
+  public double[][] distributionsForInstances(Instances rows) throws Exception {
+    return learner != null ? Job.distributions(learner, rows) : PythonModel.require(model).distributions(rows);
+  }
+
+  @Override
+  public boolean implementsMoreEfficientBatchPrediction() {
+    return true;
+  }
+
+  /** A base learner without densities gives a missing value, since Evaluation asks whatever the base is. */
+  @Override
+  public double logDensity(Instance row, double value) throws Exception {
+    if (row.classAttribute().isNominal()) {
+      return Math.log(distributionForInstance(row)[(int) value]);
+    }
+    if (learner instanceof ConditionalDensityEstimator) {
+      return ((ConditionalDensityEstimator) learner).logDensity(row, value);
+    }
+    return learner != null ? Utils.missingValue() : PythonModel.require(model).logDensity(row, value);
+  }
+
+  @Override
+  public Enumeration<Option> listOptions() {
+    return settings.list(super.listOptions());
+  }
+
+  @Override
+  public void setOptions(String[] options) throws Exception {
+    settings.parse(options);
+    super.setOptions(options);
+    Utils.checkForRemainingOptions(options);
+  }
+
+  @Override
+  public String[] getOptions() {
+    return settings.words(super.getOptions());
+  }
+
+  @Override
+  public String getRevision() {
+    return Settings.VERSION;
+  }
+
+  @Override
+  public String toString() {
+    if (learner != null) {
+      return learnerText;
+    }
+    return model == null ? "CSONBR: no model has been built yet." : model.toString();
+  }
+
+  @Override
+  protected String defaultClassifierString() {
+    return NBR.class.getName();
+  }
+
+  private boolean hasDefaultBase() {
+    return m_Classifier.getClass() == NBR.class;
+  }
+
+  public String getNumSurrogates() {
+    return settings.text("n");
+  }
+
+  public void setNumSurrogates(String value) {
+    settings.set("n", value);
+  }
+
+  public String numSurrogatesTipText() {
+    return settings.tip("n");
+  }
+
+  public double getPhi() {
+    return settings.number("phi");
+  }
+
+  public void setPhi(double value) {
+    settings.set("phi", value);
+  }
+
+  public String phiTipText() {
+    return settings.tip("phi");
+  }
+
+  public int getSwarmSize() {
+    return settings.integer("swarm-size");
+  }
+
+  public void setSwarmSize(int value) {
+    settings.set("swarm-size", value);
+  }
+
+  public String swarmSizeTipText() {
+    return settings.tip("swarm-size");
+  }
+
+  public int getNumIterations() {
+    return settings.integer("I");
+  }
+
+  public void setNumIterations(int value) {
+    settings.set("I", value);
+  }
+
+  public String numIterationsTipText() {
+    return settings.tip("I");
+  }
+
+  public int getNumRuns() {
+    return settings.integer("runs");
+  }
+
+  public void setNumRuns(int value) {
+    settings.set("runs", value);
+  }
+
+  public String numRunsTipText() {
+    return settings.tip("runs");
+  }
+
+  public SelectedTag getOptimizer() {
+    return settings.choice("optimizer");
+  }
+
+  public void setOptimizer(SelectedTag value) {
+    settings.set("optimizer", value);
+  }
+
+  public String optimizerTipText() {
+    return settings.tip("optimizer");
+  }
+
+  public int getSampleSize() {
+    return settings.integer("sample-size");
+  }
+
+  public void setSampleSize(int value) {
+    settings.set("sample-size", value);
+  }
+
+  public String sampleSizeTipText() {
+    return settings.tip("sample-size");
+  }
+
+  public double getTimeLimit() {
+    return settings.number("time-limit");
+  }
+
+  public void setTimeLimit(double value) {
+    settings.set("time-limit", value);
+  }
+
+  public String timeLimitTipText() {
+    return settings.tip("time-limit");
+  }
+
+  @Override
+  public int getSeed() {
+    return settings.integer("S");
+  }
+
+  @Override
+  public void setSeed(int value) {
+    settings.set("S", value);
+  }
+
+  public String seedTipText() {
+    return settings.tip("S");
+  }
+
+  public int getNumExecutionSlots() {
+    return settings.integer("num-slots");
+  }
+
+  public void setNumExecutionSlots(int value) {
+    settings.set("num-slots", value);
+  }
+
+  public String numExecutionSlotsTipText() {
+    return settings.tip("num-slots");
+  }
+
+  public SelectedTag getBackend() {
+    return settings.choice("backend");
+  }
+
+  public void setBackend(SelectedTag value) {
+    settings.set("backend", value);
+  }
+
+  public String backendTipText() {
+    return settings.tip("backend");
+  }
+
+  public SelectedTag getPrediction() {
+    return settings.choice("prediction");
+  }
+
+  public void setPrediction(SelectedTag value) {
+    settings.set("prediction", value);
+  }
+
+  public String predictionTipText() {
+    return settings.tip("prediction");
+  }
+}

@@ -1,0 +1,75 @@
+package wekaplugin;
+
+import java.util.Enumeration;
+import weka.classifiers.AbstractClassifier;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.Option;
+import weka.core.TechnicalInformationHandler;
+import weka.core.Utils;
+import weka.core.WekaException;
+
+/** A classifier that is one of wekaplugin's Python estimators. */
+public abstract class PythonClassifier extends AbstractClassifier implements TechnicalInformationHandler {
+  private static final long serialVersionUID = 1L;
+
+  protected final Settings settings;
+  private PythonModel model;
+
+  protected PythonClassifier(String scheme) {
+    settings = new Settings(scheme);
+  }
+
+  @Override
+  public void buildClassifier(Instances data) throws Exception {
+    model = null;
+    getCapabilities().testWithFail(data);
+    model = new PythonModel(settings, data);
+  }
+
+  @Override
+  public double[] distributionForInstance(Instance row) throws Exception {
+    return model().distribution(row);
+  }
+
+  @Override
+  public double[][] distributionsForInstances(Instances rows) throws Exception {
+    return model().distributions(rows);
+  }
+
+  @Override
+  public boolean implementsMoreEfficientBatchPrediction() {
+    return true;
+  }
+
+  @Override
+  public Enumeration<Option> listOptions() {
+    return settings.list(super.listOptions());
+  }
+
+  @Override
+  public void setOptions(String[] options) throws Exception {
+    settings.parse(options);
+    super.setOptions(options);
+    Utils.checkForRemainingOptions(options);
+  }
+
+  @Override
+  public String[] getOptions() {
+    return settings.words(super.getOptions());
+  }
+
+  @Override
+  public String getRevision() {
+    return Settings.VERSION;
+  }
+
+  @Override
+  public String toString() {
+    return model == null ? settings.scheme + ": no model has been built yet." : model.toString();
+  }
+
+  protected PythonModel model() throws WekaException {
+    return PythonModel.require(model);
+  }
+}

@@ -1,0 +1,130 @@
+package wekaplugin;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import weka.classifiers.Classifier;
+import weka.core.DenseInstance;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.SerializedObject;
+import weka.core.WekaException;
+
+/** Artificial training rows for a WEKA classifier. Python's swarm proposes tables, and this JVM scores them. */
+public final class Surrogates {
+  private final SerializedObject base;
+  private final Instances train;
+  private final Instances questions;
+  private boolean hasScored;
+  private String rowsText;
+
+  public Surrogates(Classifier base, Instances data) throws Exception {
+    this.base = new SerializedObject(base);
+    train = new Instances(data);
+    train.deleteWithMissingClass();
+    questions = Job.withoutClass(train);
+  }
+
+  /** The table on which the base learner best predicts the training rows. */
+  public Instances evolve(Settings settings) throws Exception {
+    int slots = settings.integer("num-slots");
+    int cores = Runtime.getRuntime().availableProcessors();
+    int threads = slots > 0 ? slots : Math.max(1, cores + Math.min(0, slots + 1));
+    ExecutorService pool = Executors.newFixedThreadPool(threads, Job::daemon);
+    try (Call call = Worker.open()) {
+      Call.Reply reply = call.ask("evolve", Arrays.asList(settings.words()), Tables.training(train));
+      while (!reply.isLast()) {
+        reply = call.ask("fitness", score(tables(reply), pool));
+      }
+      rowsText = reply.text(2);
+      return tables(reply).get(0);
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  /** The base learner, trained on a table. */
+  public Classifier learn(Instances table) throws Exception {
+    Classifier classifier = (Classifier) base.getObject();
+    classifier.buildClassifier(table);
+    return classifier;
+  }
+
+  /**
+   * The RMSE on the training rows, as WEKA's Evaluation has it, except that a row left unclassified makes it
+   * infinite: the swarm would otherwise learn to leave out the hard rows.
+   */
+  public double error(Classifier classifier) throws Exception {
+    double[][] predicted = Job.distributions(classifier, questions);
+    boolean isNominal = train.classAttribute().isNominal();
+    double sum = 0;
+    for (int i = 0; i < predicted.length; i++) {
+      Instance row = train.get(i);
+      if (isNominal && Arrays.stream(predicted[i]).sum() == 0) {
+        return Double.POSITIVE_INFINITY;
+      }
+      for (int k = 0; k < predicted[i].length; k++) {
+        double actual = isNominal ? (k == row.classValue() ? 1 : 0) : row.classValue();
+        sum += row.weight() * (predicted[i][k] - actual) * (predicted[i][k] - actual);
+      }
+    }
+    return Double.isNaN(sum)
+        ? Double.POSITIVE_INFINITY
+        : Math.sqrt(sum / train.numClasses() / train.sumOfWeights());
+  }
+
+  /** The rows, and the model that the base learner made of them. */
+  public String describe(Instances table, Classifier classifier) throws Exception {
+    return String.format(Locale.ROOT, "%s, fitted on %d artificial rows (training RMSE %.4g)\n\n%s\n\n%s",
+        classifier.getClass().getSimpleName(), table.size(), error(classifier), rowsText, classifier);
+  }
+
+  /** A table that the learner refuses is merely a bad one, unless it refuses all of the first swarm. */
+  private double[] score(List<Instances> tables, ExecutorService pool) throws Exception {
+    List<Callable<Double>> tasks = new ArrayList<>();
+    tables.forEach(table -> tasks.add(() -> error(learn(table))));
+    List<Future<Double>> results = pool.invokeAll(tasks);
+    double[] errors = new double[tables.size()];
+    Throwable refusal = null;
+    for (int i = 0; i < errors.length; i++) {
+      try {
+        errors[i] = results.get(i).get();
+        hasScored = true;
+      } catch (ExecutionException failure) {
+        if (failure.getCause() instanceof Error) {
+          throw (Error) failure.getCause();
+        }
+        errors[i] = Double.POSITIVE_INFINITY;
+        refusal = failure.getCause();
+      }
+    }
+    if (!hasScored && refusal != null) {
+      throw new WekaException("The base learner cannot be trained on " + tables.get(0).size()
+          + " artificial rows (-n): " + refusal.getMessage(), refusal);
+    }
+    return errors;
+  }
+
+  /** A reply holds the numbers of tables and rows, and then the cells. */
+  private List<Instances> tables(Call.Reply reply) {
+    int count = reply.integers(0)[0];
+    int rows = reply.integers(0)[1];
+    int width = train.numAttributes();
+    double[] cells = reply.numbers(1);
+    List<Instances> result = new ArrayList<>();
+    for (int start = 0; result.size() < count; ) {
+      Instances table = new Instances(train, rows);
+      for (; table.size() < rows; start += width) {
+        table.add(new DenseInstance(1, Arrays.copyOfRange(cells, start, start + width)));
+      }
+      result.add(table);
+    }
+    return result;
+  }
+}
