@@ -11,6 +11,8 @@ import numpy as np
 SMALLEST_PROBABILITY = 1e-15
 """Log loss counts anything less as this, or one confident mistake would make it infinite."""
 
+HIGHER_IS_BETTER = frozenset({"accuracy", "auc", "correlation", "kappa"})
+
 Scores = dict[str, float]
 
 

@@ -1,0 +1,224 @@
+"""The steps of ``wekaplugin experiment``, on the user's data sets or on the paper's."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from wekaplugin import progress
+from wekaplugin.cli import data_input
+from wekaplugin.cli import evaluate_choices as choices
+from wekaplugin.cli.experiment import FOLDER, REPEATS, SCHEDULER, SEEDS
+from wekaplugin.cli.parser import Arguments
+from wekaplugin.errors import DataError, OptionError
+from wekaplugin.experiments import catalogue, exports
+from wekaplugin.experiments.cluster import on_cluster
+from wekaplugin.experiments.experiment import Experiment, Failure, Plan, on_this_machine, run_experiment
+from wekaplugin.experiments.paper.peak import peak_study
+from wekaplugin.experiments.paper.sets import PaperSets
+from wekaplugin.experiments.paper.studies import PEAK, STUDIES, is_study_list, parse_studies
+from wekaplugin.experiments.plain_json import json_text
+from wekaplugin.experiments.protocols import PAPER_RUNS, Problem
+from wekaplugin.experiments.schemes import Scheme
+from wekaplugin.experiments.standings import standings, standings_tables
+from wekaplugin.experiments.store import RunStore, make_folder
+from wekaplugin.experiments.table import Table, counted
+from wekaplugin.files import write_text
+from wekaplugin.options.common import BACKEND
+from wekaplugin.options.data import CLASS, READING_OPTIONS
+from wekaplugin.options.protocol import ALL_SLOTS, JSON, PAPER, PROTOCOL_OPTIONS, SCHEMES
+from wekaplugin.parallel import count_slots
+
+_DATA_SUFFIXES = (".arff", ".csv", ".arff.gz", ".csv.gz")
+
+
+@dataclass
+class _Results:
+    """What one study, or the user's own experiment, came to."""
+
+    tables: list[Table]
+    document: dict[str, Any]
+    files: list[Path]
+    failures: Sequence[Failure] = field(default=())
+    tally: str = ""
+
+
+def run_experiments(arguments: Arguments) -> int:
+    """Returns the exit status: 2 if a data set or a run failed, once the rest has been done."""
+    if not arguments.files:
+        raise OptionError("name data files or a folder, as in: wekaplugin experiment auto93.arff cpu.arff")
+    if SCHEDULER in arguments:
+        choices.refuse(arguments, [ALL_SLOTS, BACKEND], "with -scheduler, the workers are the slots")
+    first = arguments.files[0]
+    if arguments[PAPER] and is_study_list(first) and not Path(first).is_file():
+        results = _paper_studies(arguments, parse_studies(first), arguments.files[1:])
+    else:
+        results = {"": _own_experiment(arguments)}
+    if JSON in arguments:
+        documents = {name: result.document for name, result in results.items()}
+        document = documents if len(documents) > 1 else next(iter(documents.values()))
+        write_text(arguments[JSON], json_text(document))
+    failures = dict.fromkeys(str(failure) for result in results.values() for failure in result.failures)
+    sys.stdout.flush()
+    for failure in failures:
+        print(f"wekaplugin: error: {failure}", file=sys.stderr)
+    return 2 if failures else 0
+
+
+def _own_experiment(arguments: Arguments) -> _Results:
+    protocol, seeds = choices.chosen_protocol(arguments), _seeds(arguments)
+    names = catalogue.parse_names(arguments[SCHEMES]) if SCHEMES in arguments else None
+    files = _data_files(arguments.files)
+    _prepare_outputs(arguments, list(files.values()), ["results"])
+    plans, failures = [], []
+    with progress.shown(), progress.task("Reading", len(files)) as advance:
+        for name, path in files.items():
+            try:
+                loaded = data_input.load(arguments, path)
+                problem = protocol.problem(loaded.train, loaded.targets[0])
+            except (DataError, OSError) as error:
+                failures.append(Failure(name, None, str(error)))
+            else:
+                schemes = _schemes(
+                    arguments, names or catalogue.default_names(problem), name, problem, failures
+                )
+                plans += [Plan(name, problem, schemes, seeds)] if schemes else []
+            advance()
+    if plans:
+        choices.mention_unused(
+            choices.scheme_settings(arguments), (s for plan in plans for s in plan.schemes)
+        )
+    experiment = _run(arguments, plans, failures)
+    tables = [table for found in standings(experiment) for table in standings_tables(found)]
+    results = _written(arguments, "results", experiment, tables)
+    _show(results, f"Test mode:  {protocol.description}")
+    return results
+
+
+def _schemes(
+    arguments: Arguments, names: Sequence[str], dataset: str, problem: Problem, failures: list[Failure]
+) -> list[Scheme]:
+    """Those that suit the data set. The others are added to `failures`."""
+    schemes = []
+    for name in names:
+        try:
+            schemes += catalogue.scheme_grid(
+                name, problem, choices.scheme_settings(arguments), paper=arguments[PAPER]
+            )
+        except DataError as error:
+            failures.append(Failure(dataset, name, error.cause))
+    return schemes
+
+
+def _paper_studies(arguments: Arguments, names: Sequence[str], paths: Sequence[str]) -> dict[str, _Results]:
+    fixed = [
+        SCHEMES,
+        CLASS,
+        *READING_OPTIONS,
+        *(option for option in PROTOCOL_OPTIONS if option is not PAPER),
+    ]
+    choices.refuse(arguments, fixed, "the paper's tables have their own data, splits and schemes")
+    settings, seeds = choices.scheme_settings(arguments), _seeds(arguments)
+    sets = PaperSets(paths)
+    for name in names:
+        _check_study(name, settings, sets, paths)
+    _prepare_outputs(arguments, paths, names)
+    changes = [f"{flag} {','.join(map(str, values))}" for flag, values in settings.items()]
+    changes += [counted(len(seeds), "run")] if len(seeds) != PAPER_RUNS else []
+    if changes:
+        print(f"Settings other than the paper's defaults: {', '.join(changes)}\n")
+    results = {}
+    for name in names:
+        if name == PEAK:
+            results[name] = _peak(arguments, {flag: values[0] for flag, values in settings.items()}, seeds)
+        else:
+            experiment = _run(arguments, *STUDIES[name].plans(sets, settings, seeds))
+            results[name] = _written(arguments, name, experiment, STUDIES[name].tables(experiment))
+        _show(results[name])
+        print(end="" if name == names[-1] else "\n", flush=True)
+    return results
+
+
+def _check_study(name: str, settings: dict[str, list[Any]], sets: PaperSets, paths: Sequence[str]) -> None:
+    varied = () if name == PEAK else STUDIES[name].varied
+    for flag, values in settings.items():
+        if flag in varied and not set(values) <= set(STUDIES[name].varied[flag]):
+            raise OptionError(f"{name} has {flag} {','.join(map(str, STUDIES[name].varied[flag]))} only")
+        if flag not in varied and len(values) > 1:
+            raise OptionError(f"{name} takes one value of {flag}")
+    if name == PEAK:
+        return
+    if not paths:
+        raise OptionError(
+            f"name the folder or jar of the data sets, as in: wekaplugin experiment -paper {name} data/"
+        )
+    if not any(dataset in sets for dataset in STUDIES[name].datasets):
+        raise DataError(
+            f"{name} needs {STUDIES[name].datasets[0]}.arff, which is not in {' or '.join(paths)}"
+        )
+
+
+def _peak(arguments: Arguments, settings: dict[str, Any], seeds: Sequence[int]) -> _Results:
+    from wekaplugin.cli.experiment_figure import write_peak_figure
+
+    with progress.shown():
+        study = peak_study(settings, seeds, count_slots(arguments[ALL_SLOTS]))
+    stem, tables = Path(arguments[FOLDER], PEAK), study.tables()
+    files = [*exports.write_tables(tables, stem), stem.with_suffix(".png")]
+    write_peak_figure(study, files[-1])
+    return _Results(tables, study.to_json(), files)
+
+
+def _seeds(arguments: Arguments) -> list[int]:
+    given = list(dict.fromkeys(arguments.given.get(SEEDS.flag, [SEEDS.default])))
+    if len(given) > 1:
+        choices.refuse(arguments, [REPEATS], "-S lists the seed of each run")
+        return given
+    return choices.run_seeds(given[0], arguments[REPEATS] or (PAPER_RUNS if arguments[PAPER] else 1))
+
+
+def _data_files(words: Sequence[str]) -> dict[str, str]:
+    """The files by the names that tables give them. A folder stands for the data files in it."""
+    paths: dict[str, str] = {}
+    for word in words:
+        found = [word]
+        if Path(word).is_dir():
+            inside = sorted(Path(word).glob("[!.]*"))
+            found = [str(file) for file in inside if file.name.lower().endswith(_DATA_SUFFIXES)]
+            if not found:
+                raise DataError("this folder holds no ARFF or CSV file", word)
+        for path in found:
+            paths.setdefault(os.path.realpath(path), path)
+    uses = Counter(map(choices.dataset_name, paths.values()))
+    return {name if uses[name := choices.dataset_name(path)] == 1 else path: path for path in paths.values()}
+
+
+def _prepare_outputs(arguments: Arguments, inputs: Sequence[str], stems: Sequence[str]) -> None:
+    make_folder(arguments[FOLDER])
+    outputs = [str(Path(arguments[FOLDER], stem + ending)) for stem in stems for ending in exports.ENDINGS]
+    choices.check_outputs([*outputs, *([arguments[JSON]] if JSON in arguments else [])], inputs)
+
+
+def _run(arguments: Arguments, plans: Sequence[Plan], failures: Sequence[Failure]) -> Experiment:
+    if SCHEDULER in arguments:
+        execute = on_cluster(arguments[SCHEDULER])
+    else:
+        execute = on_this_machine(count_slots(arguments[ALL_SLOTS]), arguments[BACKEND])
+    with progress.shown():
+        return run_experiment(plans, RunStore(Path(arguments[FOLDER], "runs")), execute, failures)
+
+
+def _written(arguments: Arguments, name: str, experiment: Experiment, tables: list[Table]) -> _Results:
+    stem = Path(arguments[FOLDER], name)
+    files = [*exports.write_tables(tables, stem), *exports.write_figures(experiment, stem)] if tables else []
+    tally = f"{counted(experiment.made, 'run')} made, {experiment.reused:,} reused. "
+    return _Results(tables, experiment.to_json(), files, experiment.failures, tally)
+
+
+def _show(results: _Results, *heading: str) -> None:
+    if results.tables:
+        written = f"Tables in {results.files[0].parent}: {', '.join(file.name for file in results.files)}"
+        print("\n\n".join([*heading, *(table.text() for table in results.tables), results.tally + written]))

@@ -1,0 +1,116 @@
+"""An experiment as files: CSV for spreadsheets, Markdown, LaTeX, and ARFF for WEKA's Experimenter."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wekaplugin import __version__
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.writing import spreadsheet_text, write_arff
+from wekaplugin.experiments.catalogue import short_name
+from wekaplugin.experiments.experiment import Experiment
+from wekaplugin.experiments.standings import standings
+from wekaplugin.experiments.table import Table
+from wekaplugin.files import write_text
+
+ENDINGS = (".md", ".tex", ".csv", "-ranks.csv", "-runs.csv", ".arff")
+"""What follows the stem in the names of the files."""
+
+_KEYS = ("Key_Dataset", "Key_Run", "Key_Fold", "Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID")
+_SIZES = ("Number_of_training_instances", "Number_of_testing_instances")
+_WEKA_MEASURES = {
+    "Percent_correct": ("accuracy", 100),
+    "Kappa_statistic": ("kappa", 1),
+    "Weighted_avg_area_under_ROC": ("auc", 1),
+    "Log_loss": ("log_loss", 1),
+    "Root_mean_squared_error": ("rmse", 1),
+    "Mean_absolute_error": ("mae", 1),
+    "Relative_absolute_error": ("rae", 100),
+    "Root_relative_squared_error": ("rrse", 100),
+    "Correlation_coefficient": ("correlation", 1),
+    "Elapsed_Time": ("seconds", 1),
+}
+
+
+def write_tables(tables: Sequence[Table], stem: Path) -> list[Path]:
+    texts = {".md": [table.markdown() for table in tables], ".tex": [table.latex() for table in tables]}
+    for suffix, parts in texts.items():
+        write_text(f"{stem}{suffix}", "\n\n".join(parts) + "\n")
+    return [Path(f"{stem}{suffix}") for suffix in texts]
+
+
+def write_figures(experiment: Experiment, stem: Path) -> list[Path]:
+    """Every figure at full precision: by data set and scheme, over all data sets, and by run."""
+    by_measure = standings(experiment)
+    sheets = {
+        Path(f"{stem}.csv"): [
+            {"dataset": name, "scheme": scheme, "measure": s.measure, **asdict(found), "baseline": s.baseline}
+            for s in by_measure
+            for name, row in s.figures.items()
+            for scheme, found in row.items()
+        ],
+        Path(f"{stem}-ranks.csv"): [
+            {"scheme": scheme, "measure": s.measure, "datasets": len(s.complete), **asdict(record)}
+            for s in by_measure
+            for scheme, record in s.records.items()
+        ],
+        Path(f"{stem}-runs.csv"): [
+            {"dataset": name, "scheme": scheme, "seed": run.seed, **run.scores}
+            for name, row in experiment.runs.items()
+            for scheme, runs in row.items()
+            for run in runs
+        ],
+    }
+    for path, records in sheets.items():
+        write_text(path, _csv_text(records))
+    write_arff(experimenter_results(experiment), f"{stem}.arff")
+    return [*sheets, Path(f"{stem}.arff")]
+
+
+def experimenter_results(experiment: Experiment) -> Dataset:
+    """A row for each data set, scheme, run and fold, under the names that the Analyse tab looks for.
+
+    Its tests pair rows, so the one run of a scheme with no seed stands for each run of the others.
+    """
+    keys, figures = [], []
+    for name, row in experiment.runs.items():
+        folds = experiment.problems[name].folds
+        turns = range(1, max(map(len, row.values()), default=0) + 1)
+        for scheme, runs in row.items():
+            title, _, options = short_name(scheme).partition(" ")
+            for turn, run in zip(turns, cycle(runs)):
+                for number, (fold, scores) in enumerate(zip(folds, run.folds, strict=True), 1):
+                    keys.append((name, str(turn), str(number), title, options, __version__))
+                    measures = [scores.get(ours, math.nan) * scale for ours, scale in _WEKA_MEASURES.values()]
+                    figures.append([len(fold.train), len(fold.test), *measures])
+    attributes, columns = [], []
+    for key, texts in zip(_KEYS, zip(*keys, strict=True), strict=True):
+        codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+        attributes.append(Attribute(key, "nominal", tuple(codes)))
+        columns.append(np.array([codes[text] for text in texts], dtype=np.float64))
+    for measure, column in zip([*_SIZES, *_WEKA_MEASURES], np.array(figures).T, strict=True):
+        if not np.isnan(column).all():
+            attributes.append(Attribute(measure))
+            columns.append(column)
+    return Dataset(tuple(attributes), np.column_stack(columns), np.ones(len(keys)), "InstanceResultListener")
+
+
+def _csv_text(records: Sequence[dict[str, Any]]) -> str:
+    names = list(dict.fromkeys(name for record in records for name in record))
+    rows: Iterable[Iterable[Any]] = (map(_csv_cell, map(record.get, names)) for record in records)
+    text = io.StringIO()
+    csv.writer(text).writerows([names, *rows])
+    return text.getvalue()
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return spreadsheet_text(value)
+    return None if isinstance(value, float) and math.isnan(value) else value
