@@ -1,0 +1,70 @@
+"""What the Selective Naive Bayes classifier and selector share."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.errors import DataError, DataWarning
+from wekaplugin.estimators.base import Estimator, resolve_seed
+from wekaplugin.estimators.inputs import encode_nominal_target
+from wekaplugin.parallel import count_slots
+from wekaplugin.snb.columns import Columns
+from wekaplugin.snb.model import WeightedBayes
+from wekaplugin.snb.preparation import prepare
+from wekaplugin.snb.training import Training
+
+_MOST_SCORES = 2**28  # rows times classes: several such arrays of float64 are held at once
+
+
+class SNBEstimator(Estimator):
+    _accepts_sparse = True
+
+    prior: str
+    random_state: Any
+    n_jobs: int | None
+
+    def _columns(self, data: Dataset) -> Columns:
+        if data.is_weighted:
+            warnings.warn("SNB ignores instance weights: it counts each row once", DataWarning, stacklevel=3)
+        return Columns(data.values)
+
+    def _train(self, columns: Columns, classes: np.ndarray) -> Training:
+        """Partition the attributes. `classes` count from 0, without gaps."""
+        n_classes = int(classes.max()) + 1
+        if len(classes) * n_classes > _MOST_SCORES:
+            raise DataError(
+                f"{n_classes:,} classes are too many for {len(classes):,} rows; is the target an identifier?"
+            )
+        nominal = np.array([attribute.is_nominal for attribute in self.attributes_], bool)
+        slots = count_slots(self.n_jobs)
+        partitions = prepare(columns, nominal, classes, self.prior, slots)
+        return Training(columns, classes, partitions, resolve_seed(self.random_state), slots)
+
+
+def encode_target(y: Any) -> tuple[Attribute, np.ndarray, np.ndarray]:
+    """As `encode_nominal_target`, but a numeric target is pointed to the regression schemes."""
+    try:
+        return encode_nominal_target(y)
+    except ValueError as error:
+        if "continuous" not in str(error):
+            raise
+    name = f" {y.name!r}" if isinstance(y, pd.Series) and y.name else ""
+    raise DataError(
+        f"Unknown label type: the target{name} is continuous, but SNB needs classes; "
+        "use CSONBRegressor, PooledNBRegressor or NBRegressor"
+    )
+
+
+def column_weights(bayes: WeightedBayes, n_columns: int) -> np.ndarray:
+    weights = np.zeros(n_columns)
+    weights[list(bayes.partitions)] = bayes.weights
+    return weights
+
+
+def importances(levels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Level times Weight, over all targets, scaled to add up to 1. All zero if no attribute is used."""
+    products = np.atleast_2d(levels * weights).sum(axis=0)
+    return products / (products.sum() or 1)

@@ -1,0 +1,1 @@
+"""Selective Naive Bayes on arrays: MODL partitions, attribute weights and parsimonious selection."""

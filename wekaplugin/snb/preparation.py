@@ -1,0 +1,71 @@
+"""The partitions of all attributes for one target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaplugin import progress
+from wekaplugin.parallel import Pool, checkpoint
+from wekaplugin.snb.atoms import count_atoms, screen
+from wekaplugin.snb.columns import Columns
+from wekaplugin.snb.costs import ClassicPrior, Prior, RefinedPrior, log_binomial
+from wekaplugin.snb.partition import Partition, discretise, group
+
+SCREENED_WIDTH = 100
+"""In a table of more attributes, those that look like noise are not searched."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    columns: Columns
+    nominal: np.ndarray
+    classes: np.ndarray
+    class_sizes: np.ndarray
+    prior: Prior
+
+
+def prepare(
+    columns: Columns, nominal: np.ndarray, classes: np.ndarray, prior_name: str, slots: int = 1
+) -> dict[int, Partition]:
+    """The partition of each attribute whose Level is above 0. `classes` count from 0, without gaps."""
+    class_sizes = np.bincount(classes)
+    if len(class_sizes) < 2 or not columns.n_columns:
+        return {}
+    kind = RefinedPrior if prior_name == "refined" else ClassicPrior
+    job = _Job(columns, nominal, classes, class_sizes, kind(len(classes), len(nominal), len(class_sizes)))
+    blocks = columns.blocks()
+    with progress.task("Partitioning attributes", len(blocks)) as advance, Pool(job, slots) as pool:
+        found = pool.map(_prepare_block, blocks, advance)
+    partitions = {column: partition for block in found for column, partition in block.items()}
+    return _beyond_chance(partitions, len(nominal)) if prior_name == "guarded" else partitions
+
+
+def _prepare_block(job: _Job, block: range) -> dict[int, Partition]:
+    cells = job.columns.sorted_block(block)
+    classes = job.classes[cells.rows]
+    nominal = job.nominal[block.start : block.stop]
+    promising = np.ones(len(block), bool)
+    if len(job.nominal) > SCREENED_WIDTH:
+        prices = np.where(nominal, job.prior.entry_price(nominal=True), job.prior.entry_price(nominal=False))
+        promising = screen(
+            cells.starts, cells.values, classes, job.class_sizes, nominal, prices, job.prior.log_factorial
+        )
+    partitions: dict[int, Partition] = {}
+    for k in np.flatnonzero(promising).tolist():
+        checkpoint()
+        span = slice(cells.starts[k], cells.starts[k + 1])
+        atoms = count_atoms(cells.values[span], classes[span], job.class_sizes)
+        if partition := (group if nominal[k] else discretise)(*atoms, job.prior):
+            partitions[block[k]] = partition
+    return partitions
+
+
+def _beyond_chance(partitions: dict[int, Partition], n_attributes: int) -> dict[int, Partition]:
+    """Keep the m best attributes, for the m whose gains best repay ln C(K, m), the cost of naming them.
+
+    Among noise an attribute must gain about ln K nats; where most are informative, nothing more.
+    """
+    ranked = sorted(partitions, key=lambda column: -partitions[column].gain)
+    gains = np.cumsum([0.0, *(partitions[column].gain for column in ranked)])
+    count = np.argmax(gains - log_binomial(n_attributes, np.arange(len(gains))))
+    return {column: partitions[column] for column in sorted(ranked[:count])}

@@ -1,0 +1,94 @@
+"""From the training rows of one target to the five classifiers."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from wekaplugin.snb.columns import Columns
+from wekaplugin.snb.costs import data_cost
+from wekaplugin.snb.evidence import Evidence
+from wekaplugin.snb.fractional import fit_weights, prune
+from wekaplugin.snb.model import WeightedBayes
+from wekaplugin.snb.partition import Partition
+from wekaplugin.snb.subsets import SubsetCost, Subsets, search_subsets
+
+# Both were chosen by cross-validation on training rows: benchmarks/snb_accuracy.py.
+FRACTIONAL_SMOOTHING = 0.1
+PRICE_SHARE = 0.1
+
+
+class Training:
+    """A target's rows and informative attributes. Arrays over attributes follow the order of `partitions`."""
+
+    def __init__(
+        self, columns: Columns, classes: np.ndarray, partitions: dict[int, Partition], seed: int, slots: int
+    ) -> None:
+        self.columns = columns
+        self.classes = classes
+        self.class_sizes = np.bincount(classes)
+        self.partitions = partitions
+        self.candidates = np.array(list(partitions), np.intp)
+        self.levels = np.array([partition.level for partition in partitions.values()])
+        self.paper_smoothing = 1 / (len(classes) + 1)
+        self._seed = seed
+        self._slots = slots
+
+    def restricted(self, columns: np.ndarray) -> "Training":
+        """The same rows, with only these columns to choose from."""
+        kept = {
+            column: self.partitions[column] for column in np.intersect1d(self.candidates, columns).tolist()
+        }
+        return Training(self.columns, self.classes, kept, self._seed, self._slots)
+
+    def by_column(self, values: np.ndarray) -> np.ndarray:
+        """An array over the informative attributes, widened to all columns with zeros."""
+        widened = np.zeros(self.columns.n_columns, values.dtype)
+        widened[self.candidates] = values
+        return widened
+
+    @cached_property
+    def subset_cost(self) -> SubsetCost:
+        return SubsetCost(self._evidence(self.paper_smoothing), self.classes, self.columns.n_columns)
+
+    @cached_property
+    def subsets(self) -> Subsets:
+        return search_subsets(self.subset_cost, self._seed, self._slots)
+
+    def merit(self, columns: list[int]) -> float:
+        """1 - cost / cost of no attribute, for any columns. The MAP subset maximises it."""
+        chosen = np.unique(columns)
+        return self.subset_cost.compression(np.flatnonzero(np.isin(self.candidates, chosen)), len(chosen))
+
+    def fit(self, method: str, limit: int | None = None) -> WeightedBayes:
+        """A model that would exceed `limit` is fitted again, on the attributes that serve best."""
+        weights = self._weights(method)
+        if limit is not None and np.count_nonzero(weights) > limit:
+            if method == "nb":
+                best = np.argsort(-self.levels, kind="stable")[:limit]
+            else:
+                best = prune(self._evidence(FRACTIONAL_SMOOTHING), self.classes, self._prices(), limit)
+            return self.restricted(self.candidates[best]).fit(method)
+        used = {column: self.partitions[column] for column in self.candidates[weights > 0].tolist()}
+        # The paper's methods are overconfident without their hedge; optimised weights are not.
+        smoothing, hedged = (
+            (FRACTIONAL_SMOOTHING, False) if method == "fractional" else (self.paper_smoothing, True)
+        )
+        return WeightedBayes(self.class_sizes, used, weights[weights > 0], smoothing, hedged)
+
+    def _weights(self, method: str) -> np.ndarray:
+        if method == "nb" or not self.partitions:
+            return np.ones(len(self.partitions))
+        if method == "1nb":
+            return (np.arange(len(self.levels)) == self.levels.argmax()).astype(float)
+        if method == "fractional":
+            return fit_weights(self._evidence(FRACTIONAL_SMOOTHING), self.classes, self._prices())
+        return self.subsets.weights if method == "snb" else self.subsets.best.astype(float)
+
+    def _evidence(self, smoothing: float) -> Evidence:
+        return Evidence.of(self.columns, self.partitions, self.class_sizes, smoothing)
+
+    def _prices(self) -> np.ndarray:
+        """A share of what it costs to name each attribute and to describe its partition."""
+        costs = [partition.cost - data_cost(partition.counts) for partition in self.partitions.values()]
+        return PRICE_SHARE * (math.log(self.columns.n_columns) + np.array(costs))
