@@ -21,7 +21,7 @@ _HOMES = {
     "CSONBClassifier": "estimators.cso",
     "PooledNBRegressor": "estimators.pooled",
     "SNBClassifier": "estimators.snb",
-    "SNBSelector": "estimators.snb",
+    "SNBSelector": "estimators.snb_selector",
 }
 __all__ = list(_HOMES)
 

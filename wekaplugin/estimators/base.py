@@ -20,7 +20,8 @@ from wekaplugin.options.option import Option
 class Estimator(BaseEstimator, ABC):
     """X may be an array, a DataFrame or a `Dataset` of inputs. Named columns are matched by name.
 
-    Fitting sets `attributes_` and `target_`, the training header.
+    Fitting sets `attributes_` and `target_`, the training header, and `ranges_`, the least and greatest
+    training value of each attribute.
     """
 
     _options: ClassVar[tuple[Option, ...]]
@@ -29,6 +30,7 @@ class Estimator(BaseEstimator, ABC):
     categorical_features: Any
     attributes_: tuple[Attribute, ...]
     target_: Attribute
+    ranges_: np.ndarray
 
     def describe(self) -> str:
         """The fitted model as text, in the user's names and units."""
@@ -84,7 +86,10 @@ class Estimator(BaseEstimator, ABC):
         if not usable.any():
             raise DataError("there is no row with a known target and a weight above zero", data.source)
         self._set_header(data.attributes, named=own_names is not None)
-        return (data, y) if usable.all() else (data.take(np.flatnonzero(usable)), y[usable])
+        if not usable.all():
+            data, y = data.take(np.flatnonzero(usable)), y[usable]
+        self.ranges_ = _ranges(data)
+        return data, y
 
     def _check_options(self) -> None:
         for option in self._options:
@@ -118,6 +123,17 @@ class Estimator(BaseEstimator, ABC):
             table = table[names]
         nominal = {attribute.name for attribute in self.attributes_ if attribute.is_nominal}
         return align(inputs.encode(table, names, nominal), self.attributes_)
+
+
+def _ranges(data: Dataset) -> np.ndarray:
+    if data.is_sparse and data.attributes:
+        return np.column_stack([data.values.nanmin(axis=0).toarray(), data.values.nanmax(axis=0).toarray()])
+    return np.column_stack([np.fmin.reduce(data.dense()), np.fmax.reduce(data.dense())])
+
+
+def with_nulls(cells: np.ndarray) -> list[Any]:
+    """For JSON, which has no NaN. ``np.array(..., float)`` undoes it."""
+    return np.where(np.isnan(cells), None, cells.astype(object)).tolist()  # type: ignore[call-overload]
 
 
 def resolve_seed(random_state: Any) -> int:

@@ -110,8 +110,8 @@ class CSONBRegressor(SurrogateEstimator, PosteriorRegressor):
 class CSONBClassifier(ClassifierMixin, SurrogateEstimator):
     """Surrogate rows for a nominal target. The fitness is the RMSE of the class probabilities.
 
-    The parameters and attributes are those of `CSONBRegressor`, without `prediction`. The default base learner
-    is naive Bayes with normal densities. Give `n_surrogates` at least two rows for each class.
+    The parameters and attributes are those of `CSONBRegressor`, without `prediction`. The default base
+    learner is naive Bayes with normal densities. Give `n_surrogates` at least two rows for each class.
     """
 
     _options = SEARCH_OPTIONS

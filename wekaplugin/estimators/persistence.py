@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 import wekaplugin
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataError, OptionError
-from wekaplugin.estimators.base import Estimator
+from wekaplugin.estimators.base import Estimator, with_nulls
 from wekaplugin.files import StrPath, write_text
 
 FORMAT = "wekaplugin-model"
@@ -76,6 +76,7 @@ def model_to_text(model: Estimator) -> str:
         "header": {
             "attributes": [asdict(attribute) for attribute in model.attributes_],
             "target": asdict(model.target_),
+            "ranges": with_nulls(model.ranges_),
             "named": hasattr(model, "feature_names_in_"),
         },
         "fitted": model._state(),
@@ -119,6 +120,7 @@ def _build(body: dict[str, Any]) -> Estimator:
     model, header = kind(**body["options"]), body["header"]
     model._check_options()
     model._set_header(tuple(map(_attribute, header["attributes"])), named=header["named"])
+    model.ranges_ = np.array(header["ranges"], np.float64).reshape(len(model.attributes_), 2)
     model.target_ = _attribute(header["target"])
     model._restore(body["fitted"])
     # Parts that do not fit together should fail now, under the file's name, rather than on the user's rows.

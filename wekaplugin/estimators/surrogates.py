@@ -8,7 +8,7 @@ import pandas as pd
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import OptionError
-from wekaplugin.estimators.base import Estimator, resolve_seed
+from wekaplugin.estimators.base import Estimator, resolve_seed, with_nulls
 from wekaplugin.estimators.text import align_columns, format_cells
 from wekaplugin.parallel import count_slots
 from wekaplugin.surrogate.learner import Learner, LearnerProblem
@@ -102,16 +102,13 @@ class SurrogateEstimator(Estimator):
 
     def _describe_rows(self, base: str) -> str:
         learner = base if self._learner is None else type(self._learner.estimator).__name__
-        return (
-            f"{learner}, fitted on {self.n_surrogates_} artificial rows (training RMSE {self.fitness_:.4g})\n\n"
-            + describe_surrogates(self._table, (*self.attributes_, self.target_))
-        )
+        title = f"{learner}, fitted on {self.n_surrogates_} artificial rows"
+        rows = describe_surrogates(self._table, (*self.attributes_, self.target_))
+        return f"{title} (training RMSE {self.fitness_:.4g})\n\n{rows}"
 
     def _state(self) -> dict[str, Any]:
         state = {
-            "surrogates": [
-                [None if np.isnan(cell) else cell for cell in row] for row in self._table.tolist()
-            ],
+            "surrogates": with_nulls(self._table),
             "fitness": self.fitness_,
             "history": self.history_,
         }

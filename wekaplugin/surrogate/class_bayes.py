@@ -4,9 +4,9 @@ With m rows of class c in a table of n rows and J classes:
 
     prior      (m + 1) / (n + J)
     nominal    (rows of the class with the label + 1) / (m + labels)
-    numeric    normal, with the class's mean, and variance (its sum of squares + table's variance / J^2) / (m + 1)
+    numeric    normal; variance = (the class's sum of squares + the table's variance / J^2) / (m + 1)
 
-A class with no row takes the table's mean and variance. An attribute that is constant in the table says nothing.
+A class with no row takes the table's mean and variance. A constant attribute says nothing.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _FARTHEST = 1e6  # standard deviations; keeps squares finite
 
 
 class ClassBayes(NamedTuple):
-    """`label_counts` is 0 for a numeric attribute. The last axis of the other arrays runs over the classes."""
+    """`label_counts` is 0 for a numeric attribute. Axes not named here run over the classes."""
 
     label_counts: np.ndarray
     log_prior: np.ndarray

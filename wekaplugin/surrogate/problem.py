@@ -45,7 +45,7 @@ class Problem(ABC):
         return self.fitness(slice(None))(tables)
 
     def explain_failure(self, table: np.ndarray) -> None:  # noqa: B027
-        """Called when no table of the first swarm was usable, to raise the learner's own error if it has one."""
+        """No table of the first swarm was usable: raise the learner's own error, if it has one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +105,7 @@ class KernelFitness:
 
 
 def rmse(errors: np.ndarray, weights: np.ndarray) -> float:
-    """Errors may have a second axis, over which they are averaged too, as WEKA does for class probabilities."""
+    """A second axis of `errors` is averaged over too, as WEKA does for class probabilities."""
     squares = np.square(errors).reshape(len(errors), -1).mean(axis=1)
     result = float(np.sqrt(np.average(squares, weights=weights)))
     return result if result < np.inf else np.inf

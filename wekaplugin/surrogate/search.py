@@ -32,7 +32,7 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`fitness` is the final model's error on all rows. `history` is the swarm's best after each iteration."""
+    """`fitness` is the model's error on all rows, and `history` the swarm's best at each iteration."""
 
     table: np.ndarray
     fitness: float
@@ -87,7 +87,7 @@ def evolve(problem: Problem, settings: Settings, slots: int = 1, backend: str = 
 def check_size(swarm_size: int, n_surrogates: int, columns: int) -> None:
     if swarm_size * n_surrogates * columns > MAX_SWARM_CELLS:
         raise OptionError(
-            f"{swarm_size:,} particles of {n_surrogates:,} rows by {columns:,} columns are more than the limit "
+            f"{swarm_size:,} particles of {n_surrogates:,} rows by {columns:,} columns exceed the limit "
             f"of {MAX_SWARM_CELLS:,} numbers; use a smaller swarm or fewer surrogate rows"
         )
 

@@ -1,4 +1,7 @@
-"""The competitive swarm optimiser (Cheng and Jin, 2015). Line numbers are those of Mayo and Frank's Algorithm 1."""
+"""The competitive swarm optimiser (Cheng and Jin, 2015).
+
+Line numbers are those of Mayo and Frank's Algorithm 1.
+"""
 
 import numpy as np
 from numba import njit

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-LANES = 16
+BATCH = 32
+"""Distinct values that are tabulated side by side."""
+
 QUAD = 4
 """Factors that can be multiplied before float32 may overflow. A panel is made of whole quads."""
 
@@ -37,7 +39,7 @@ class Layout(NamedTuple):
 
     @property
     def table_size(self) -> int:
-        return int((self.segments[..., 1] + self.segments[..., 2]).max(initial=1)) + LANES
+        return int((self.segments[..., 1] + self.segments[..., 2]).max(initial=1)) + BATCH
 
 
 def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Sequence[bool]) -> Layout:
@@ -72,7 +74,7 @@ def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Seque
             entries.append(panel.ravel())
             entries_end += panel.size
         values += distinct
-    values.append(np.zeros(LANES, np.float32))  # the last load may run past the end
+    values.append(np.zeros(BATCH, np.float32))  # the last load may run past the end
     return Layout(
         columns,
         len(numeric_columns),

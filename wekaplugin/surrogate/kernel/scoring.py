@@ -7,7 +7,7 @@ from wekaplugin.nbr.model import MARGIN
 from wekaplugin.nbr.posterior import trapezoid_weights
 from wekaplugin.nbr.terms import FARTHEST
 from wekaplugin.surrogate.kernel.fitting import STEEPNESS, fit
-from wekaplugin.surrogate.kernel.layout import LANES, QUAD, Layout
+from wekaplugin.surrogate.kernel.layout import BATCH, QUAD, Layout
 from wekaplugin.surrogate.kernel.simd import (
     argmax,
     compiled,
@@ -74,17 +74,17 @@ def _tabulate_numeric(j: int, values: np.ndarray, count: int, table: np.ndarray,
         work.slopes[k] = np.float32(-2) * steepness * work.x[k, j]
         work.intercepts[k] = steepness * work.x[k, j] * work.x[k, j]
     shares, kernels = work.shares[y_choice], work.x_kernels
-    for start in range(0, count, LANES):
-        x = fma(load(values, start, LANES), work.x_scale[j], work.x_shift[j])
+    for start in range(0, count, BATCH):
+        x = fma(load(values, start, BATCH), work.x_scale[j], work.x_shift[j])
         x = minimum(maximum(x, -FARTHEST), FARTHEST)
-        top = full(-np.inf, LANES)
+        top = full(-np.inf, BATCH)
         for k in range(n):
             line = fma(x, work.slopes[k], work.intercepts[k])
             store(kernels, k, line)
             top = maximum(top, line)
         for k in range(n):
-            store(kernels, k, exp2(maximum(load(kernels, k, LANES) - top, _NEGLIGIBLE)))
-        for lane in range(0, min(LANES, count - start), 4):  # four sums at once hide the latency of each
+            store(kernels, k, exp2(maximum(load(kernels, k, BATCH) - top, _NEGLIGIBLE)))
+        for lane in range(0, min(BATCH, count - start), 4):  # four sums at once hide the latency of each
             sum0 = sum1 = sum2 = sum3 = full(0, GRID)
             v = np.uintp(lane)  # unsigned, or numba tests each index for a wrap-around
             for k in range(n):

@@ -113,7 +113,7 @@ class _Emitter:
 
 
 def _operation(emit: Callable[..., ir.Value], arity: int = 1, returns: types.Type | None = None) -> Any:
-    """A numba function from ``emit(emitter, *vectors)``. Numbers among its operands are spread over the lanes."""
+    """A numba function from ``emit(emitter, *vectors)``. A number is spread over the lanes."""
 
     def define(*operands: types.Type) -> Any:
         vector = next((kind for kind in operands if isinstance(kind, Vector)), None)

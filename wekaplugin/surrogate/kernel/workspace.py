@@ -7,10 +7,13 @@ import numpy as np
 
 from wekaplugin.nbr.bandwidth import FACTORS
 from wekaplugin.nbr.model import COARSE
-from wekaplugin.surrogate.kernel.layout import LANES, NEUTRAL, Layout
+from wekaplugin.surrogate.kernel.layout import BATCH, NEUTRAL, Layout
 
 GRID = COARSE.grid_points
 WIDTHS = len(FACTORS)
+LANES = 16
+"""Attributes whose widths are chosen side by side."""
+
 WIDTH_LANES = 8
 """The candidate widths, side by side in one vector."""
 
@@ -35,7 +38,7 @@ class Workspace(NamedTuple):
     y_pairs: np.ndarray  # [i, k, WIDTH_LANES]
     slopes: np.ndarray  # [k] one attribute's exponents, as lines in x
     intercepts: np.ndarray
-    x_kernels: np.ndarray  # [k, LANES values]
+    x_kernels: np.ndarray  # [k, BATCH values]
     table: np.ndarray  # [entry, GRID]
     log_posteriors: np.ndarray  # [row of the block, GRID]
 
@@ -59,7 +62,7 @@ def allocate(layout: Layout, n: int) -> Workspace:
         y_pairs=_aligned(n, n, WIDTH_LANES),
         slopes=_aligned(n),
         intercepts=_aligned(n),
-        x_kernels=_aligned(n, LANES),
+        x_kernels=_aligned(n, BATCH),
         table=_aligned(layout.table_size, GRID),
         log_posteriors=_aligned(int(layout.panels[:, 2].max()), GRID),
     )

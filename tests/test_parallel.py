@@ -1,0 +1,48 @@
+import operator
+import os
+import threading
+
+import pytest
+
+from wekaplugin.errors import SetupError
+from wekaplugin.parallel import Abandoned, Pool, checkpoint, count_slots
+
+
+@pytest.mark.parametrize(("slots", "backend"), [(1, "threads"), (3, "threads"), (2, "processes")])
+def test_results_keep_their_order(slots, backend):
+    with Pool(2, slots, backend) as pool:
+        assert pool.map(pow, range(8)) == [1, 2, 4, 8, 16, 32, 64, 128]
+
+
+def test_an_error_ends_the_other_tasks_even_in_nested_pools():
+    started, ended = threading.Event(), []
+
+    def endless(_, __):
+        started.set()
+        try:
+            while True:
+                checkpoint()
+        except Abandoned:
+            ended.append(True)
+            raise
+
+    def task(_, fails):
+        if fails:
+            started.wait()
+            raise KeyError
+        with Pool(None, 2) as inner:
+            inner.map(endless, [0])
+
+    with pytest.raises(KeyError), Pool(None, 2) as pool:
+        pool.map(task, [False, True])
+    assert ended == [True]
+
+
+def test_a_dead_worker_is_reported():
+    with pytest.raises(SetupError, match="worker process died"), Pool(os._exit, 2, "processes") as pool:
+        pool.map(operator.call, [1])
+
+
+def test_slot_counts():
+    assert [count_slots(None), count_slots(3), count_slots(-1000)] == [1, 3, 1]
+    assert count_slots(0) == count_slots(-1) >= 1
