@@ -7,16 +7,15 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 
+from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimators.snb_base import SNBEstimator, column_weights, encode_target, importances
 from wekaplugin.estimators.snb_parts import part_texts, restore_partition, share_lines
-from wekaplugin.estimators.snb_selector import SNBSelector
 from wekaplugin.options.snb import METHOD, PRIOR, SNB_OPTIONS
 from wekaplugin.snb.columns import MISSING, Columns
 from wekaplugin.snb.model import WeightedBayes
 from wekaplugin.snb.partition import Intervals
-
-__all__ = ["SNBClassifier", "SNBSelector"]
+from wekaplugin.snb.training import Training
 
 _TITLES = {
     "fractional": "Selective Naive Bayes with optimised weights",
@@ -77,13 +76,9 @@ class SNBClassifier(ClassifierMixin, SNBEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """X may be sparse, and stays so. Rows whose class is missing are left out."""
-        target, cells, labels = encode_target(y)
-        data, cells = self._start_fit(X, cells)
-        seen, classes = np.unique(cells.astype(np.intp), return_inverse=True)
-        training = self._train(self._columns(data), classes)
-        self.classes_ = labels[seen]
+        training, target, self.classes_ = self._prepare(X, y)
         self._adopt(training.fit(self.method, self.max_features), training.by_column(training.levels))
-        self.target_ = replace(target, labels=tuple(target.labels[j] for j in seen))
+        self.target_ = target
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -98,6 +93,14 @@ class SNBClassifier(ClassifierMixin, SNBEstimator):
         columns = Columns(self._aligned(X).values)
         self._warn_of_new_gaps(columns)
         return self.bayes_.log_probabilities(columns)
+
+    def _prepare(self, X: Any, y: Any) -> tuple[Training, Attribute, np.ndarray]:
+        """The partitioned rows, and the target and its labels without the classes that no row has."""
+        target, cells, labels = encode_target(y)
+        data, cells = self._start_fit(X, cells)
+        seen, classes = np.unique(cells.astype(np.intp), return_inverse=True)
+        target = replace(target, labels=tuple(target.labels[j] for j in seen))
+        return self._train(self._columns(data), classes), target, labels[seen]
 
     def _adopt(self, bayes: WeightedBayes, levels: np.ndarray) -> None:
         self.bayes_ = bayes

@@ -26,6 +26,11 @@ PENALTY_SCALE = Option(
     "-penalty-scale", "penalty_scale", float, 1000.0,
     "Without -N, a surplus of s attributes costs (s / this)^2 in AUC.", low=1,
 )  # fmt: skip
+REDUCED_DATA = Option(
+    "-o", "reduced_data", str, None,
+    "Write the selected attributes as ARFF: a file per target, and another for its held-out rows.",
+    metavar="FILE|FOLDER",
+)  # fmt: skip
 
 SNB_OPTIONS = (METHOD, PRIOR, MAX_FEATURES, SEED, SLOTS)
 SELECTOR_OPTIONS = (METHOD, PRIOR, MAX_FEATURES, FILL, FREE_SIZE, PENALTY_SCALE, SEED, SLOTS)

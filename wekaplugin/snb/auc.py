@@ -13,10 +13,7 @@ _QUANTUM = 2.0**-24
 
 
 class ShrinkingBayes:
-    """Begins with all the attributes of `evidence`. A class of -1 is one that training did not see.
-
-    The AUC is each class against the rest, weighted by its share of the rows; NaN if there is only one.
-    """
+    """Begins with all the attributes of `evidence`. Its AUC is that of `weighted_auc`."""
 
     def __init__(self, evidence: Evidence, classes: np.ndarray) -> None:
         self._evidence = evidence
@@ -25,16 +22,13 @@ class ShrinkingBayes:
         self._usual = _quantised(evidence.usual)
         self._shift = _quantised(evidence.log_prior) + self._usual.sum(axis=0)
         self._scores = np.ascontiguousarray((evidence.members @ self._offsets).T).astype(np.int64)
-        self._sizes = np.bincount(classes + 1, minlength=len(self._shift) + 1)
-        self._is_binary = len(self._shift) == 2 and not self._sizes[0]
+        self._is_binary = len(self._shift) == 2 and np.array_equal(np.unique(classes), (0, 1))
         if self._is_binary:  # one ranking serves both classes, and the common shift does not change it
             self._keys = 2 * (self._scores[1] - self._scores[0]) + classes
             self._key_offsets = 2 * (self._offsets[:, 1] - self._offsets[:, 0])
 
     def auc(self, without: int | None = None) -> float:
         """The AUC now, or as it would be without one more attribute."""
-        if np.count_nonzero(self._sizes) < 2:
-            return math.nan
         if self._is_binary:
             keys = self._keys.copy()
             if without is not None:
@@ -46,7 +40,8 @@ class ShrinkingBayes:
             rows, parts = self._evidence.unusual_rows(without)
             scores -= self._usual[without][:, None]
             scores[:, rows] -= self._offsets[parts].T
-        return self._multiclass_auc(scores)
+        odds = np.exp((scores - scores.max(axis=0)) * _QUANTUM)
+        return weighted_auc(odds / odds.sum(axis=0), self._classes)
 
     def remove(self, attribute: int) -> None:
         rows, parts = self._evidence.unusual_rows(attribute)
@@ -56,15 +51,21 @@ class ShrinkingBayes:
             self._scores[:, rows] -= self._offsets[parts].T
             self._shift -= self._usual[attribute]
 
-    def _multiclass_auc(self, scores: np.ndarray) -> float:
-        odds = np.exp((scores - scores.max(axis=0)) * _QUANTUM)
-        posterior = odds / odds.sum(axis=0)
-        total = 0.5 * self._sizes[0]
-        for label in np.flatnonzero(self._sizes[1:]):
-            # Doubles from 0 to 1 sort as their bits do, and leave room for one more bit.
-            keys = 2 * posterior[label].view(np.int64) + (self._classes == label)
-            total += self._sizes[label + 1] * _auc_of_keys(keys)
-        return float(total / len(self._classes))
+
+def weighted_auc(probabilities: np.ndarray, classes: np.ndarray) -> float:
+    """Each class against the rest, weighted by its share of the rows; NaN if there is only one.
+
+    `probabilities` is classes by rows. A class of -1 is one that training did not see.
+    """
+    sizes = np.bincount(classes + 1, minlength=1)
+    if np.count_nonzero(sizes) < 2:
+        return math.nan
+    total = 0.5 * sizes[0]
+    for label in np.flatnonzero(sizes[1:]):
+        # Doubles from 0 to 1 sort as their bits do, and leave room for one more bit.
+        keys = 2 * probabilities[label].view(np.int64) + (classes == label)
+        total += sizes[label + 1] * _auc_of_keys(keys)
+    return float(total / len(classes))
 
 
 def _quantised(nats: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ def fit_weights(
         return loss + (prices * weights).sum(), (evidence.pull_back(slopes) + prices) / scale
 
     start = np.zeros(len(evidence)) if start is None else start
-    options = {"ftol": 1e-7, "gtol": 1e-3, "maxiter": 500}
+    options = {"ftol": 1e-9, "gtol": 1e-3, "maxiter": 500}
     best = minimize(
         cost_and_gradient,
         start * scale,

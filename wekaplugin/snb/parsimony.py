@@ -42,12 +42,12 @@ class Rows:
         return np.array(curve[::-1][: len(ranking)])
 
     def ensemble(self, members: Sequence[np.ndarray]) -> np.ndarray:
-        """The mean probabilities, rows by classes, of one naive Bayes classifier per set of columns."""
+        """The mean probabilities, classes by rows, of one naive Bayes classifier per set of columns."""
         total = np.zeros((len(self.evidence.log_prior), len(self.classes)))
         for member in members:
             own = self.evidence.select([self.position[c] for c in member.tolist() if c in self.position])
             total += np.exp(log_softmax(own.scores(np.ones(len(own)))))
-        return total.T / len(members)
+        return total / len(members)
 
 
 def joint_classes(labels: np.ndarray) -> np.ndarray:

@@ -1,0 +1,110 @@
+"""One run of ``select``: check the options, read, select, print and write."""
+
+import os
+import re
+from pathlib import Path
+
+from wekaplugin import progress
+from wekaplugin.cli import data_input
+from wekaplugin.cli.evaluate_choices import check_outputs, chosen_protocol, dataset_name, refuse
+from wekaplugin.cli.parser import Arguments
+from wekaplugin.cli.select_result import Selection, select_attributes
+from wekaplugin.cli.select_text import selection_text
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.folds import percentage_split
+from wekaplugin.data.writing import write_arff
+from wekaplugin.errors import DataError, OptionError
+from wekaplugin.estimators.snb_selector import SNBSelector
+from wekaplugin.experiments.plain_json import json_text
+from wekaplugin.experiments.store import make_folder
+from wekaplugin.files import write_text
+from wekaplugin.options.common import MAX_FEATURES
+from wekaplugin.options.data import TEST
+from wekaplugin.options.protocol import ALL_SLOTS, JSON, PRESERVE_ORDER, SPLIT_PERCENTAGE, SPLIT_SEED
+from wekaplugin.options.snb import FILL, FREE_SIZE, PENALTY_SCALE, REDUCED_DATA, SELECTOR_OPTIONS
+
+
+def run_selection(arguments: Arguments) -> None:
+    _check_options(arguments)
+    selector = SNBSelector(**arguments.keywords(SELECTOR_OPTIONS) | {ALL_SLOTS.name: arguments[ALL_SLOTS]})
+    with progress.shown():
+        train, test, targets = _read(arguments)
+        reduced_paths = _reduced_paths(arguments[REDUCED_DATA], train, targets, with_test=test is not None)
+        outputs = [path for paths in reduced_paths.values() for path in paths]
+        sources = [data.source for data in (train, test) if data is not None and data.source]
+        check_outputs([*outputs, *([arguments[JSON]] if JSON in arguments else [])], sources)
+        try:
+            selection = select_attributes(selector, train, test, targets)
+        except DataError as error:
+            raise DataError(error.cause, error.path or train.source, error.line) from None
+    # Files come first, so that a reader who closes the pipe early loses nothing.
+    if JSON in arguments:
+        write_text(arguments[JSON], json_text(selection.tables))
+    _write_reduced(selection, train, test, reduced_paths)
+    print(selection_text(selection))
+    if outputs:
+        print("", *(f"Wrote {path}" for path in outputs), sep="\n")
+
+
+def _check_options(arguments: Arguments) -> None:
+    if MAX_FEATURES in arguments:
+        refuse(arguments, [FREE_SIZE, PENALTY_SCALE], "-N sets the size")
+    elif arguments[FILL]:
+        raise OptionError("-fill needs -N, the size to fill up to")
+    if SPLIT_PERCENTAGE not in arguments:
+        refuse(arguments, [PRESERVE_ORDER, SPLIT_SEED], "there is no -split-percentage")
+    chosen_protocol(arguments)  # it rejects a split that is empty, or given beside -T
+
+
+def _read(arguments: Arguments) -> tuple[Dataset, Dataset | None, list[int]]:
+    loaded = data_input.load(arguments, several_targets=True)
+    data = loaded.train
+    for target in (data.attributes[column] for column in loaded.targets):
+        if not target.is_nominal:
+            raise DataError(
+                f"the target {target.name!r} is {target.kind}, but select needs classes. For the regression "
+                "schemes (CSONBR, PooledNBR, NBR) use wekaplugin evaluate; -nominal reads numbers as "
+                "classes, and -c picks another target",
+                data.source,
+            )
+    if len(loaded.targets) == len(data.attributes):
+        raise DataError("there is no attribute besides the target", data.source)
+    if TEST in arguments or SPLIT_PERCENTAGE not in arguments:
+        return data, loaded.test, loaded.targets
+    train_rows, test_rows = percentage_split(
+        len(data), arguments[SPLIT_PERCENTAGE], arguments[SPLIT_SEED], arguments[PRESERVE_ORDER]
+    )
+    return data.take(train_rows), data.take(test_rows), loaded.targets
+
+
+def _reduced_paths(
+    place: str | None, train: Dataset, targets: list[int], *, with_test: bool
+) -> dict[int, list[str]]:
+    """For each target, the file of its training rows, and then that of its test rows."""
+    if place is None:
+        return {}
+    if named := re.fullmatch(r"(.+)(\.arff(?:\.gz)?)", place, re.IGNORECASE):
+        stem, suffix = named.groups()
+    elif Path(place).suffix and not (Path(place).is_dir() or place.endswith(("/", os.sep))):
+        raise OptionError(f"-o takes a folder, or a name that ends in .arff or .arff.gz, not {place}")
+    else:
+        make_folder(place)
+        stem, suffix = str(Path(place, f"{dataset_name(train.source or 'data')}-reduced")), ".arff"
+    tags = [re.sub(r"[^\w.]+", "_", train.attributes[target].name)[:50] for target in targets]
+    if len({tag.casefold() for tag in tags}) < len(tags):
+        tags = [f"{position}_{tag}" for position, tag in enumerate(tags, 1)]
+    stems = [f"{stem}-{tag}" for tag in tags] if len(targets) > 1 else [stem]
+    endings = [suffix, f"-test{suffix}"] if with_test else [suffix]
+    return {
+        target: [stem + ending for ending in endings] for target, stem in zip(targets, stems, strict=True)
+    }
+
+
+def _write_reduced(
+    selection: Selection, train: Dataset, test: Dataset | None, paths: dict[int, list[str]]
+) -> None:
+    selected = set(selection.tables["selected"])
+    columns = [column for column, name in enumerate(train.names) if name in selected]
+    for target, own_paths in paths.items():
+        for data, path in zip((train, train if test is None else test), own_paths, strict=False):
+            write_arff(data.select([*columns, target]), path)
