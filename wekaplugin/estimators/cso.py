@@ -10,6 +10,7 @@ from wekaplugin.estimators.inputs import encode_nominal_target, encode_numeric_t
 from wekaplugin.estimators.regressor import PosteriorRegressor
 from wekaplugin.estimators.surrogates import SurrogateEstimator
 from wekaplugin.nbr import state as nbr_state
+from wekaplugin.nbr.model import KernelPosterior
 from wekaplugin.options.cso import CSO_OPTIONS, SEARCH_OPTIONS
 from wekaplugin.surrogate.class_bayes import ClassBayesProblem, count_labels, fit_class_bayes
 from wekaplugin.surrogate.problem import Fitness, NBRProblem, Problem
@@ -55,6 +56,7 @@ class CSONBRegressor(SurrogateEstimator, PosteriorRegressor):
     """
 
     _options = CSO_OPTIONS
+    posterior_: KernelPosterior
 
     def __init__(
         self,

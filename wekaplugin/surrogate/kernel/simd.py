@@ -24,7 +24,7 @@ _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in a float's lowe
 
 # Arrays pass between the kernel's functions millions of times: counting references would take an atomic
 # operation each time. Such a function cannot allocate, so its caller lends it a workspace.
-compiled = njit(
+compiled: Any = njit(
     nogil=True,
     error_model="numpy",
     no_cpython_wrapper=True,
@@ -32,6 +32,8 @@ compiled = njit(
     forceinline=True,
     _nrt=False,
 )
+
+_intrinsic: Any = intrinsic(prefer_literal=True)  # lane counts must be known at compile time
 
 
 class Vector(types.Type):
@@ -131,7 +133,7 @@ def _operation(emit: Callable[..., ir.Value], arity: int = 1, returns: types.Typ
         return (returns or vector)(*operands), generate
 
     typers = (lambda _, a: define(a), lambda _, a, b: define(a, b), lambda _, a, b, c: define(a, b, c))
-    return intrinsic(typers[arity - 1])
+    return _intrinsic(typers[arity - 1])
 
 
 fma = _operation(_Emitter.fma, 3)
@@ -163,7 +165,7 @@ _overload_operator((operator.mul, operator.imul), "fmul")
 _overload_operator((operator.truediv,), "fdiv")
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def full(_: Any, value: types.Number, lanes: types.IntegerLiteral) -> Any:
     """`value` in every lane."""
 
@@ -175,7 +177,7 @@ def full(_: Any, value: types.Number, lanes: types.IntegerLiteral) -> Any:
     return Vector(lanes.literal_value)(value, lanes), generate
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def load(_: Any, array: types.Array, index: types.Type, lanes: types.IntegerLiteral) -> Any:
     """The lanes that start at `index` of a contiguous float32 array. Indices left out are 0."""
     vector = Vector(lanes.literal_value)
@@ -186,7 +188,7 @@ def load(_: Any, array: types.Array, index: types.Type, lanes: types.IntegerLite
     return vector(array, index, lanes), generate
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: types.Array, index: types.Type, vector: Vector) -> Any:
     """The reverse of `load`."""
 
