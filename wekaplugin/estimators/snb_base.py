@@ -40,8 +40,8 @@ class SNBEstimator(Estimator):
             )
         nominal = np.array([attribute.is_nominal for attribute in self.attributes_], bool)
         slots = count_slots(self.n_jobs)
-        partitions = prepare(columns, nominal, classes, self.prior, slots)
-        return Training(columns, classes, partitions, resolve_seed(self.random_state), slots)
+        preparation = prepare(columns, nominal, classes, self.prior, slots)
+        return Training(columns, classes, preparation, resolve_seed(self.random_state), slots)
 
 
 def encode_target(y: Any) -> tuple[Attribute, np.ndarray, np.ndarray]:

@@ -181,7 +181,8 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         path = parsimony.eliminate(
             trainings, weakest_first[in_union[weakest_first]], count_slots(self.n_jobs)
         )
-        by_weight = np.lexsort((-levels, -weights))
+        hints = np.max([each.hints for each in trainings], axis=0)
+        by_weight = np.lexsort((-hints, -levels, -weights))
         order = np.append(path, by_weight[~in_union[by_weight]])
         return order, max(len(path), min(self.max_features or 0, len(order)) if self.fill else 0)
 

@@ -59,33 +59,30 @@ def screen(
     values: np.ndarray,
     classes: np.ndarray,
     class_sizes: np.ndarray,
-    nominal: np.ndarray,
     entry_prices: np.ndarray,
     log_factorial: np.ndarray,
-) -> np.ndarray:
-    """Which columns of a sorted block deserve a search. Takes linear time.
-
-    Beyond three values, runs no longer cover a nominal column's groupings, so it is always searched.
-    """
-    promising = np.empty(len(nominal), np.bool_)
-    for k in range(len(nominal)):
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each column of a sorted block, its `_oddest_run` and its number of values. Takes linear time."""
+    oddities, n_values = np.empty(len(entry_prices)), np.empty(len(entry_prices), np.int64)
+    for k in range(len(entry_prices)):
         start, end = starts[k], starts[k + 1]
         distinct, cumulative = count_atoms(values[start:end], classes[start:end], class_sizes)
-        promising[k] = (nominal[k] and len(distinct) > 3) or _has_odd_run(
-            cumulative, entry_prices[k], log_factorial
-        )
-    return promising
+        oddities[k], n_values[k] = _oddest_run(cumulative, entry_prices[k], log_factorial), len(distinct)
+    return oddities, n_values
 
 
 @njit(nogil=True, cache=True)
-def _has_odd_run(cumulative: np.ndarray, entry_price: float, log_factorial: np.ndarray) -> bool:
-    """Whether some run of atoms differs from the other rows. Tries every prefix, and runs of 1, 2, 4..."""
+def _oddest_run(cumulative: np.ndarray, entry_price: float, log_factorial: np.ndarray) -> float:
+    """By how many nats some run of atoms differs from the other rows, beyond what is suspicious.
+
+    Tries every prefix, and overlapping runs of 1, 2, 4... atoms.
+    """
     n_atoms, last_class = len(cumulative) - 1, cumulative.shape[1] - 1
     n_rows = 0
     for j in range(last_class + 1):
         n_rows += cumulative[n_atoms, j]
     baseline = span_cost(cumulative, np.int64(0), n_atoms, log_factorial) + 2 * log_factorial[last_class]
-    enough = entry_price - 1
+    enough, oddity = entry_price - 1, -np.inf
     width = 0  # stands for the prefixes
     while width < n_atoms:
         for end in range(max(width, 1), n_atoms + 1, max(width >> 2, 1)):
@@ -96,9 +93,8 @@ def _has_odd_run(cumulative: np.ndarray, entry_price: float, log_factorial: np.n
                 size += count
                 gain += log_factorial[count] + log_factorial[cumulative[n_atoms, j] - count]
             gain -= log_factorial[size + last_class] + log_factorial[n_rows - size + last_class]
-            if gain < min(enough, _MARGIN) or size == n_rows:  # most runs are spared the logarithm
-                continue
-            if gain > min(enough, _MARGIN + math.log(n_rows / min(size, n_rows - size))):
-                return True
+            if size < n_rows and gain - min(enough, _MARGIN) > oddity:  # most runs are spared the logarithm
+                suspicious = min(enough, _MARGIN + math.log(n_rows / min(size, n_rows - size)))
+                oddity = max(oddity, gain - suspicious)
         width = max(2 * width, 1)
-    return False
+    return oddity

@@ -16,6 +16,17 @@ SCREENED_WIDTH = 100
 
 
 @dataclass(frozen=True)
+class Preparation:
+    """`partitions` are those of the columns whose Level is above 0.
+
+    `hints` has a rough score for every column, which orders the others: higher is less like noise.
+    """
+
+    partitions: dict[int, Partition]
+    hints: np.ndarray
+
+
+@dataclass(frozen=True)
 class _Job:
     columns: Columns
     nominal: np.ndarray
@@ -26,38 +37,40 @@ class _Job:
 
 def prepare(
     columns: Columns, nominal: np.ndarray, classes: np.ndarray, prior_name: str, slots: int = 1
-) -> dict[int, Partition]:
-    """The partition of each attribute whose Level is above 0. `classes` count from 0, without gaps."""
+) -> Preparation:
+    """`classes` count from 0, without gaps."""
     class_sizes = np.bincount(classes)
     if len(class_sizes) < 2 or not columns.n_columns:
-        return {}
+        return Preparation({}, np.zeros(columns.n_columns))
     kind = RefinedPrior if prior_name == "refined" else ClassicPrior
     job = _Job(columns, nominal, classes, class_sizes, kind(len(classes), len(nominal), len(class_sizes)))
     blocks = columns.blocks()
     with progress.task("Partitioning attributes", len(blocks)) as advance, Pool(job, slots) as pool:
         found = pool.map(_prepare_block, blocks, advance)
-    partitions = {column: partition for block in found for column, partition in block.items()}
-    return _beyond_chance(partitions, len(nominal)) if prior_name == "guarded" else partitions
+    partitions = {column: partition for block in found for column, partition in block.partitions.items()}
+    if prior_name == "guarded":
+        partitions = _beyond_chance(partitions, len(nominal))
+    return Preparation(partitions, np.concatenate([block.hints for block in found]))
 
 
-def _prepare_block(job: _Job, block: range) -> dict[int, Partition]:
+def _prepare_block(job: _Job, block: range) -> Preparation:
     cells = job.columns.sorted_block(block)
     classes = job.classes[cells.rows]
     nominal = job.nominal[block.start : block.stop]
-    promising = np.ones(len(block), bool)
-    if len(job.nominal) > SCREENED_WIDTH:
-        prices = np.where(nominal, job.prior.entry_price(nominal=True), job.prior.entry_price(nominal=False))
-        promising = screen(
-            cells.starts, cells.values, classes, job.class_sizes, nominal, prices, job.prior.log_factorial
-        )
+    prices = np.where(nominal, job.prior.entry_price(nominal=True), job.prior.entry_price(nominal=False))
+    hints, n_values = screen(
+        cells.starts, cells.values, classes, job.class_sizes, prices, job.prior.log_factorial
+    )
+    # Beyond three values, runs no longer cover the ways to group a nominal attribute.
+    searched = (hints > 0) | (nominal & (n_values > 3)) | (len(job.nominal) <= SCREENED_WIDTH)
     partitions: dict[int, Partition] = {}
-    for k in np.flatnonzero(promising).tolist():
+    for k in np.flatnonzero(searched).tolist():
         checkpoint()
         span = slice(cells.starts[k], cells.starts[k + 1])
         atoms = count_atoms(cells.values[span], classes[span], job.class_sizes)
         if partition := (group if nominal[k] else discretise)(*atoms, job.prior):
             partitions[block[k]] = partition
-    return partitions
+    return Preparation(partitions, hints)
 
 
 def _beyond_chance(partitions: dict[int, Partition], n_attributes: int) -> dict[int, Partition]:

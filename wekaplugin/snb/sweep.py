@@ -88,7 +88,7 @@ def try_each(
         limit = cost - sign * tolerance
         error = _REMAINDER * n_rows * _range(step) ** 3
         if error < _ESTIMATE_ERROR * cost:
-            if not expanded and wasted_passes > 2 * n_classes:  # about what an expansion costs
+            if not expanded and wasted_passes > n_classes:  # about what an expansion costs
                 _expand(state, slope, curvature)
                 expanded = True
             if expanded:
@@ -125,24 +125,32 @@ def _loss(state: State, factors: np.ndarray) -> float:
     """The data cost of all rows under a common shift. Written in lanes, so that it compiles to SIMD."""
     n_classes, n_rows = state.odds.shape
     floor = 0.5 / (n_classes * n_rows)
-    totals, products = np.empty(_LANES), np.empty(_LANES)
+    totals, own, products = np.empty(_LANES), np.empty(_LANES), np.empty(_LANES)
     loss = n_rows * math.log1p(0.5 / n_rows)
     for batch in range(0, n_rows, _LANES * _FACTORS_PER_LOG):
         for lane in range(_LANES):
             products[lane] = 1.0
         for first in range(batch, min(batch + _LANES * _FACTORS_PER_LOG, n_rows), _LANES):
-            own, classes = state.own_odds[first : first + _LANES], state.classes[first : first + _LANES]
-            for lane in range(_LANES):
-                totals[lane] = 0.0
-            for j in range(n_classes):
-                odds, factor = state.odds[j, first : first + _LANES], factors[j]
-                for lane in range(len(odds)):
-                    totals[lane] += odds[lane] * factor
-            for lane in range(len(own)):
-                products[lane] *= own[lane] * factors[classes[lane]] / totals[lane] + floor
+            for lane in range(_shifted_odds(state, factors, first, totals, own)):
+                products[lane] *= own[lane] / totals[lane] + floor
         for lane in range(min(_LANES, n_rows - batch)):
             loss -= math.log(products[lane])
     return loss
+
+
+@njit(nogil=True, cache=True)
+def _shifted_odds(state: State, factors: np.ndarray, first: int, totals: np.ndarray, own: np.ndarray) -> int:
+    """Fill the lanes with the total and own odds of the rows from `first`. Returns how many there are."""
+    own_odds, classes = state.own_odds[first : first + _LANES], state.classes[first : first + _LANES]
+    for lane in range(len(classes)):
+        own[lane] = own_odds[lane] * factors[classes[lane]]
+    for lane in range(_LANES):
+        totals[lane] = 0.0
+    for j in range(len(factors)):
+        odds, factor = state.odds[j, first : first + _LANES], factors[j]
+        for lane in range(len(odds)):
+            totals[lane] += odds[lane] * factor
+    return len(classes)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
@@ -168,7 +176,7 @@ def _unusual_change(k: int, sign: int, parts: Parts, state: State, factors: np.n
     return change + math.log(ratio)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc"})
 def _expand(state: State, slope: np.ndarray, curvature: np.ndarray) -> None:
     """The gradient and the lower triangle of the Hessian of `_loss`, with respect to the shift.
 
@@ -177,29 +185,36 @@ def _expand(state: State, slope: np.ndarray, curvature: np.ndarray) -> None:
     """
     n_classes, n_rows = state.odds.shape
     floor = 0.5 / (n_classes * n_rows)
-    factors, p = np.empty(n_classes), np.empty(n_classes)
+    factors, totals, q = np.empty(n_classes), np.empty(_LANES), np.empty(_LANES)
+    p, residuals = np.empty((n_classes, _LANES)), np.empty((n_classes, _LANES))
     _exponentiate(state.shift, state.shift, 0.0, factors)
     for i in range(n_classes):
         slope[i] = 0.0
         for j in range(n_classes):
             curvature[i, j] = 0.0
-    for row in range(n_rows):
-        label, total = state.classes[row], 0.0
-        for j in range(n_classes):
-            p[j] = state.odds[j, row] * factors[j]
-            total += p[j]
-        for j in range(n_classes):
-            p[j] /= total
-        q = p[label] / (p[label] + floor)
+    for first in range(0, n_rows, _LANES):
+        classes = state.classes[first : first + _LANES]
+        width = _shifted_odds(state, factors, first, totals, q)
+        for lane in range(width):
+            q[lane] /= q[lane] + floor * totals[lane]
+            totals[lane] = 1 / totals[lane]
         for i in range(n_classes):
-            residual = p[i] - (i == label)
-            slope[i] += q * residual
-            curvature[i, i] += q * p[i]
-            hedge = q * (1 - q) * residual
+            odds, factor = state.odds[i, first : first + _LANES], factors[i]
+            for lane in range(width):
+                p[i, lane] = odds[lane] * factor * totals[lane]
+                residuals[i, lane] = p[i, lane] - (classes[lane] == i)
+            rise = diagonal = 0.0
+            for lane in range(width):
+                rise += q[lane] * residuals[i, lane]
+                diagonal += q[lane] * p[i, lane]
+            slope[i] += rise
+            curvature[i, i] += diagonal
             for j in range(i + 1):
-                curvature[i, j] -= (q * p[i] + hedge) * p[j]
-            if label <= i:
-                curvature[i, label] += hedge
+                cross = 0.0
+                for lane in range(width):
+                    hedge = (1 - q[lane]) * residuals[i, lane] * residuals[j, lane]
+                    cross += q[lane] * (p[i, lane] * p[j, lane] + hedge)
+                curvature[i, j] -= cross
 
 
 @njit(nogil=True, cache=True)

@@ -10,7 +10,7 @@ from wekaplugin.snb.costs import data_cost
 from wekaplugin.snb.evidence import Evidence
 from wekaplugin.snb.fractional import fit_weights, prune
 from wekaplugin.snb.model import WeightedBayes
-from wekaplugin.snb.partition import Partition
+from wekaplugin.snb.preparation import Preparation
 from wekaplugin.snb.subsets import SubsetCost, Subsets, search_subsets
 
 # Both were chosen by cross-validation on training rows: benchmarks/snb_accuracy.py.
@@ -22,12 +22,13 @@ class Training:
     """A target's rows and informative attributes. Arrays over attributes follow the order of `partitions`."""
 
     def __init__(
-        self, columns: Columns, classes: np.ndarray, partitions: dict[int, Partition], seed: int, slots: int
+        self, columns: Columns, classes: np.ndarray, preparation: Preparation, seed: int, slots: int
     ) -> None:
         self.columns = columns
         self.classes = classes
         self.class_sizes = np.bincount(classes)
-        self.partitions = partitions
+        self.partitions = partitions = preparation.partitions
+        self.hints = preparation.hints
         self.candidates = np.array(list(partitions), np.intp)
         self.levels = np.array([partition.level for partition in partitions.values()])
         self.paper_smoothing = 1 / (len(classes) + 1)
@@ -39,7 +40,7 @@ class Training:
         kept = {
             column: self.partitions[column] for column in np.intersect1d(self.candidates, columns).tolist()
         }
-        return Training(self.columns, self.classes, kept, self._seed, self._slots)
+        return Training(self.columns, self.classes, Preparation(kept, self.hints), self._seed, self._slots)
 
     def by_column(self, values: np.ndarray) -> np.ndarray:
         """An array over the informative attributes, widened to all columns with zeros."""

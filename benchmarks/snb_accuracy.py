@@ -1,0 +1,84 @@
+"""Accuracy of Selective Naive Bayes on a folder of classification sets, class last.
+
+python benchmarks/snb_accuracy.py FOLDER        test AUC and log loss; rows 0, 3 and 7 of every ten are held out
+python benchmarks/snb_accuracy.py FOLDER -cv    the same under cross-validation on the training rows alone,
+                                                which is how the defaults were chosen
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+from wekaplugin import SNBClassifier, read_dataset
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.folds import cross_validation
+from wekaplugin.experiments.metrics import auc, log_loss
+from wekaplugin.snb import training
+
+VARIANTS = {
+    "default": {},
+    "five attributes": {"max_features": 5},
+    "classic prior": {"prior": "classic"},
+    "refined prior": {"prior": "refined"},
+    "paper's SNB": {"method": "snb", "prior": "classic"},
+    "MNB": {"method": "mnb"},
+    "NB": {"method": "nb"},
+    "1NB": {"method": "1nb"},
+}
+OTHER_CONSTANTS = [
+    ("FRACTIONAL_SMOOTHING", 0.001),
+    ("FRACTIONAL_SMOOTHING", 1),
+    ("PRICE_SHARE", 0.05),
+    ("PRICE_SHARE", 0.2),
+]
+
+
+def splits(data: Dataset, *, within_training: bool) -> Iterator[tuple[Dataset, Dataset]]:
+    held_out = np.isin(np.arange(len(data)) % 10, (0, 3, 7))
+    train = data.take(np.flatnonzero(~held_out))
+    if not within_training:
+        yield train, data.take(np.flatnonzero(held_out))
+        return
+    # Ten folds: small sets repeat them, and large ones stop early.
+    count = 30 if len(train) < 1000 else 5 if len(train) < 10_000 else 1
+    folds = [fold for seed in (1, 2, 3) for fold in cross_validation(len(train), 10, seed, train.column(-1))]
+    for fitted, scored in folds[:count]:
+        yield train.take(fitted), train.take(scored)
+
+
+def measure(options: dict, train: Dataset, test: Dataset) -> dict[str, float]:
+    model = SNBClassifier(**options).fit(*train.separate())
+    labels = test.attributes[-1].labels
+    probabilities = np.zeros((len(test), len(labels)))
+    probabilities[:, [labels.index(label) for label in model.classes_]] = model.predict_proba(test)
+    actual = test.column(-1)
+    return {
+        "AUC": auc(actual, probabilities),
+        "log loss": log_loss(actual, probabilities),
+        "used": model.n_features_used_,
+    }
+
+
+def main() -> None:
+    within_training = "-cv" in sys.argv[2:]
+    rows = []
+    for path in sorted(Path(sys.argv[1]).glob("*.arff*")):
+        for train, test in splits(read_dataset(path), within_training=within_training):
+            results = {name: measure(options, train, test) for name, options in VARIANTS.items()}
+            for constant, value in OTHER_CONSTANTS if within_training else []:
+                with patch.object(training, constant, value):
+                    results[f"{constant} {value}"] = measure({}, train, test)
+            rows += [
+                {"variant": name, "set": path.name.split(".")[0], **row} for name, row in results.items()
+            ]
+    by_set = pd.DataFrame(rows).groupby(["variant", "set"], sort=False).mean()
+    print(by_set.loc["default"].round(4).to_string(), end="\n\n")
+    print(by_set.groupby("variant", sort=False).mean().round(4).to_string())
+
+
+if __name__ == "__main__":
+    main()
