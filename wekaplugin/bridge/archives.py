@@ -10,7 +10,7 @@ from wekaplugin import __version__
 from wekaplugin.bridge.schemes import OPTIONS
 from wekaplugin.options.option import Option
 
-_LARGEST = {int: 2**31 - 1, float: 1e308, str: 0}
+_LARGEST = {int: 2**31 - 1, float: 1e308}
 
 
 def archive(files: Mapping[str, bytes]) -> bytes:
@@ -46,7 +46,7 @@ def declared_properties() -> str:
 
 
 def _fields(option: Option) -> dict[str, str]:
-    largest = _LARGEST[option.kind]
+    largest = _LARGEST.get(option.kind, 0)
     return {
         "kind": option.kind.__name__,
         "default": "" if option.default is None else str(option.default),

@@ -3,7 +3,6 @@
 import hashlib
 import threading
 import warnings
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,113 +10,107 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-import wekaplugin
-from wekaplugin.bridge.schemes import keywords
+from wekaplugin.bridge.cache import Cache
+from wekaplugin.bridge.schemes import MEASURE, keywords
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.errors import DataWarning, OptionError
+from wekaplugin.errors import DataWarning
+from wekaplugin.estimators.cso import CSONBClassifier, CSONBRegressor
+from wekaplugin.estimators.nbr import NBRegressor
 from wekaplugin.estimators.persistence import model_from_text, model_to_text
+from wekaplugin.estimators.snb import SNBClassifier
+from wekaplugin.estimators.snb_selector import SNBSelector
 from wekaplugin.estimators.surrogates import describe_surrogates
 
 AskJava = Callable[[list[Any]], list[Any]]
+Cells = Sequence[np.ndarray]
 
 _CACHED_BYTES = 2**27
-_CACHED_MODELS = 2000
-_ESTIMATORS = {
-    "CSONBR": "CSONBRegressor",
-    "NBR": "NBRegressor",
-    "PooledNBR": "PooledNBRegressor",
-    "SNB": "SNBClassifier",
-}
+_BYTES_PER_MODEL = 2**16  # besides its text, so that a long experiment's tiny models do not pile up
+_ESTIMATORS = {"CSONBR": CSONBRegressor, "NBR": NBRegressor, "SNB": SNBClassifier}
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """An estimator, and where the class stands in WEKA's rows. `size` is roughly its bytes."""
+    """An estimator, and where the class stands in WEKA's rows."""
 
     estimator: Any
     target: int
     class_attribute: Attribute
-    size: int
 
-    def inputs(self, cells: Sequence[np.ndarray]) -> Dataset:
+    def answer(self, question: str, cells: Cells, arguments: np.ndarray) -> np.ndarray:
         values = _values(*cells)
-        kept = np.delete(np.arange(values.shape[1]), self.target)
-        return Dataset(self.estimator.attributes_, values[:, kept], np.ones(values.shape[0]))
+        inputs = values[:, np.delete(np.arange(values.shape[1]), self.target)]
+        rows = Dataset(self.estimator.attributes_, inputs, np.ones(values.shape[0]))
+        if question == "log density":
+            return self.estimator.predict_log_density(rows, arguments)
+        if question == "interval":
+            return self.estimator.predict_interval(rows, float(arguments[0]))
+        return self._probabilities(rows) if self.class_attribute.is_nominal else self.estimator.predict(rows)
 
-    def predict(self, rows: Dataset) -> np.ndarray:
-        """Probabilities follow the declared labels, of which the estimator knows those that occurred."""
-        if not self.class_attribute.is_nominal:
-            return self.estimator.predict(rows)
+    def _probabilities(self, rows: Dataset) -> np.ndarray:
+        """For the declared labels, of which the estimator knows only those that occurred."""
         position = {label: k for k, label in enumerate(self.class_attribute.labels)}
+        known = [position[label] for label in self.estimator.target_.labels]
         result = np.zeros((len(rows), len(position)))
-        result[:, [position[label] for label in self.estimator.target_.labels]] = (
-            self.estimator.predict_proba(rows)
-        )
+        result[:, known] = self.estimator.predict_proba(rows)
         return result
-
-
-class Cache:
-    """The models last used. Java sends a model again if it has been dropped."""
-
-    def __init__(self) -> None:
-        self._models: OrderedDict[str, Fitted] = OrderedDict()
-        self._size = 0
-        self._lock = threading.Lock()
-
-    def get(self, key: str) -> Fitted | None:
-        with self._lock:
-            if key in self._models:
-                self._models.move_to_end(key)
-            return self._models.get(key)
-
-    def put(self, key: str, model: Fitted) -> Fitted:
-        with self._lock:
-            self._size += model.size - (self._models.pop(key).size if key in self._models else 0)
-            self._models[key] = model
-            while len(self._models) > 1 and (
-                self._size > _CACHED_BYTES or len(self._models) > _CACHED_MODELS
-            ):
-                self._size -= self._models.popitem(last=False)[1].size
-        return model
 
 
 class Jobs:
     """Answers requests, on any number of threads. It takes over the process's warnings."""
 
     def __init__(self) -> None:
-        self._cache = Cache()
+        self._cache = Cache(_CACHED_BYTES)
         self._this_thread = threading.local()
         warnings.simplefilter("always", DataWarning)
         warnings.showwarning = self._note
-        for name in _ESTIMATORS.values():  # two threads that import at once can see half a module
-            getattr(wekaplugin, name, None) if name in ("CSONBRegressor", "NBRegressor") else None
 
     def run(self, request: list[Any], ask_java: AskJava) -> list[Any]:
+        """Java sends `saved` and `prepared` only after an "unknown model"."""
         self._this_thread.notices = {}
         match request:
             case ["fit", scheme, words, table]:
-                return self._fit(scheme, words, *_training(*table))
+                return ["done", *self._fit(scheme, words, *_training(*table))]
             case ["ask", key, question, cells, arguments, *saved]:
                 model = self._restore(key, *saved[0]) if saved else self._cache.get(key)
-                return (
-                    ["unknown model"]
-                    if model is None
-                    else ["done", _answer(model, question, cells, arguments)]
-                )
+                return ["done", model.answer(question, cells, arguments)] if model else ["unknown model"]
             case ["evolve", words, table]:
                 return ["done", *_evolve(words, *_training(*table), ask_java)]
+            case ["rank", words, table]:
+                return ["done", _rank(words, *_training(*table))]
+            case ["select", words, prior, table]:
+                return ["done", *self._select(words, prior, *_training(*table))]
+            case ["merit", key, subset, *prepared]:
+                merit = self._prepare(key, *prepared[0]) if prepared else self._cache.get(key)
+                return ["done", np.array([merit(subset)])] if merit else ["unknown model"]
         raise ValueError(f"unknown request {request[0]!r}")
 
-    def _fit(self, scheme: str, words: Sequence[str], data: Dataset, target: int) -> list[Any]:
+    def _fit(self, scheme: str, words: Sequence[str], data: Dataset, target: int) -> list[str]:
         estimator = _estimator(scheme, words, data.attributes[target]).fit(*data.separate(target))
         text = model_to_text(estimator)
         key = hashlib.sha256(repr((text, target, data.attributes[target])).encode()).hexdigest()
-        self._cache.put(key, Fitted(estimator, target, data.attributes[target], len(text)))
-        return ["done", key, text, self._describe(estimator)]
+        self._cache.put(key, Fitted(estimator, target, data.attributes[target]), len(text) + _BYTES_PER_MODEL)
+        return [key, text, self._describe(estimator)]
 
     def _restore(self, key: str, text: str, header: list[Any]) -> Fitted:
         data, target = _training(*header)
-        return self._cache.put(key, Fitted(model_from_text(text), target, data.attributes[target], len(text)))
+        model = Fitted(model_from_text(text), target, data.attributes[target])
+        self._cache.put(key, model, len(text) + _BYTES_PER_MODEL)
+        return model
+
+    def _select(self, words: Sequence[str], prior: str, data: Dataset, target: int) -> list[Any]:
+        selector = SNBSelector(prior=prior, **keywords("SNBSearch", words)).fit(*data.separate(target))
+        return [np.flatnonzero(np.insert(selector.get_support(), target, False)), self._describe(selector)]
+
+    def _prepare(self, key: str, words: Sequence[str], table: list[Any]) -> Callable[[np.ndarray], float]:
+        data, target = _training(*table)
+        training = SNBClassifier(**keywords("SNBSubsetEval", words))._prepare(*data.separate(target))[0]
+
+        def merit(subset: np.ndarray) -> float:
+            return training.merit([j - (j > target) for j in subset.tolist() if j != target])
+
+        self._cache.put(key, merit, 16 * data.values.size + _BYTES_PER_MODEL)
+        return merit
 
     def _describe(self, estimator: Any) -> str:
         return "\n\n".join([estimator.describe(), *(f"Notice: {text}" for text in self._this_thread.notices)])
@@ -131,24 +124,13 @@ def _estimator(scheme: str, words: Sequence[str], target: Attribute) -> Any:
     arguments = keywords(scheme, words)
     if scheme == "CSONBR" and target.is_nominal:
         arguments.pop("prediction", None)
-        return wekaplugin.CSONBClassifier(**arguments)
-    return getattr(wekaplugin, _ESTIMATORS[scheme])(**arguments)
-
-
-def _answer(model: Fitted, question: str, cells: Sequence[np.ndarray], arguments: np.ndarray) -> np.ndarray:
-    rows = model.inputs(cells)
-    if question == "log density":
-        return model.estimator.predict_log_density(rows, arguments)
-    if question == "interval":
-        return model.estimator.predict_interval(rows, float(arguments[0]))
-    return model.predict(rows)
+        return CSONBClassifier(**arguments)
+    return _ESTIMATORS[scheme](**arguments)
 
 
 def _evolve(words: Sequence[str], data: Dataset, target: int, ask_java: AskJava) -> list[Any]:
     """The search's tables have the class last, and WEKA's have it in its own column."""
     estimator = _estimator("CSONBR", words, data.attributes[target])
-    if estimator.n_surrogates == "auto":
-        raise OptionError("-n auto works with the default base learner only; give -n a number")
     inputs, y = data.separate(target)
     order = np.insert(np.arange(len(inputs.attributes)), target, len(inputs.attributes))
 
@@ -159,14 +141,21 @@ def _evolve(words: Sequence[str], data: Dataset, target: int, ask_java: AskJava)
     return [*for_java(best[None]), describe_surrogates(best, (*inputs.attributes, data.attributes[target]))]
 
 
+def _rank(words: Sequence[str], data: Dataset, target: int) -> np.ndarray:
+    arguments = keywords("SNBAttributeEval", words)
+    by_level = arguments.pop(MEASURE.name) == "level"
+    model = SNBClassifier(**arguments).fit(*data.separate(target))
+    return np.insert(model.levels_ if by_level else model.weights_, target, 0)
+
+
 def _training(
-    header: list[Any], target: np.ndarray, cells: Sequence[np.ndarray], weights: np.ndarray
+    header: list[Any], target: np.ndarray, cells: Cells, weights: np.ndarray
 ) -> tuple[Dataset, int]:
     attributes = tuple(Attribute(name, kind, tuple(labels)) for name, kind, labels in header)
     return Dataset(attributes, _values(*cells), weights), int(target[0])
 
 
 def _values(shape: np.ndarray, values: np.ndarray, *compressed: np.ndarray) -> Any:
-    return (
-        sparse.csr_array((values, *compressed), shape=tuple(shape)) if compressed else values.reshape(shape)
-    )
+    if compressed:
+        return sparse.csr_array((values, *compressed), shape=tuple(shape))
+    return values.reshape(shape)

@@ -37,6 +37,10 @@ public final class Settings implements Serializable {
   public Enumeration<Option> list(Enumeration<Option> inherited) {
     List<Option> result = new ArrayList<>();
     for (String flag : flags()) {
+      if (isSwitch(flag)) {
+        result.add(new Option("\t" + declared(flag, "help"), flag, 0, "-" + flag));
+        continue;
+      }
       String fallback = declared(flag, "default").isEmpty() ? "none" : declared(flag, "default");
       String help = "\t" + declared(flag, "help") + "\n\t(default: " + fallback + ")";
       result.add(new Option(help, flag, 1, "-" + flag + " <" + declared(flag, "expected") + ">"));
@@ -48,8 +52,12 @@ public final class Settings implements Serializable {
   /** Takes these options out of a command line. The absent ones return to their defaults. */
   public void parse(String[] words) throws Exception {
     for (String flag : flags()) {
-      String value = Utils.getOption(flag, words);
-      set(flag, value.isEmpty() ? declared(flag, "default") : value);
+      if (isSwitch(flag)) {
+        set(flag, Utils.getFlag(flag, words));
+      } else {
+        String value = Utils.getOption(flag, words);
+        set(flag, value.isEmpty() ? declared(flag, "default") : value);
+      }
     }
   }
 
@@ -57,7 +65,9 @@ public final class Settings implements Serializable {
   public String[] words(String... inherited) {
     List<String> result = new ArrayList<>();
     for (String flag : flags()) {
-      if (!text(flag).isEmpty()) {
+      if (isSwitch(flag) && isOn(flag)) {
+        result.add("-" + flag);
+      } else if (!isSwitch(flag) && !text(flag).isEmpty()) {
         Collections.addAll(result, "-" + flag, text(flag));
       }
     }
@@ -81,6 +91,10 @@ public final class Settings implements Serializable {
     return given.getOrDefault(flag, declared(flag, "default"));
   }
 
+  public boolean isOn(String flag) {
+    return Boolean.parseBoolean(text(flag));
+  }
+
   public int integer(String flag) {
     return text(flag).isEmpty() ? 0 : Integer.parseInt(text(flag));
   }
@@ -102,6 +116,10 @@ public final class Settings implements Serializable {
     } else {
       given.put(flag, checkedNumber(flag, value));
     }
+  }
+
+  public void set(String flag, boolean value) {
+    given.put(flag, Boolean.toString(value));
   }
 
   public void set(String flag, int value) {
@@ -130,6 +148,10 @@ public final class Settings implements Serializable {
     }
     throw new IllegalArgumentException(
         "-" + flag + " must be " + declared(flag, "expected") + ", not '" + value + "'");
+  }
+
+  private boolean isSwitch(String flag) {
+    return declared(flag, "kind").equals("bool");
   }
 
   private boolean isOptional(String flag) {

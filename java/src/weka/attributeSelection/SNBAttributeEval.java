@@ -1,0 +1,123 @@
+package weka.attributeSelection;
+
+import weka.core.Instances;
+import weka.core.SelectedTag;
+import weka.core.WekaException;
+import wekaplugin.Papers;
+import wekaplugin.PythonEvaluator;
+import wekaplugin.Selection;
+
+/** Ranks attributes by their Weight or Level in wekaplugin's SNBClassifier. */
+public class SNBAttributeEval extends PythonEvaluator implements AttributeEvaluator {
+  private static final long serialVersionUID = 1L;
+
+  private double[] merits;
+
+  public SNBAttributeEval() {
+    super("SNBAttributeEval");
+  }
+
+  public static void main(String[] options) {
+    runEvaluator(new SNBAttributeEval(), options);
+  }
+
+  public String globalInfo() {
+    return Papers.about(
+        "Scores each attribute by its Weight in Selective Naive Bayes, which is low for a redundant one, or "
+            + "by its Level: what it tells of the class on its own. Use it with Ranker. It ignores instance "
+            + "weights.",
+        getTechnicalInformation());
+  }
+
+  @Override
+  public void buildEvaluator(Instances data) throws Exception {
+    merits = null;
+    getCapabilities().testWithFail(data);
+    merits = Selection.merits(settings, data);
+  }
+
+  @Override
+  public double evaluateAttribute(int attribute) throws Exception {
+    if (merits == null) {
+      throw new WekaException("The evaluator has not been built yet.");
+    }
+    return merits[attribute];
+  }
+
+  @Override
+  public String toString() {
+    return "\tSelective Naive Bayes: each attribute's " + settings.text("measure") + "\n";
+  }
+
+  public SelectedTag getMeasure() {
+    return settings.choice("measure");
+  }
+
+  public void setMeasure(SelectedTag value) {
+    settings.set("measure", value);
+  }
+
+  public String measureTipText() {
+    return settings.tip("measure");
+  }
+
+  public SelectedTag getMethod() {
+    return settings.choice("method");
+  }
+
+  public void setMethod(SelectedTag value) {
+    settings.set("method", value);
+  }
+
+  public String methodTipText() {
+    return settings.tip("method");
+  }
+
+  public SelectedTag getPrior() {
+    return settings.choice("prior");
+  }
+
+  public void setPrior(SelectedTag value) {
+    settings.set("prior", value);
+  }
+
+  public String priorTipText() {
+    return settings.tip("prior");
+  }
+
+  public int getMaxAttributes() {
+    return settings.integer("N");
+  }
+
+  public void setMaxAttributes(int value) {
+    settings.set("N", value);
+  }
+
+  public String maxAttributesTipText() {
+    return settings.tip("N");
+  }
+
+  public int getSeed() {
+    return settings.integer("S");
+  }
+
+  public void setSeed(int value) {
+    settings.set("S", value);
+  }
+
+  public String seedTipText() {
+    return settings.tip("S");
+  }
+
+  public int getNumExecutionSlots() {
+    return settings.integer("num-slots");
+  }
+
+  public void setNumExecutionSlots(int value) {
+    settings.set("num-slots", value);
+  }
+
+  public String numExecutionSlotsTipText() {
+    return settings.tip("num-slots");
+  }
+}

@@ -1,0 +1,87 @@
+"""Helpers for the tests that run WEKA. As a script, it runs several command lines of weka.Run in one JVM."""
+
+import json
+import os
+import sys
+import time
+from contextlib import contextmanager
+
+import jpype
+import psutil
+
+from wekaplugin.bridge.runtime import find_java, weka_jars
+
+
+def start_plain_weka(*flags):
+    """A JVM like a user's own: it has our schemes only if the package is installed."""
+    java = find_java(with_windows="DISPLAY" in os.environ)
+    jars = list(map(str, weka_jars()))
+    jpype.startJVM(str(java.library), *java.flags, *flags, classpath=jars, convertStrings=True)
+
+
+@contextmanager
+def java_output():
+    """Yield a function that returns what Java has printed so far, on both streams."""
+    system, buffer = jpype.JClass("java.lang.System"), jpype.JClass("java.io.ByteArrayOutputStream")()
+    out, err, stream = system.out, system.err, jpype.JClass("java.io.PrintStream")(buffer, True, "UTF-8")
+    system.setOut(stream)
+    system.setErr(stream)
+    try:
+        yield lambda: buffer.toString("UTF-8")
+    finally:
+        system.setOut(out)
+        system.setErr(err)
+
+
+def printed_by(class_name, *words):
+    with java_output() as printed:
+        jpype.JClass(class_name).main([str(word) for word in words])
+        return printed()
+
+
+def wait_until(condition, seconds=120):
+    """The first true value of `condition`. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return value
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def find_worker(parent=None):
+    for child in psutil.Process(parent).children():
+        try:
+            if "wekaplugin.bridge.worker" in child.cmdline():
+                return child
+        except psutil.Error:
+            continue
+    return None
+
+
+def wait_until_busy(worker, seconds=0.3):
+    """Return once a call's thread has computed for a while. The main thread only imports and reads."""
+
+    def worked():
+        return sum(thread.user_time for thread in worker.threads() if thread.id != worker.pid)
+
+    before = worked()
+    wait_until(lambda: worked() > before + seconds)
+
+
+def is_idle(worker):
+    try:
+        return worker.cpu_percent(0.3) < 1
+    except psutil.NoSuchProcess:
+        return True
+
+
+if __name__ == "__main__":
+    start_plain_weka("-Djava.awt.headless=true", "-XX:TieredStopAtLevel=1")
+    print(json.dumps({name: printed_by("weka.Run", *words) for name, words in json.load(sys.stdin).items()}))
