@@ -1,10 +1,12 @@
 """The JVM inside this process. It starts on first use, prints nothing, and leaves Ctrl-C to Python."""
 
+import atexit
 import logging
 import os
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import jpype
@@ -96,6 +98,16 @@ def _launch(flags: Sequence[str], class_path: Sequence[StrPath]) -> None:
         raise SetupError(
             f"the Java at {java.home} did not start ({error}); set JAVA_HOME to another"
         ) from None
+    atexit.register(_stop_releasing)
+
+
+def _stop_releasing() -> None:
+    """JPype frees Python objects on a Java thread, which aborts the process if it wakes as Python exits.
+
+    JPype itself stops that thread only when it destroys the JVM.
+    """
+    with suppress(AttributeError, RuntimeError, TypeError):  # the class is JPype's own, and may change
+        jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop()
 
 
 def _mute() -> None:
