@@ -1,0 +1,80 @@
+"""The regressor that we recommend: many fits pooled into one naive Bayes model."""
+
+import warnings
+from typing import Any, Self
+
+from wekaplugin.errors import DataWarning
+from wekaplugin.estimators.base import resolve_seed
+from wekaplugin.estimators.inputs import encode_numeric_target
+from wekaplugin.estimators.regressor import PosteriorRegressor
+from wekaplugin.estimators.text import align_columns
+from wekaplugin.options.pooled import POOLED_OPTIONS
+from wekaplugin.parallel import count_slots
+from wekaplugin.pooled.model import PooledPosterior
+
+
+class PooledNBRegressor(PosteriorRegressor):
+    """Naive Bayes for regression, pooled from many fits and calibrated on held-out training rows.
+
+    It predicts the posterior mean, and has nothing to tune.
+
+    Parameters
+    ----------
+    time_limit : float or None
+        Seconds after which the fit settles for its best so far.
+    max_features : int or None
+        Use at most this many attributes. Those that do not help are left out in any case.
+    categorical_features : "from_dtype", names, indices or a mask
+        Columns to treat as nominal, besides a DataFrame's categorical, text and boolean ones.
+    random_state : int, RandomState or None
+    n_jobs : int or None
+        Cores; -1 means all. The result is the same for any number.
+    """
+
+    _options = POOLED_OPTIONS
+    prediction = "mean"
+    posterior_: PooledPosterior
+
+    def __init__(
+        self,
+        time_limit: float | None = None,
+        max_features: int | None = None,
+        categorical_features: Any = "from_dtype",
+        random_state: Any = 1,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.time_limit = time_limit
+        self.max_features = max_features
+        self.categorical_features = categorical_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        from wekaplugin.pooled.training import Settings, train  # predicting alone should not load numba
+
+        target, cells = encode_numeric_target(y)
+        data, cells = self._start_fit(X, cells)
+        if data.is_weighted:
+            message = "PooledNBR ignores instance weights, except that it drops rows of weight zero"
+            warnings.warn(message, DataWarning, stacklevel=2)
+        seed, slots = resolve_seed(self.random_state), count_slots(self.n_jobs)
+        settings = Settings(self.time_limit, self.max_features, seed, slots)
+        is_nominal = [attribute.is_nominal for attribute in data.attributes]
+        self.posterior_ = train(data.dense(), cells, is_nominal, settings)
+        self.target_ = target
+        return self
+
+    def _describe(self) -> str:
+        terms = self.posterior_.terms
+        title = (
+            f"PooledNBR: naive Bayes for regression (posterior mean of {self.target_.name}), "
+            f"with {len(terms):,} of {len(self.attributes_):,} attributes"
+        )
+        lines = [[self.attributes_[j].name, str(len(term.knots))] for j, term in terms.items()]
+        return f"{title}\n\n{align_columns([['Attribute', 'Knots'], *lines])}"
+
+    def _state(self) -> dict[str, Any]:
+        return {"posterior": self.posterior_.state()}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.posterior_ = PooledPosterior.restored(state["posterior"])

@@ -1,0 +1,1 @@
+"""PooledNBR: many cheap naive Bayes fits, pooled in log space into one."""
