@@ -49,6 +49,13 @@ class Estimator(BaseEstimator, ABC):
     def _restore(self, state: dict[str, Any]) -> None:
         """Undo `_state`, whose arrays come back as lists. The header has been set."""
 
+    def _saved(self) -> dict[str, Any]:
+        """`_state`, and whatever a base class adds to that of all its schemes."""
+        return self._state()
+
+    def _load(self, state: dict[str, Any]) -> None:
+        self._restore(state)
+
     def _try_out(self) -> None:
         """Apply a restored model to one row of zeros; raises if its parts do not fit together."""
         row = Dataset(self.attributes_, np.zeros((1, len(self.attributes_))), np.ones(1))
@@ -73,6 +80,12 @@ class Estimator(BaseEstimator, ABC):
 
         `y` holds the target's cells. The fit ends by setting `target_`, which marks the model as fitted.
         """
+        return self._training_rows(X, y, sample_weight)[:2]
+
+    def _training_rows(
+        self, X: Any, y: np.ndarray, sample_weight: Any
+    ) -> tuple[Dataset, np.ndarray, np.ndarray]:
+        """As `_start_fit`, with the positions of those rows in X."""
         self._check_options()
         self.__dict__.pop("target_", None)
         table = inputs.as_table(X, accept_sparse=self._accepts_sparse)
@@ -89,7 +102,7 @@ class Estimator(BaseEstimator, ABC):
         if not usable.all():
             data, y = data.take(np.flatnonzero(usable)), y[usable]
         self.ranges_ = _ranges(data)
-        return data, y
+        return data, y, np.flatnonzero(usable)
 
     def _check_options(self) -> None:
         for option in self._options:

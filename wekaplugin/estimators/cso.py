@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 
+from wekaplugin.estimators.explanation import ExplainableClassifier
+from wekaplugin.estimators.explanation_terms import Terms
 from wekaplugin.estimators.inputs import encode_nominal_target, encode_numeric_target, label_text
 from wekaplugin.estimators.regressor import PosteriorRegressor
 from wekaplugin.estimators.surrogates import SurrogateEstimator
@@ -109,7 +111,7 @@ class CSONBRegressor(SurrogateEstimator, PosteriorRegressor):
             self.posterior_ = nbr_state.from_state(state["posterior"])
 
 
-class CSONBClassifier(ClassifierMixin, SurrogateEstimator):
+class CSONBClassifier(ClassifierMixin, SurrogateEstimator, ExplainableClassifier):
     """Surrogate rows for a nominal target. The fitness is the RMSE of the class probabilities.
 
     The parameters and attributes are those of `CSONBRegressor`, without `prediction`. The default base
@@ -167,6 +169,9 @@ class CSONBClassifier(ClassifierMixin, SurrogateEstimator):
 
     def _fit_bayes(self, problem: Problem) -> None:
         self._bayes = fit_class_bayes(self._table, count_labels(problem.attributes))
+
+    def _terms(self) -> Terms:
+        return Terms.of_class_bayes(self._bayes)
 
     def _describe(self) -> str:
         return self._describe_rows("CSO-NB: naive Bayes")

@@ -79,7 +79,7 @@ def model_to_text(model: Estimator) -> str:
             "ranges": with_nulls(model.ranges_),
             "named": hasattr(model, "feature_names_in_"),
         },
-        "fitted": model._state(),
+        "fitted": model._saved(),
     }
     text = _dump(body)
     envelope = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": wekaplugin.__version__}
@@ -122,7 +122,7 @@ def _build(body: dict[str, Any]) -> Estimator:
     model._set_header(tuple(map(_attribute, header["attributes"])), named=header["named"])
     model.ranges_ = np.array(header["ranges"], np.float64).reshape(len(model.attributes_), 2)
     model.target_ = _attribute(header["target"])
-    model._restore(body["fitted"])
+    model._load(body["fitted"])
     # Parts that do not fit together should fail now, under the file's name, rather than on the user's rows.
     model._try_out()
     return model

@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.base import RegressorMixin
 
 from wekaplugin.errors import DataError, OptionError
-from wekaplugin.estimators.base import Estimator
+from wekaplugin.estimators.explanation import ExplainableRegressor
 from wekaplugin.estimators.inputs import encode_numeric_target
 from wekaplugin.nbr.posterior import Posterior
 
 
-class PosteriorRegressor(RegressorMixin, Estimator):
+class PosteriorRegressor(RegressorMixin, ExplainableRegressor):
     """A regressor whose fit sets `posterior_`."""
 
     prediction: str

@@ -1,6 +1,7 @@
 """What the CSO regressor and classifier share: the search, the evolved rows, and other base learners."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import OptionError
-from wekaplugin.estimators.base import Estimator, resolve_seed, with_nulls
+from wekaplugin.estimators.base import resolve_seed, with_nulls
+from wekaplugin.estimators.explanation import Explainable
+from wekaplugin.estimators.explanation_surrogates import Roles
 from wekaplugin.estimators.text import align_columns, format_cells
 from wekaplugin.parallel import count_slots
 from wekaplugin.surrogate.learner import Learner, LearnerProblem
@@ -19,7 +22,7 @@ from wekaplugin.surrogate.sizing import evolve_sized
 _ROWS_ACROSS = 10
 
 
-class SurrogateEstimator(Estimator):
+class SurrogateEstimator(Explainable):
     """A base learner fitted on evolved rows. `_table` holds their cells, with the target last."""
 
     n_surrogates: int | str
@@ -54,7 +57,7 @@ class SurrogateEstimator(Estimator):
             setattr(self, name, arguments[name])
 
     def _fit(self, X: Any, y: np.ndarray, target: Attribute, sample_weight: Any) -> None:
-        data, y = self._start_fit(X, y, sample_weight)
+        data, y, positions = self._training_rows(X, y, sample_weight)
         rows, seed = _rows(data, y, target), resolve_seed(self.random_state)
         self._learner: Learner | None = None
         self.__dict__.pop("posterior_", None)
@@ -72,7 +75,14 @@ class SurrogateEstimator(Estimator):
             self._fit_bayes(problem)
         else:
             self.estimator_ = self._learner.fit(self._table)
+        self._roles = Roles.of(problem, self._table, positions)
         self.target_ = target
+
+    def _has_terms(self) -> bool:
+        return self._learner is None
+
+    def _row_tables(self) -> dict[str, pd.DataFrame]:
+        return self._roles.tables()
 
     def _evolve_rows(self, X: Any, y: np.ndarray, target: Attribute, fitness: Fitness) -> np.ndarray:
         """The other side owns the rows and the cores, so there is no sample and one slot."""
@@ -103,7 +113,7 @@ class SurrogateEstimator(Estimator):
     def _describe_rows(self, base: str) -> str:
         learner = base if self._learner is None else type(self._learner.estimator).__name__
         title = f"{learner}, fitted on {self.n_surrogates_} artificial rows"
-        rows = describe_surrogates(self._table, (*self.attributes_, self.target_))
+        rows = describe_surrogates(self._table, (*self.attributes_, self.target_), self._roles.lines())
         return f"{title} (training RMSE {self.fitness_:.4g})\n\n{rows}"
 
     def _state(self) -> dict[str, Any]:
@@ -111,6 +121,7 @@ class SurrogateEstimator(Estimator):
             "surrogates": with_nulls(self._table),
             "fitness": self.fitness_,
             "history": self.history_,
+            "roles": self._roles.state(),
         }
         if self._learner is not None:
             state["learner"] = {"estimator": self._learner.estimator, "fill": self._learner.fill}
@@ -122,6 +133,7 @@ class SurrogateEstimator(Estimator):
             if column.is_nominal and ((cells < 0) | (cells >= len(column.labels))).any():
                 raise ValueError(f"a surrogate row holds no label of {column.name!r}")
         self._keep(Outcome(table, float(state["fitness"]), np.array(state["history"], np.float64)))
+        self._roles = Roles.restored(state["roles"], len(table))
         self._learner = None
         if "learner" in state:
             columns, fill = (*self.attributes_, self.target_), np.array(state["learner"]["fill"], np.float64)
@@ -129,10 +141,12 @@ class SurrogateEstimator(Estimator):
             self.estimator_ = self._learner.fit(self._table)
 
 
-def describe_surrogates(table: np.ndarray, columns: tuple[Attribute, ...]) -> str:
+def describe_surrogates(
+    table: np.ndarray, columns: tuple[Attribute, ...], more: Sequence[list[str]] = ()
+) -> str:
     """One line for each attribute, the target first: a wide table reads better on its side."""
     lines = [[column.name, *format_cells(column, table[:, j])] for j, column in enumerate(columns)]
-    lines = [["Artificial row", *map(str, range(1, len(table) + 1))], lines[-1], *lines[:-1]]
+    lines = [["Artificial row", *map(str, range(1, len(table) + 1))], *more, lines[-1], *lines[:-1]]
     parts = [
         align_columns([[line[0], *line[start : start + _ROWS_ACROSS]] for line in lines])
         for start in range(1, len(table) + 1, _ROWS_ACROSS)
