@@ -15,7 +15,15 @@ from wekaplugin.options.common import BACKEND, SEED, SLOTS
 from wekaplugin.options.cso import CSO_OPTIONS, RUNS
 from wekaplugin.options.data import TEST
 from wekaplugin.options.option import Option
-from wekaplugin.options.protocol import FOLDS, PAPER, PRESERVE_ORDER, SPLIT_PERCENTAGE, SPLIT_SEED
+from wekaplugin.options.protocol import (
+    BASE_LEARNER,
+    FOLDS,
+    PAPER,
+    PRESERVE_ORDER,
+    SPLIT_PERCENTAGE,
+    SPLIT_SEED,
+)
+from wekaplugin.options.snb import SNB_OPTIONS
 
 if TYPE_CHECKING:
     from wekaplugin.experiments.protocols import Protocol
@@ -32,7 +40,9 @@ def _scheme_sections(sections: dict[str, Sequence[Option]]) -> dict[str, list[Op
     return {title: options for title, options in result.items() if options}
 
 
-SCHEME_SECTIONS = _scheme_sections({"NBR and CSONBR": CSO_OPTIONS})
+SCHEME_SECTIONS = _scheme_sections(
+    {"NBR and CSONBR": (*CSO_OPTIONS, BASE_LEARNER), "1NB, NB, MNB and SNB": SNB_OPTIONS}
+)
 SCHEME_OPTIONS = [option for options in SCHEME_SECTIONS.values() for option in options]
 
 

@@ -51,9 +51,7 @@ def run_evaluation(arguments: Arguments) -> None:
         problem, schemes = _saved_model(arguments) if LOAD_MODEL in arguments else _fresh_schemes(arguments)
         featured = catalogue.featured([scheme.name for scheme in schemes])
         if SAVE_MODEL in arguments and any(s.in_jvm for s in schemes if s.name == featured):
-            raise OptionError(
-                f"-d saves our own models, and {featured} is WEKA's; add one of ours to -schemes"
-            )
+            raise OptionError(f"-d saves our own models, and {featured} is fitted by WEKA")
         columns = _prediction_columns(arguments)
         if SAVE_SPLIT in arguments:
             _save_split(problem, arguments[SAVE_SPLIT], [*inputs, *outputs])

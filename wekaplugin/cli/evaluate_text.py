@@ -23,7 +23,8 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
     result = evaluation.results[evaluation.featured]
     run = result.runs[result.shown_run]
     name = short_name(evaluation.featured)
-    title = f"{name}, run with the best training fitness (seed {run.seed})" if len(result.runs) > 1 else name
+    which = "the run with the best training fitness" if "training_rmse" in run.scores else "the first run"
+    title = f"{name}, {which} (seed {run.seed})" if len(result.runs) > 1 else name
     blocks = [_heading(evaluation), _comparison(evaluation).text()]
     if paper and evaluation.problem.classes is None:
         blocks.append(_table2_line(evaluation).text())
@@ -57,7 +58,7 @@ def _heading(evaluation: Evaluation) -> str:
     data, target = problem.data, problem.data.attributes[problem.target]
     kind = target.kind if problem.classes is None else f"{len(problem.classes):,} classes"
     kind += "; errors in milliseconds" if target.kind == "date" else ""
-    sizes = f"{counted(len(data), 'row')}, {counted(len(data.attributes) - 1, 'attribute')}"
+    sizes = f"{counted(problem.first_row_of_tested_file or len(data), 'row')}, {counted(len(data.attributes) - 1, 'attribute')}"
     return (
         f"Data:       {data.source or data.relation} ({sizes}{', weighted' if data.is_weighted else ''})\n"
         f"Target:     {target.name} ({kind})\n"
@@ -82,8 +83,9 @@ def _comparison(evaluation: Evaluation) -> Table:
             "Log loss": ("log_loss", _fixed(".4f")),
             "Attributes": ("attributes_used", _fixed(".1f" if len(evaluation.problem.folds) > 1 else ".0f")),
         }
-        for row in scores.values():  # WEKA's schemes are given them all
-            row.setdefault("attributes_used", len(evaluation.problem.data.attributes) - 1)
+        everything = len(evaluation.problem.data.attributes) - 1
+        for name, row in scores.items():
+            row.setdefault("attributes_used", everything if name in ("WekaNB", "CSONBR") else math.nan)
     columns["Seconds"] = ("seconds", _fixed(".1f"))
     header = ["Scheme", *columns]
     rows = [

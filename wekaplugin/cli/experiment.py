@@ -34,7 +34,7 @@ COMMAND = Command(
         **SCHEME_SECTIONS,
         "Data": (CLASS, *READING_OPTIONS),
     },
-    lists=(SEEDS, *(option for option in SCHEME_OPTIONS if option.kind is not bool)),
+    lists=(SEEDS, *(option for option in SCHEME_OPTIONS if option is not protocol.BASE_LEARNER)),
 )
 
 

@@ -29,7 +29,7 @@ from wekaplugin.experiments.table import Table, counted
 from wekaplugin.files import write_text
 from wekaplugin.options.common import BACKEND
 from wekaplugin.options.data import CLASS, READING_OPTIONS
-from wekaplugin.options.protocol import ALL_SLOTS, JSON, PAPER, PROTOCOL_OPTIONS, SCHEMES
+from wekaplugin.options.protocol import ALL_SLOTS, BASE_LEARNER, JSON, PAPER, PROTOCOL_OPTIONS, SCHEMES
 from wekaplugin.parallel import count_slots
 
 _DATA_SUFFIXES = (".arff", ".csv", ".arff.gz", ".csv.gz")
@@ -88,9 +88,7 @@ def _own_experiment(arguments: Arguments) -> _Results:
                 plans += [Plan(name, problem, schemes, seeds)] if schemes else []
             advance()
     if plans:
-        choices.mention_unused(
-            choices.scheme_settings(arguments), (s for plan in plans for s in plan.schemes)
-        )
+        choices.mention_unused(_settings(arguments), (s for plan in plans for s in plan.schemes))
     experiment = _run(arguments, plans, failures)
     tables = [table for found in standings(experiment) for table in standings_tables(found)]
     results = _written(arguments, "results", experiment, tables)
@@ -105,9 +103,7 @@ def _schemes(
     schemes = []
     for name in names:
         try:
-            schemes += catalogue.scheme_grid(
-                name, problem, choices.scheme_settings(arguments), paper=arguments[PAPER]
-            )
+            schemes += catalogue.scheme_grid(name, problem, _settings(arguments), paper=arguments[PAPER])
         except DataError as error:
             failures.append(Failure(dataset, name, error.cause))
     return schemes
@@ -120,8 +116,10 @@ def _paper_studies(arguments: Arguments, names: Sequence[str], paths: Sequence[s
         *READING_OPTIONS,
         *(option for option in PROTOCOL_OPTIONS if option is not PAPER),
     ]
-    choices.refuse(arguments, fixed, "the paper's tables have their own data, splits and schemes")
-    settings, seeds = choices.scheme_settings(arguments), _seeds(arguments)
+    choices.refuse(
+        arguments, [*fixed, BASE_LEARNER], "the paper's tables have their own data, splits and schemes"
+    )
+    settings, seeds = _settings(arguments), _seeds(arguments)
     sets = PaperSets(paths)
     for name in names:
         _check_study(name, settings, sets, paths)
@@ -170,6 +168,11 @@ def _peak(arguments: Arguments, settings: dict[str, Any], seeds: Sequence[int]) 
     files = [*exports.write_tables(tables, stem), stem.with_suffix(".png")]
     write_peak_figure(study, files[-1])
     return _Results(tables, study.to_json(), files)
+
+
+def _settings(arguments: Arguments) -> dict[str, list[Any]]:
+    given = choices.scheme_settings(arguments)
+    return {flag: values if isinstance(values, list) else [values] for flag, values in given.items()}
 
 
 def _seeds(arguments: Arguments) -> list[int]:

@@ -2,13 +2,14 @@
 
 import difflib
 import re
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.errors import DataError, OptionError
+from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.experiments.protocols import Problem
 from wekaplugin.experiments.schemes import (
     EstimatorScheme,
@@ -16,10 +17,15 @@ from wekaplugin.experiments.schemes import (
     Scheme,
     TunedGaussianProcess,
     WekaScheme,
+    WekaSurrogates,
 )
+from wekaplugin.options.protocol import BASE_LEARNER
 
 FOR_NUMBERS = ("GPR", "LR", "NBR", "CSONBR", "PooledNBR")
 FOR_CLASSES = ("WekaNB", "1NB", "NB", "MNB", "SNB")
+
+MOST_COLUMNS_FOR_LR = 400
+"""Its elimination of attributes takes time to the fourth power of their number."""
 
 _FEATURED_FIRST = ("CSONBR", "PooledNBR", "SNB", "MNB", "NBR", "NB", "1NB")
 _WEKA_CLASSES = {
@@ -43,7 +49,15 @@ def parse_names(text: str) -> list[str]:
 
 
 def default_names(problem: Problem) -> list[str]:
-    return list(FOR_NUMBERS if problem.classes is None else FOR_CLASSES)
+    """All that suit the target, but for WEKA's LinearRegression where it would take hours."""
+    if problem.classes is not None:
+        return list(FOR_CLASSES)
+    columns = sum(max(1, len(attribute.labels) - 1) for attribute in problem.data.attributes) - 1
+    if columns <= MOST_COLUMNS_FOR_LR:
+        return list(FOR_NUMBERS)
+    notice = f"LR is left out, being very slow on {columns:,} attributes and labels; -schemes can ask for it"
+    warnings.warn(f"{problem.data.source}: {notice}", DataWarning, stacklevel=2)
+    return [name for name in FOR_NUMBERS if name != "LR"]
 
 
 def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper: bool) -> Scheme:
@@ -71,6 +85,8 @@ def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper
     fixed = {"method": name.lower()} if name in ("1NB", "NB", "MNB") else {}
     scheme = EstimatorScheme(name, class_name, fixed).configured(given)
     scheme.estimator()._check_options()
+    if name == "CSONBR" and BASE_LEARNER.flag in given:
+        return WekaSurrogates(name, scheme, _base_learner(given[BASE_LEARNER.flag], data, target))
     return scheme
 
 
@@ -87,8 +103,10 @@ def scheme_grid(
 
     Their names show the settings that differ between them, and those in `named`.
     """
-    flags = [flag for flag in build_scheme(name, problem, {}, paper=paper).flags if flag in given]
-    flags.sort(key=list(given).index)
+    taken = build_scheme(
+        name, problem, {flag: values[0] for flag, values in given.items()}, paper=paper
+    ).flags
+    flags = [flag for flag in given if flag in taken]
     schemes = []
     for values in product(*(dict.fromkeys(given[flag]) for flag in flags)):
         settings = dict(zip(flags, values, strict=True))
@@ -122,6 +140,13 @@ def _canonical(name: str) -> str:
     if not name:
         raise OptionError(f"-schemes holds an empty name; {_ALL_SCHEMES}")
     return _BY_PLAIN_NAME.get(name.lower().replace("-", ""), name)
+
+
+def _base_learner(spec: str, data: Dataset, target: int) -> tuple[str, str]:
+    from wekaplugin.bridge.baselines import check_spec, make_classifier
+
+    check_spec(spec, data, target)
+    return str(make_classifier(spec).getClass().getName()), spec.strip().partition(" ")[2]
 
 
 def _any_weka_class(spec: str, data: Dataset, target: int) -> Scheme:

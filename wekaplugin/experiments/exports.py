@@ -5,7 +5,6 @@ import io
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.writing import spreadsheet_text, write_arff
 from wekaplugin.experiments.catalogue import short_name
 from wekaplugin.experiments.experiment import Experiment
+from wekaplugin.experiments.metrics import Scores
 from wekaplugin.experiments.standings import standings
 from wekaplugin.experiments.table import Table
 from wekaplugin.files import write_text
@@ -77,19 +77,22 @@ def write_figures(experiment: Experiment, stem: Path) -> list[Path]:
 def experimenter_results(experiment: Experiment) -> Dataset:
     """A row for each data set, scheme, run and fold, under the names that the Analyse tab looks for.
 
-    Its tests pair rows, so the one run of a scheme with no seed stands for each run of the others.
+    Its tests pair rows and count each as evidence. So a fold has one row, with the mean of its runs; and on a
+    single split, the one run of a scheme with no seed stands beside each run of the others.
     """
     keys, figures = [], []
     for name, row in experiment.runs.items():
         folds = experiment.problems[name].folds
-        turns = range(1, max(map(len, row.values()), default=0) + 1)
         for scheme, runs in row.items():
             title, _, options = short_name(scheme).partition(" ")
-            for turn, run in zip(turns, cycle(runs)):
-                for number, (fold, scores) in enumerate(zip(folds, run.folds, strict=True), 1):
-                    keys.append((name, str(turn), str(number), title, options, __version__))
-                    measures = [scores.get(ours, math.nan) * scale for ours, scale in _WEKA_MEASURES.values()]
-                    figures.append([len(fold.train), len(fold.test), *measures])
+            measures = np.array([[_weka_measures(scores) for scores in run.folds] for run in runs])
+            if len(folds) > 1:
+                measures = measures.mean(axis=0, keepdims=True)
+            elif len(runs) == 1:
+                measures = measures.repeat(max(map(len, row.values())), axis=0)
+            for run, fold in np.ndindex(measures.shape[:2]):
+                keys.append((name, str(run + 1), str(fold + 1), title, options, __version__))
+                figures.append([len(folds[fold].train), len(folds[fold].test), *measures[run, fold]])
     attributes, columns = [], []
     for key, texts in zip(_KEYS, zip(*keys, strict=True), strict=True):
         codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
@@ -100,6 +103,10 @@ def experimenter_results(experiment: Experiment) -> Dataset:
             attributes.append(Attribute(measure))
             columns.append(column)
     return Dataset(tuple(attributes), np.column_stack(columns), np.ones(len(keys)), "InstanceResultListener")
+
+
+def _weka_measures(scores: Scores) -> list[float]:
+    return [scores.get(ours, math.nan) * scale for ours, scale in _WEKA_MEASURES.values()]
 
 
 def _csv_text(records: Sequence[dict[str, Any]]) -> str:

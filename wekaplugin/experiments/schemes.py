@@ -13,7 +13,9 @@ from wekaplugin.data.dataset import Dataset
 from wekaplugin.estimators.base import Estimator
 from wekaplugin.experiments.metrics import Scores
 from wekaplugin.options.common import BACKEND, SEED, SLOTS
+from wekaplugin.options.cso import PREDICTION
 from wekaplugin.options.option import Option
+from wekaplugin.options.protocol import BASE_LEARNER
 
 COVERAGE = 0.9
 
@@ -210,6 +212,45 @@ class WekaScheme(Scheme):
 
     @property
     def in_jvm(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class WekaSurrogates(Scheme):
+    """`search` around a WEKA learner, by way of our class in WEKA. `learner` is a class and its options."""
+
+    search: EstimatorScheme
+    learner: tuple[str, str]
+
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Model:
+        given = " ".join(
+            f"{flag} {value}" for flag, value in self.search.settings().items() if value is not None
+        )
+        java_seed = ((seed or 0) + 2**31) % 2**32 - 2**31
+        spec = f"{self.kind} {given} {SEED.flag} {java_seed} {BASE_LEARNER.flag} {' -- '.join(self.learner)}"
+        return WekaScheme(self.name, spec).fit(train, target, seed, slots)
+
+    @property
+    def kind(self) -> str:
+        return "weka.classifiers.meta.CSONBR"
+
+    def settings(self) -> dict[str, Any]:
+        return {**self.search.settings(), BASE_LEARNER.flag: " ".join(self.learner).strip()}
+
+    @property
+    def flags(self) -> list[str]:
+        return [*(flag for flag in self.search.flags if flag != PREDICTION.flag), BASE_LEARNER.flag]
+
+    @property
+    def cost(self) -> float:
+        return 1000
+
+    @property
+    def in_jvm(self) -> bool:
+        return True
+
+    @property
+    def is_seeded(self) -> bool:
         return True
 
 

@@ -25,6 +25,11 @@ SCHEMES = Option(
     'request CSONBR. Also any WEKA class with its options, such as "LR,lazy.IBk -K 3".',
     metavar="A,B",
 )  # fmt: skip
+BASE_LEARNER = Option(
+    "-W", "base_learner", str, None,
+    'A WEKA class for CSONBR to train in place of NBR, such as "lazy.IBk -K 3". It is far slower.',
+    metavar="CLASS",
+)  # fmt: skip
 ALL_SLOTS = replace(SLOTS, default=0)
 
 JSON = Option("-json", "json", str, None, "Write the results at full precision.", metavar="FILE")
