@@ -8,7 +8,7 @@ from wekaplugin.cli.parser import Arguments
 from wekaplugin.data.alignment import merge_labels, positions
 from wekaplugin.data.columns import parse_columns
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.matching import respelled
+from wekaplugin.data.matching import lookalikes, matched_names, respelled
 from wekaplugin.data.reading import open_table, read_table
 from wekaplugin.data.suspects import suspect_columns
 from wekaplugin.data.table import Format, Plan, Table
@@ -48,6 +48,7 @@ def load(arguments: Arguments, path: str | None = None, *, several_targets: bool
     targets = [kept.index(target) for target in targets]
     if not table.declares_types:
         _notice(_inferred_types(train))
+        _warn_of_lookalikes(train)
     _warn_of_suspects(train, targets)
     if arguments[TEST] is None:
         return Input(train, None, targets)
@@ -91,13 +92,14 @@ def trained_plan(
     numeric: Sequence[str] | None = None,
 ) -> Plan:
     """`numeric` names the columns of -numeric, where its positions count in another file."""
-    trained = dict(zip(positions(table.names, header, table.source), header, strict=True))
+    names = matched_names(table.names, [*header, *optional])
+    trained = dict(zip(positions(names, header, table.source), header, strict=True))
     unused = frozenset(range(len(table.names))).difference(trained)
-    trained |= {table.names.index(extra.name): extra for extra in optional if extra.name in table.names}
+    trained |= {names.index(extra.name): extra for extra in optional if extra.name in names}
     if numeric is None:
         forced = frozenset(_columns(arguments, NUMERIC, table))
     else:
-        forced = frozenset(j for j, name in enumerate(table.names) if name in numeric)
+        forced = frozenset(j for j, name in enumerate(names) if name in numeric)
     return Plan(numeric=forced.intersection(trained), unused=unused, trained=trained)
 
 
@@ -139,6 +141,12 @@ def _inferred_types(data: Dataset) -> str:
         groups.setdefault(attribute.kind, []).append(attribute.name + count)
     kinds = "; ".join(f"{kind}: {_listed(names)}" for kind, names in groups.items())
     return f"{data.source} has {len(data):,} rows, read as {kinds}"
+
+
+def _warn_of_lookalikes(data: Dataset) -> None:
+    for attribute in data.attributes:
+        if pair := lookalikes(attribute.labels):
+            _notice(f"{data.source}: {pair[0]!r} and {pair[1]!r} in {attribute.name!r} count as two labels")
 
 
 def _warn_of_suspects(data: Dataset, targets: list[int]) -> None:

@@ -21,9 +21,14 @@ class ArffTable:
     declares_types = True
 
     def __init__(self, file: TextFile) -> None:
+        self._file = file
         self._header, self._blocks = read_header(file)
         self.source = file.name
         self.names = [attribute.name for attribute in self._header.attributes]
+
+    @property
+    def share_read(self) -> float:
+        return self._file.share_read
 
     def chunks(self, plan: Plan) -> Iterator[Chunk]:
         kinds = {j: attribute.kind for j, attribute in plan.trained.items() if j not in plan.unused}

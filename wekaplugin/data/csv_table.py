@@ -1,6 +1,7 @@
 """A CSV file, in two passes: one to settle each column's type, and one to convert its cells."""
 
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.spellings import MISSING_WORDS, read_date, read_number
 from wekaplugin.data.table import Chunk, Format, Plan
 from wekaplugin.data.text import TextFile, shown
-from wekaplugin.errors import DataError
+from wekaplugin.errors import DataError, DataWarning
 
 _CELLS_AT_ONCE = 250_000
 _PLAIN_NUMBER = {"point": str.maketrans("", "", ","), "comma": str.maketrans(",", ".", ".")}
@@ -30,16 +31,20 @@ class CsvTable:
         self.source = file.name
         self.names = self._layout.names
 
+    @property
+    def share_read(self) -> float:
+        return self._file.share_read
+
     def chunks(self, plan: Plan) -> Iterator[Chunk]:
         surveys = [Survey() for _ in self.names]
-        for lines, columns in self._batches(plan):
+        for lines, columns in self._batches(plan, quietly=False):
             for j, cells in enumerate(columns):
                 if lines and (j in plan.trained or j not in plan.unused) and j not in plan.nominal:
                     surveys[j].add(cells, lines)
         finder = TypeFinder(self.names, surveys, plan, self._given, self.source)
         types = finder.types(self._layout.dialect.separator)
         relation = Path(self.source).name.partition(".")[0] or "data"
-        for lines, columns in self._batches(plan):
+        for lines, columns in self._batches(plan, quietly=True):
             values = np.empty((len(lines), len(self.names)))
             attributes, spellings = [], {}
             for j, cells in enumerate(columns):
@@ -51,15 +56,18 @@ class CsvTable:
             data = Dataset(tuple(attributes), values, np.ones(len(lines)), relation, self.source)
             yield Chunk(data, spellings)
 
-    def _batches(self, plan: Plan) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
+    def _batches(self, plan: Plan, *, quietly: bool) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
         """Line numbers and columns of stripped cells, which are empty where missing. At least one batch."""
         missing = [self._missing_words(j, plan) for j in range(len(self.names))]
-        rows = self._layout.rows(self._file)
+        rows = self._layout.rows(self._file, quietly=quietly)
         size = max(_CELLS_AT_ONCE // max(len(self.names), 10), 10)
         is_empty = True
         while batch := list(islice(rows, size)):
             lines, table = zip(*batch, strict=True)
-            yield lines, list(map(_cleaned, zip(*table, strict=True), missing))
+            columns = list(zip(*table, strict=True))
+            if not quietly and self._given.missing is None:
+                self._warn_of_codes(columns, missing)
+            yield lines, list(map(_cleaned, columns, missing))
             is_empty = False
         if is_empty:
             yield (), [[] for _ in self.names]
@@ -72,6 +80,17 @@ class CsvTable:
         if given is not None:
             words = frozenset(map(str.strip, given.split(",") if isinstance(given, str) else given))
         return words.difference(plan.trained[j].labels) if j in plan.trained else words
+
+    def _warn_of_codes(self, columns: list[tuple[str, ...]], missing: list[frozenset[str]]) -> None:
+        """Among codes such as EU and SA, NA may be North America or Namibia."""
+        for name, cells, words in zip(self.names, columns, missing, strict=True):
+            if "NA" in words and "NA" in cells:
+                codes = set(cells) - {"NA", ""}
+                if len(codes) > 1 and all(
+                    1 < len(code) < 6 and code.isalpha() and code.isupper() for code in codes
+                ):
+                    notice = f"NA in {shown(name)} is read as missing; -missing '?' keeps it as a label"
+                    warnings.warn(f"{self.source}: {notice}", DataWarning, stacklevel=2)
 
     def _check_finite(
         self, values: np.ndarray, lines: Sequence[int], columns: list[list[str]], plan: Plan

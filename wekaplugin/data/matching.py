@@ -1,43 +1,70 @@
-"""Labels of new rows that are a trained header's labels in another spelling."""
+"""Names and labels that are the same but for their spelling."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from wekaplugin.data.alignment import recoded
 from wekaplugin.data.arff_syntax import java_number
+from wekaplugin.data.csv_dialect import as_typed
 from wekaplugin.data.dataset import Attribute, Dataset
 
 
-def respelled(data: Dataset, header: Sequence[Attribute]) -> Dataset:
-    """`data` with labels such as 1.0 and TRUE spelled 1 and True, if that is how `header` has them.
+def matched_names(names: Sequence[str], header: Sequence[Attribute]) -> list[str]:
+    """`names`, spelled as in `header` where only case or padding differs and the match is the only one."""
+    absent = {attribute.name for attribute in header}.difference(names)
+    if not absent:
+        return list(names)
+    spare = set(names).difference(attribute.name for attribute in header)
+    counts = Counter(map(_folded, [*absent, *spare]))
+    wanted = {_folded(name): name for name in absent if counts[_folded(name)] == 2}
+    return [wanted.get(_folded(name), name) if name in spare else name for name in names]
 
-    Programs differ in how they write the same number or truth value.
-    """
+
+def respelled(data: Dataset, header: Sequence[Attribute]) -> Dataset:
+    """`data` with the names of `matched_names`, and labels such as 1.0 and TRUE as `header` spells them."""
     trained = {attribute.name: attribute.labels for attribute in header if attribute.is_nominal}
     attributes = list(data.attributes)
     translations = {}
-    for j, attribute in enumerate(attributes):
-        known = trained.get(attribute.name, attribute.labels)
-        if known == attribute.labels or not (unseen := set(attribute.labels).difference(known)):
-            continue
-        meanings = {label: meaning for label in unseen if (meaning := _meaning(label)) is not None}
-        spelling = {_meaning(label): label for label in reversed(known)} if meanings else {}
-        if renamed := {
-            label: spelling[meaning] for label, meaning in meanings.items() if meaning in spelling
-        }:
+    for j, name in enumerate(matched_names(data.names, header)):
+        labels = attributes[j].labels
+        if name in trained and (renamed := _renamed(labels, trained[name])):
             code_of: dict[str, int] = {}
-            labels = (renamed.get(label, label) for label in attribute.labels)
-            translations[j] = [code_of.setdefault(label, len(code_of)) for label in labels]
-            attributes[j] = replace(attribute, labels=tuple(code_of))
-    return (
-        replace(data, attributes=tuple(attributes), values=recoded(data, translations))
-        if translations
-        else data
-    )
+            translations[j] = [
+                code_of.setdefault(renamed.get(label, label), len(code_of)) for label in labels
+            ]
+            labels = tuple(code_of)
+        if j in translations or name != attributes[j].name:
+            attributes[j] = replace(attributes[j], name=name, labels=labels)
+    return replace(data, attributes=tuple(attributes), values=recoded(data, translations))
 
 
-def _meaning(label: str) -> float | str | None:
+def lookalikes(labels: Sequence[str]) -> tuple[str, str] | None:
+    """Two labels that differ only in case, width, inner spaces or a final full stop."""
+    first: dict[str, str] = {}
+    for label in labels:
+        key = _folded(label).replace("\u2019", "'").removesuffix(".")
+        if first.setdefault(key, label) != label:
+            return first[key], label
+    return None
+
+
+def _renamed(labels: tuple[str, ...], known: tuple[str, ...]) -> dict[str, str]:
+    if labels == known or not (unseen := set(labels).difference(known)):
+        return {}
+    spelling = {_meaning(label): label for label in reversed(known)}
+    return {label: spelling[meaning] for label in unseen if (meaning := _meaning(label)) in spelling}
+
+
+def _meaning(label: str) -> float | str:
+    """Programs differ in how they write one number, truth value or accent."""
     if label.lower() in ("true", "false"):
         return label.lower()
-    is_exact = len(label) < 16 and set(label) <= set("0123456789.-")  # 1e5 and 2d may be codes
-    return java_number(label) if is_exact else None
+    is_decimal = len(label) < 16 and not label.strip("0123456789.-")  # 1e5 and 2d may be codes
+    number = java_number(label) if is_decimal else None
+    return as_typed(label).strip() if number is None else number
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

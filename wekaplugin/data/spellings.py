@@ -17,10 +17,10 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 _CURRENCY = "[$\u00a3\u00a5\u20ac\u20b9]|USD|EUR|GBP|CHF"
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])?(?:(?P<before>{_CURRENCY})\s?(?P<inner_sign>-)?)?"
-    r"(?P<digits>[.,]?[0-9](?:[.,'\u2019 \u00a0\u202f\u2009]?[0-9])*+[.,]?)(?P<exponent>[eE][-+]?[0-9]++)?"
+    r"(?P<digits>[.,]?[0-9](?:[.,'\u2019 ]?[0-9])*+[.,]?)(?P<exponent>[eE][-+]?[0-9]++)?"
     rf"\s?(?P<after>%|{_CURRENCY})?(?(open)\))"
 )
-_GROUPED = r"[1-9]\d{0,2}(?P<group>[%s'\u2019 \u00a0\u202f\u2009])(?:\d{3}(?P=group))*\d{3}"
+_GROUPED = r"[1-9]\d{0,2}(?P<group>[%s'\u2019 ])(?:\d{3}(?P=group))*\d{3}"
 _INDIAN = r"[1-9]\d?(?:,\d\d)+,\d{3}"
 _DIGITS = {
     "point": re.compile(rf"(?P<whole>{_GROUPED % ','}|{_INDIAN}|\d*+)(?:\.(?P<fraction>\d*+))?"),

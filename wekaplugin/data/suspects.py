@@ -44,7 +44,8 @@ def _is_identifier(attribute: Attribute, cells: np.ndarray) -> bool:
     distinct = len(np.unique(cells))
     if attribute.is_nominal:
         return distinct >= 0.9 * len(cells)
-    counts_rows = np.ptp(cells) < 1.05 * len(cells)
+    are_years = cells.min() > 1700 and cells.max() < 2200
+    counts_rows = np.ptp(cells) < 1.05 * len(cells) and not are_years
     return distinct == len(cells) and bool(counts_rows or _IDENTIFIER_NAME.search(attribute.name))
 
 

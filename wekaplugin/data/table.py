@@ -45,5 +45,9 @@ class Table(Protocol):
     names: list[str]
     declares_types: bool
 
+    @property
+    def share_read(self) -> float:
+        """How far through the file the chunks have come, from 0 to 1."""
+
     def chunks(self, plan: Plan) -> Iterator[Chunk]:
         """The rows in order, in at least one chunk. Chunks have the same kinds, but labels may differ."""

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import os
 import re
 import shutil
 import tempfile
@@ -66,6 +67,10 @@ class TextFile:
             if re.match(signature, start, re.DOTALL):
                 raise DataError(f"this is {verdict}", name)
         self._encoding = _known_encoding(encoding) if encoding else _wide_encoding(start)
+
+    @property
+    def share_read(self) -> float:
+        return self._stream.tell() / max(os.fstat(self._stream.fileno()).st_size, 1)
 
     def blocks(self) -> Iterator[Block]:
         line, rest = 1, b""

@@ -6,7 +6,7 @@ weights, leaves quotes in names unescaped, and writes the labels '' and '?' as m
 
 import gzip
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 
 import arff
@@ -18,18 +18,22 @@ from wekaplugin.data.dates import JAVA_ISO
 from wekaplugin.files import StrPath, replacing
 
 _CELLS_AT_ONCE = 200_000
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _STILL_NEEDS_QUOTES = re.compile(r"\A\??\Z|[{}\0- ]|[^\0-\xff]")
 
 
 def write_arff(dataset: Dataset, path: StrPath) -> None:
     """Write `dataset` whole or not at all: sparse if it is, and gzipped if the name ends in .gz."""
+    write_pieces(_pieces(dataset), path)
+
+
+def write_pieces(pieces: Iterable[str], path: StrPath) -> None:
     with replacing(path, binary=True) as stream:
-        pieces = map(str.encode, _pieces(dataset))
         if str(path).lower().endswith(".gz"):
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-                packed.writelines(pieces)
+                packed.writelines(map(str.encode, pieces))
         else:
-            stream.writelines(pieces)
+            stream.writelines(map(str.encode, pieces))
 
 
 def arff_text(dataset: Dataset) -> str:
@@ -56,8 +60,7 @@ def quoted(text: str) -> str:
 
 def spreadsheet_text(text: str) -> str:
     """`text` for a CSV cell. A leading apostrophe stops a spreadsheet from running it as a formula."""
-    start = text.lstrip(" ")[:1]
-    is_formula = start != "" and start in "=+-@\t\r\n" and len(text) > 1 and java_number(text) is None
+    is_formula = text.lstrip(" ").startswith(_FORMULA_STARTS) and len(text) > 1 and java_number(text) is None
     return f"'{text}" if is_formula else text
 
 
