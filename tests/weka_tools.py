@@ -11,6 +11,12 @@ import psutil
 
 from wekaplugin.bridge.runtime import find_java, weka_jars
 
+CSONBR = "weka.classifiers.meta.CSONBR"
+NBR, POOLED, SNB = (f"weka.classifiers.bayes.{name}" for name in ("NBR", "PooledNBR", "SNB"))
+ATTRIBUTE_EVAL, SUBSET_EVAL, SEARCH = (
+    f"weka.attributeSelection.SNB{name}" for name in ("AttributeEval", "SubsetEval", "Search")
+)
+
 
 def start_plain_weka(*flags):
     """A JVM like a user's own: it has our schemes only if the package is installed."""
@@ -56,6 +62,7 @@ def is_running(process):
 
 
 def find_worker(parent=None):
+    """The worker of this process's JVM, or of another's."""
     for child in psutil.Process(parent).children():
         try:
             if "wekaplugin.bridge.worker" in child.cmdline():
@@ -77,11 +84,11 @@ def wait_until_busy(worker, seconds=0.3):
 
 def is_idle(worker):
     try:
-        return worker.cpu_percent(0.3) < 1
+        return worker.cpu_percent(0.3) == 0
     except psutil.NoSuchProcess:
         return True
 
 
 if __name__ == "__main__":
     start_plain_weka("-Djava.awt.headless=true", "-XX:TieredStopAtLevel=1")
-    print(json.dumps({name: printed_by("weka.Run", *words) for name, words in json.load(sys.stdin).items()}))
+    print(json.dumps([printed_by("weka.Run", *words) for words in json.load(sys.stdin)]))

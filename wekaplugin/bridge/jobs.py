@@ -17,6 +17,7 @@ from wekaplugin.errors import DataWarning
 from wekaplugin.estimators.cso import CSONBClassifier, CSONBRegressor
 from wekaplugin.estimators.nbr import NBRegressor
 from wekaplugin.estimators.persistence import model_from_text, model_to_text
+from wekaplugin.estimators.pooled import PooledNBRegressor
 from wekaplugin.estimators.snb import SNBClassifier
 from wekaplugin.estimators.snb_selector import SNBSelector
 from wekaplugin.estimators.surrogates import describe_surrogates
@@ -26,7 +27,12 @@ Cells = Sequence[np.ndarray]
 
 _CACHED_BYTES = 2**27
 _BYTES_PER_MODEL = 2**16  # besides its text, so that a long experiment's tiny models do not pile up
-_ESTIMATORS = {"CSONBR": CSONBRegressor, "NBR": NBRegressor, "SNB": SNBClassifier}
+_ESTIMATORS = {
+    "CSONBR": CSONBRegressor,
+    "NBR": NBRegressor,
+    "PooledNBR": PooledNBRegressor,
+    "SNB": SNBClassifier,
+}
 
 
 @dataclass(frozen=True)

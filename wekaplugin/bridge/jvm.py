@@ -32,6 +32,12 @@ def start_jvm(*, max_heap_size: str | None = None, class_path: Sequence[StrPath]
     _start(flags, class_path, muted=False)
     jpype.JClass("weka.core.WekaPackageManager").loadPackages(False, False, False)
     _wrapper_jvm().with_package_support = True
+    try:
+        jpype.JClass("weka.core.WekaPackageClassLoaderManager").forName("weka.classifiers.meta.CSONBR")
+    except jpype.JException:
+        raise SetupError(
+            "Java is already running without our schemes; call start_jvm in place of weka.core.jvm.start"
+        ) from None
 
 
 def start() -> None:
@@ -70,7 +76,9 @@ def _start(flags: Sequence[str], class_path: Sequence[StrPath], *, muted: bool) 
     with _start_lock:
         if _is_ready:
             return
-        if not jpype.isJVMStarted():
+        if jpype.isJVMStarted():
+            jpype.addClassPath(PLUGIN_JAR)  # enough for the baselines, but WEKA's own loader does not see it
+        else:
             _launch(flags, class_path)
             if muted:
                 _mute()

@@ -1,11 +1,12 @@
 """Our WEKA classes, and the options of each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from wekaplugin.options.common import SLOTS
 from wekaplugin.options.cso import CSO_OPTIONS, NBR_OPTIONS
 from wekaplugin.options.option import Option
+from wekaplugin.options.pooled import POOLED_OPTIONS
 from wekaplugin.options.snb import PRIOR, SELECTOR_OPTIONS, SNB_OPTIONS
 
 MEASURE = Option(
@@ -17,6 +18,7 @@ MEASURE = Option(
 OPTIONS: dict[str, tuple[Option, ...]] = {
     "CSONBR": CSO_OPTIONS,
     "NBR": NBR_OPTIONS,
+    "PooledNBR": POOLED_OPTIONS,
     "SNB": SNB_OPTIONS,
     "SNBAttributeEval": (MEASURE, *SNB_OPTIONS),
     "SNBSubsetEval": (PRIOR, SLOTS),
@@ -30,11 +32,3 @@ def keywords(scheme: str, words: Sequence[str]) -> dict[str, Any]:
     remaining = iter(words)
     given = (options[flag] for flag in remaining)
     return {option.name: option.kind is bool or option.parse(next(remaining)) for option in given}
-
-
-def surrogate_spec(base: str, given: Mapping[str, Any]) -> str:
-    """CSONBR around the WEKA classifier `base`, with those of the `given` flags and values that it takes."""
-    name, _, base_options = base.strip().partition(" ")
-    flags = [f"{option.flag} {given[option.flag]}" for option in CSO_OPTIONS if option.flag in given]
-    ending = ["--", base_options] if base_options else []
-    return " ".join(["weka.classifiers.meta.CSONBR", *flags, "-W", name, *ending])

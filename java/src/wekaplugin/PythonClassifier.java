@@ -37,9 +37,10 @@ public abstract class PythonClassifier extends AbstractClassifier implements Tec
     return model().distributions(rows);
   }
 
+  /** WEKA's Evaluation scores densities and intervals only row by row, so a batch size of 1 asks for that. */
   @Override
   public boolean implementsMoreEfficientBatchPrediction() {
-    return true;
+    return !"1".equals(getBatchSize());
   }
 
   @Override

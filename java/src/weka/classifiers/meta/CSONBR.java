@@ -48,7 +48,8 @@ public class CSONBR extends SingleClassifierEnhancer
     return Papers.about(
         "Evolves a few artificial rows on which the base learner best predicts the real ones. The default "
             + "base, NBR, is compiled and quick; with a nominal class, naive Bayes takes its place. Any other "
-            + "is trained about 50,000 times at the default settings.",
+            + "is trained about 50,000 times at the default settings, and is scored on all rows whatever the "
+            + "sample size.",
         getTechnicalInformation());
   }
 
@@ -98,9 +99,10 @@ public class CSONBR extends SingleClassifierEnhancer
     return learner != null ? Job.distributions(learner, rows) : PythonModel.require(model).distributions(rows);
   }
 
+  /** As in PythonClassifier. */
   @Override
   public boolean implementsMoreEfficientBatchPrediction() {
-    return true;
+    return !"1".equals(getBatchSize());
   }
 
   /** A base learner without densities gives a missing value, since Evaluation asks whatever the base is. */
