@@ -8,6 +8,7 @@ from wekaplugin.nbr.bandwidth import FACTORS
 from wekaplugin.nbr.model import COARSE, MARGIN
 from wekaplugin.surrogate.kernel.layout import Layout
 from wekaplugin.surrogate.kernel.simd import (
+    LANES,
     argmax,
     compiled,
     exp2,
@@ -19,7 +20,7 @@ from wekaplugin.surrogate.kernel.simd import (
     maximum,
     store,
 )
-from wekaplugin.surrogate.kernel.workspace import GRID, LANES, ONE, WIDTH_LANES, WIDTHS, Workspace
+from wekaplugin.surrogate.kernel.workspace import GRID, ONE, WIDTH_LANES, WIDTHS, Workspace
 
 _FLOOR = np.float32(COARSE.floor / np.log(2))
 _GRID_Y = np.linspace(-MARGIN, 1 + MARGIN, GRID, dtype=np.float32)

@@ -9,6 +9,7 @@ from wekaplugin.nbr.terms import FARTHEST
 from wekaplugin.surrogate.kernel.fitting import STEEPNESS, fit
 from wekaplugin.surrogate.kernel.layout import BATCH, QUAD, Layout
 from wekaplugin.surrogate.kernel.simd import (
+    LANES,
     argmax,
     compiled,
     exp2,
@@ -26,6 +27,7 @@ from wekaplugin.surrogate.kernel.simd import (
 )
 from wekaplugin.surrogate.kernel.workspace import GRID, WIDTHS, Workspace
 
+_STRIP = 2 * LANES  # grid points mixed at once; with more, the four sums would spill from the registers
 _STEPS = np.arange(GRID, dtype=np.float32)
 _TRAPEZOID = trapezoid_weights(GRID).astype(np.float32)
 _NEGLIGIBLE = np.float32(-90)  # log2; far below the floor of W, and far above the denormals
@@ -84,19 +86,25 @@ def _tabulate_numeric(j: int, values: np.ndarray, count: int, table: np.ndarray,
             top = maximum(top, line)
         for k in range(n):
             store(kernels, k, exp2(maximum(load(kernels, k, BATCH) - top, _NEGLIGIBLE)))
-        for lane in range(0, min(BATCH, count - start), 4):  # four sums at once hide the latency of each
-            sum0 = sum1 = sum2 = sum3 = full(0, GRID)
-            v = np.uintp(lane)  # unsigned, or numba tests each index for a wrap-around
-            for k in range(n):
-                share = load(shares, k, GRID)
-                sum0 = fma(share, kernels[k, v], sum0)
-                sum1 = fma(share, kernels[k, v + np.uintp(1)], sum1)
-                sum2 = fma(share, kernels[k, v + np.uintp(2)], sum2)
-                sum3 = fma(share, kernels[k, v + np.uintp(3)], sum3)
-            store(table, start + lane, sum0)
-            store(table, start + lane + 1, sum1)
-            store(table, start + lane + 2, sum2)
-            store(table, start + lane + 3, sum3)
+        for lane in range(0, min(BATCH, count - start), 4):
+            _mix_four(shares, kernels, np.uintp(lane), table, start + lane)
+
+
+@compiled
+def _mix_four(shares: np.ndarray, kernels: np.ndarray, v: np.uintp, table: np.ndarray, entry: int) -> None:
+    """Four sums at once hide the latency of each. `v` is unsigned, or numba tests it for a wrap-around."""
+    for point in range(0, GRID, _STRIP):
+        sum0 = sum1 = sum2 = sum3 = full(0, _STRIP)
+        for k in range(len(shares)):
+            share = load(shares, (k, point), _STRIP)
+            sum0 = fma(share, kernels[k, v], sum0)
+            sum1 = fma(share, kernels[k, v + np.uintp(1)], sum1)
+            sum2 = fma(share, kernels[k, v + np.uintp(2)], sum2)
+            sum3 = fma(share, kernels[k, v + np.uintp(3)], sum3)
+        store(table, (entry, point), sum0)
+        store(table, (entry + 1, point), sum1)
+        store(table, (entry + 2, point), sum2)
+        store(table, (entry + 3, point), sum3)
 
 
 @compiled

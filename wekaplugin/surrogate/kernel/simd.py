@@ -10,9 +10,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
-from numba.core import cgutils
+from numba import config, njit, types
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16 if "+avx512f" in (config.CPU_FEATURES or codegen.get_host_cpu_features()) else 8
+"""A width at which about a dozen vectors fit in the registers. No result may depend on it."""
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 

@@ -11,8 +11,7 @@ from wekaplugin.surrogate.kernel.layout import BATCH, NEUTRAL, Layout
 
 GRID = COARSE.grid_points
 WIDTHS = len(FACTORS)
-LANES = 16
-"""Attributes whose widths are chosen side by side."""
+_MOST_LANES = 16  # room for `simd.LANES` on any processor
 
 WIDTH_LANES = 8
 """The candidate widths, side by side in one vector."""
@@ -34,7 +33,7 @@ class Workspace(NamedTuple):
     label_factors: np.ndarray  # [nominal attribute, first k with the label, GRID]
     first_of_label: np.ndarray  # [nominal attribute, k] whether k is that first row
     members: np.ndarray  # the targets of the rows with one label
-    x_pairs: np.ndarray  # [i, k, LANES attributes] kernels between two rows
+    x_pairs: np.ndarray  # [i, k, attribute] kernels between two rows
     y_pairs: np.ndarray  # [i, k, WIDTH_LANES]
     slopes: np.ndarray  # [k] one attribute's exponents, as lines in x
     intercepts: np.ndarray
@@ -46,7 +45,7 @@ class Workspace(NamedTuple):
 def allocate(layout: Layout, n: int) -> Workspace:
     attributes = len(layout.columns)
     nominal = attributes - layout.numeric_count
-    padded = attributes + LANES
+    padded = attributes + _MOST_LANES
     work = Workspace(
         y=_aligned(n),
         x=_aligned(n, padded),
@@ -58,7 +57,7 @@ def allocate(layout: Layout, n: int) -> Workspace:
         label_factors=_aligned(nominal, n, GRID),
         first_of_label=np.zeros((nominal, n), bool),
         members=_aligned(n),
-        x_pairs=_aligned(n, n, LANES),
+        x_pairs=_aligned(n, n, _MOST_LANES),
         y_pairs=_aligned(n, n, WIDTH_LANES),
         slopes=_aligned(n),
         intercepts=_aligned(n),
