@@ -75,10 +75,17 @@ VARIANTS = {
     "separator line": "sep=;\n" + sheet(delimiter=";"),
     "units": sheet([NAMES, ["", "", "(n)", "[EUR]"], *ROWS]),
     "totals": CLEAN + "Total,,1503,13242.375\n",
+    "totals and notes": CLEAN + "Sum:,-,1503,\nAverage,,501,3310.6\nRounded,,,\n",
+    "source": CLEAN + "Source: the town hall\n",
+    "remark below a gap": CLEAN + ",,,\nCounted by hand,,,\n",
+    "comments": "# town, day, visits, spend\n# version 2\n" + CLEAN,
     "empty rows": sheet([[], NAMES, [" "], *ROWS[:2], [""] * 4, *ROWS[2:], [""] * 4, []]),
     "empty margins": sheet([["", *row, "", ""] for row in (NAMES, *ROWS)]),
     "separator after data rows": sheet([NAMES, *([*row, ""] for row in ROWS)]),
-    **{f"missing as {word}": CLEAN.replace(",,", f",{word},") for word in ["NA", "n/a", "#N/A", "-", "None"]},
+    **{
+        f"missing as {word}": CLEAN.replace(",,", f",{word},")
+        for word in ["NA", "n/a", "#N/A", "-", "None", "NAN"]
+    },
     "decimal commas": with_column(3, "1234,5", "-0,125", "7,25", "12000,75", delimiter=";"),
     "quoted decimal commas": with_column(3, "1234,5", "-0,125", "7,25", "12000,75"),
     "thousands commas": with_column(2, "3", "", "1,500", "0"),
@@ -87,6 +94,9 @@ VARIANTS = {
     ),
     "thousands spaces": with_column(3, "1\u202f234,5", "\u22120,125", "7,25", "12 000,75"),
     "accounts": with_column(3, "$1,234.50", "($0.125)", "$7.25", "$12,000.75"),
+    "padded accounts": with_column(3, " $1,234.50 ", " $  (0.125)", "$   7.25", "$12,000.75").replace(
+        ",0,", ", $-  ,"
+    ),
     "exponents": with_column(3, "1.2345E+03", "-1.25e-1", "+7.25", "1200075e-2"),
     "day first": with_column(1, "15/01/2024", "03/02/2024", "", "01/12/2023"),
     "month first": with_column(1, "1/15/24 12:00 AM", "2/3/24 0:00", "", "12/1/23"),
@@ -121,6 +131,9 @@ def test_variants_give_the_clean_table(read, name):
     [
         ('k,x\na,7\nb,"1,234"\n', 3, "-decimal point or -decimal comma", {"decimal": "point"}, [7, 1234]),
         ("k;x\na;1.234\nb;7\n", 2, "-decimal point or -decimal comma", {"decimal": "comma"}, [1234, 7]),
+        ('k,x\n"0,5",1.234\n', 2, "-decimal point or -decimal comma", {"decimal": "comma"}, [1234]),
+        ("x\n1,5\n2,5\n", 2, "-separator semicolon", {"separator": "semicolon"}, [1.5, 2.5]),
+        ("h,w\ntbd,tbd\n1,2\n3,4\n", 2, "-missing", {"missing": "tbd"}, [None, 2, 4]),
         ("k,x\na,01/02/2024\n", 2, "dmy or -date-order mdy", {"date_order": "mdy"}, [utc("2024-01-02")]),
         ("k,x\na,24-01-15\n", 2, "dmy or -date-order ymd", {"date_order": "ymd"}, [utc("2024-01-15")]),
         ("a,1\nb,2\n", 1, "-header-line 0", {"header_line": 0}, [1, 2]),
@@ -144,6 +157,7 @@ def test_a_doubt_names_the_option_that_settles_it(read, written, line, cause, op
     [
         ("k,x\n" + '"two\nlines",1\n' * 400 + "b,1O\n", 802, "'1O' is not a number"),
         ("k,x\na,1\nb,7,5\nc,2\n", 3, "has 3; a cell that holds ','"),
+        ("k,x,y\na,1,2\nb,3,4\nNew Yo", 4, "3 columns"),
         ("k,x,y\na,1,2\nb,7\nc,2,3\n", 3, "3 columns"),
         ('k,x\na,1\n"b,2\nc,3\n"d",4\n', 3, "quote is not closed"),
         ("k;x\na;1,5\nb;2.5\n", 3, "spells '2.5' one way and '1,5' another"),
@@ -170,7 +184,11 @@ def test_faults_name_their_line_and_cause(read, written, line, cause):
     ("written", "notice"),
     [
         (VARIANTS["title"], "names are on line 3"),
-        (VARIANTS["totals"], "line 6: the row of totals"),
+        (VARIANTS["totals"], "line 6: 'Total' and all below are skipped"),
+        ('k,x\n"a\nb",1\n,\n\nc,2\n', r"line 4: empty rows in the table are skipped \(2 in all"),
+        ("k;x\n0,5;1.234\n", "'1.234' in 'x' is read with a thousands separator"),
+        ("k,x\na,24/01/15\n", "'24/01/15' in 'x' is read day first"),
+        ("zip,x\n90210,1\n01234,2\n", "line 3: '01234' in 'zip' is read as a number"),
         (VARIANTS["Windows-1252"], "Windows-1252"),
         ("k,x\na,5%\nb,7%\n", "without their % sign"),
         ("k,x\nA1,1\n7,2\nB2,3\n", "line 2: column 'k' holds some numbers"),
@@ -191,6 +209,27 @@ def test_labels_that_only_look_special_are_kept(read):
         "bags": ["None", "-", "two"],
     }
     assert len(read("firm,x\nTotal,1\nShell,2\nTotal,3\n")) == 3
+
+
+@pytest.mark.parametrize(
+    ("written", "names", "rows"),
+    [
+        ("a,b\n-,-\n1,2\n3,4\n", ["a", "b"], 3),
+        ("| a | b |\n|:---|---|\n| 1 | 2 |\n", ["a", "b"], 1),
+        ("a;b,tags,c\n1,x;y,3\n2,x;z,4\n", ["a;b", "tags", "c"], 2),
+        ("k;kind;price, net\na;b;1,5\nc;d;2,5\n", ["k", "kind", "price, net"], 2),
+        ("Survey,by Ann,\n\nq,r,s\nyes,no,a\nno,no,b\nyes,yes,a\n", ["q", "r", "s"], 3),
+        ("town,x\nRome,1\nNew York,\n", ["town", "x"], 2),
+        ("grade,x\nGood,1\nAverage,2\n", ["grade", "x"], 2),
+        ("id,x\n1,1\n2,3\nAverage,2\n", ["id", "x"], 2),
+        ("town\nRome\n\nNew York\n", ["town"], 2),
+        ("grade,x\n" + "Average,1\n" + "Good,2\n" * 30 + "Average,3\nTotal,64\n", ["grade", "x"], 32),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_where_the_table_starts_and_ends(read, written, names, rows):
+    frame = read(written)
+    assert (list(frame), len(frame)) == (names, rows)
 
 
 def test_options_for_encoding_separator_and_codes(read):

@@ -67,6 +67,15 @@ def test_a_messy_file_gives_the_clean_files_output(predict):
     assert predict("Plots\n\nsize;soil;yield\n2,5; clay ;1,5\n;;\nn/a;clay;-\n")[0] == clean
 
 
+def test_a_trained_label_is_not_taken_for_a_row_of_totals(predict):
+    assert predict("soil,size\nclay,1\nTotal,1\n")[0]["soil"] == ["clay"]
+    save_model(
+        NBRegressor().fit(TRAINING[["soil", "size"]].replace("=sand", "Total"), TRAINING["yield"]),
+        "model.json",
+    )
+    assert predict("soil,size\nclay,1\nTotal,1\n")[0]["soil"] == ["clay", "Total"]
+
+
 def test_the_target_may_hold_anything_and_old_predictions_are_kept(predict):
     columns, _ = predict(
         "size,soil,yield,prediction,note\n2,clay,to come,7,x\n", "-coverage", "0", "-ignore", "note"

@@ -1,5 +1,6 @@
 """From a command line's files and column options to datasets, with the notices that a user needs."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +8,20 @@ from dataclasses import dataclass, replace
 from wekaplugin.cli.parser import Arguments
 from wekaplugin.data.alignment import merge_labels, positions
 from wekaplugin.data.columns import parse_columns
+from wekaplugin.data.csv_footer import AVERAGE_LABEL
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.matching import lookalikes, matched_names, respelled
 from wekaplugin.data.reading import open_table, read_table
-from wekaplugin.data.suspects import suspect_columns
+from wekaplugin.data.spellings import is_value
+from wekaplugin.data.suspects import ends_in_totals, suspect_columns
 from wekaplugin.data.table import Format, Plan, Table
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.options.data import CLASS, FORMAT_OPTIONS, IGNORE, NOMINAL, NUMERIC, TEST, TRAIN
 from wekaplugin.options.option import Option
 
 _NAMES_SHOWN = 12
+_QUANTITY = re.compile(r"\W{0,2}\d")
+_SUBTOTAL = re.compile(r"(?i)(.+ |sub-?)?totals?:?|(zwischen)?summe")
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,8 @@ def load(arguments: Arguments, path: str | None = None, *, several_targets: bool
     targets = [kept.index(target) for target in targets]
     if not table.declares_types:
         _notice(_inferred_types(train))
-        _warn_of_lookalikes(train)
+        _warn_of_labels(train)
+        _warn_of_summaries(train)
     _warn_of_suspects(train, targets)
     if arguments[TEST] is None:
         return Input(train, None, targets)
@@ -143,10 +149,27 @@ def _inferred_types(data: Dataset) -> str:
     return f"{data.source} has {len(data):,} rows, read as {kinds}"
 
 
-def _warn_of_lookalikes(data: Dataset) -> None:
+def _warn_of_labels(data: Dataset) -> None:
     for attribute in data.attributes:
-        if pair := lookalikes(attribute.labels):
-            _notice(f"{data.source}: {pair[0]!r} and {pair[1]!r} in {attribute.name!r} count as two labels")
+        name, labels = attribute.name, attribute.labels
+        if pair := lookalikes(labels):
+            _notice(f"{data.source}: {pair[0]!r} and {pair[1]!r} in {name!r} count as two labels")
+        if len(labels) > 10 and all(map(_QUANTITY.match, labels)) and not any(map(is_value, labels)):
+            cause = f"{name!r} is read as labels, such as {labels[0]!r}"
+            _notice(f"{data.source}: {cause}; if these are amounts, write them as plain numbers")
+
+
+def _warn_of_summaries(data: Dataset) -> None:
+    if ends_in_totals(data):
+        _notice(f"{data.source}: the last row holds the sums of the others, but counts as data")
+    for j, attribute in enumerate(data.attributes):
+        for code, label in enumerate(attribute.labels):
+            if _SUBTOTAL.fullmatch(label) or (
+                AVERAGE_LABEL.fullmatch(label) and (data.column(j) == code).sum() == 1
+            ):
+                cause = f"rows with {label!r} in {attribute.name!r} count as data"
+                _notice(f"{data.source}: {cause}; remove them if they sum up other rows")
+                break
 
 
 def _warn_of_suspects(data: Dataset, targets: list[int]) -> None:

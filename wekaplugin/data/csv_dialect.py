@@ -31,6 +31,10 @@ class Row(NamedTuple):
     def filled(self) -> list[int]:
         return [j for j, cell in enumerate(self.cells) if cell.strip()]
 
+    @property
+    def next_line(self) -> int:
+        return self.line + 1 + "".join(self.cells).count("\n")
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -90,7 +94,7 @@ def as_typed(text: str) -> str:
 
 
 def find_dialect(start: Sequence[Block], given: Format) -> Dialect:
-    """The dialect under which most rows have one length."""
+    """The dialect under which most rows have one length; of several, the one that finds most values."""
     text = start[0].data[:200_000].decode(errors="ignore") if start else ""
     separators = _SEPARATORS
     if given.separator is not None:
@@ -103,9 +107,9 @@ def find_dialect(start: Sequence[Block], given: Format) -> Dialect:
     if "," in separators and _has_single_quotes(text):
         candidates.insert(-1, Dialect(",", "'"))
     first_line = given.header_line or 1
-    scores = {dialect: _regularity(dialect.sample(start, first_line)) for dialect in candidates}
-    best = max(scores, key=scores.__getitem__)
-    if scores[best] == 0 and len(separators) > 1:
+    samples = {dialect: dialect.sample(start, first_line) for dialect in candidates}
+    best = max(samples, key=lambda dialect: (_regularity(samples[dialect]), _values(samples[dialect][-3:])))
+    if _regularity(samples[best]) == 0 and len(separators) > 1:
         spaced = Dialect(" ").sample(start, first_line)
         has_values = bool(spaced) and any(map(is_value, spaced[-1].cells))
         return Dialect(" " if has_values and _regularity(spaced) == len(spaced) else ",")
@@ -120,6 +124,10 @@ def usual_length(rows: Sequence[Row]) -> int:
 def _regularity(rows: Sequence[Row]) -> int:
     length = usual_length(rows) if rows else 0
     return sum(len(row.cells) == length for row in rows) if length > 1 else 0
+
+
+def _values(rows: Sequence[Row]) -> int:
+    return sum(is_value(cell) for row in rows for cell in row.cells[:100])
 
 
 def _has_single_quotes(text: str) -> bool:

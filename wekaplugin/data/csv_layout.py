@@ -1,20 +1,19 @@
-"""Where the table is in a CSV file: below a title, perhaps, and above a row of totals."""
+"""Where the table is in a CSV file: below a title, perhaps, and above a footer."""
 
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from wekaplugin.data import limits
 from wekaplugin.data.csv_dialect import SAMPLE_ROWS, Dialect, Row, find_dialect, usual_length
-from wekaplugin.data.spellings import MISSING_WORDS, NO_VALUE_WORDS, is_value
+from wekaplugin.data.csv_footer import without_footer
+from wekaplugin.data.spellings import NO_VALUE_WORDS, is_value
 from wekaplugin.data.table import Format
 from wekaplugin.data.text import TextFile, shown
 from wekaplugin.errors import DataError, DataWarning
-
-_TOTALS = frozenset(["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"])
 
 
 @dataclass(frozen=True)
@@ -27,25 +26,27 @@ class Layout:
     lengths: frozenset[int]
     heading: list[Row]
 
-    def rows(self, file: TextFile, *, quietly: bool = False) -> Iterator[Row]:
-        """The data rows, with one cell for each name."""
+    def rows(self, file: TextFile, known: Iterable[str], *, quietly: bool = False) -> Iterator[Row]:
+        """The data rows, with one cell for each name. `known` are labels that the first column may have."""
         rows = self.dialect.rows(file.blocks(), file.name, self.heading[0].line if self.heading else 1)
         header = self.heading[0].cells if self.heading and len(self.names) > 1 else None
         plain_length = len(self.names) if self.columns[-1] == len(self.names) - 1 else None
-        last, has_total_label = None, False
-        for row in islice(rows, len(self.heading), None):
-            if last:
-                yield last if len(last.cells) == plain_length else self._trimmed(last, file.name)
-                has_total_label = has_total_label or last.cells[self.columns[0]].lower() in _TOTALS
+        footer: list[Row] = []
+        above, gaps, first_gap = None, 0, 0
+        for row in without_footer(islice(rows, len(self.heading), None), self.columns[0], known, footer):
             if row.cells == header:
                 raise DataError("the header is repeated here; remove this line", file.name, row.line)
-            last = row
-        if last is None or last.cells == ["```"]:  # a table copied with its code fence
-            return
-        if has_total_label or not _is_totals(last):
-            yield self._trimmed(last, file.name)
-        elif not quietly:
-            _notice(f"{file.name}, line {last.line}: the row of totals is skipped")
+            if above and row.line > above.line + 1 and row.line > above.next_line:
+                gaps, first_gap = gaps + row.line - above.next_line, first_gap or above.next_line
+            yield row if len(row.cells) == plain_length else self._trimmed(row, file.name)
+            above = row
+        if gaps and not quietly:
+            _notice(f"{file.name}, line {first_gap}: empty rows in the table are skipped ({gaps:,} in all)")
+        if footer and not quietly:
+            start = shown(footer[0].cells[footer[0].filled[0]].strip())
+            _notice(
+                f"{file.name}, line {footer[0].line}: {start} and all below are skipped, as totals or notes"
+            )
 
     def _trimmed(self, row: Row, source: str) -> Row:
         if len(row.cells) not in self.lengths or len(row.cells) <= self.columns[-1]:
@@ -74,7 +75,7 @@ def find_layout(file: TextFile, given: Format) -> Layout:
     if widest := next((row for row in rows if len(row.cells) > limits.ATTRIBUTES), None):
         cause = f"there are more columns than the limit of {limits.ATTRIBUTES:,}"
         raise DataError(cause, file.name, widest.line)
-    sample = _Sample(rows, file.name)
+    sample = _Sample(rows, file.name, given.missing_words)
     if given.header_line == 0:
         width = max(row.filled[-1] + 1 for row in rows if len(row.cells) == sample.length)
         names = [f"column{j + 1}" for j in range(width)]
@@ -96,8 +97,9 @@ def find_layout(file: TextFile, given: Format) -> Layout:
 class _Sample:
     """A file's first rows. The later ones show how wide the table is, and where it holds numbers or dates."""
 
-    def __init__(self, rows: list[Row], source: str) -> None:
+    def __init__(self, rows: list[Row], source: str, missing: frozenset[str]) -> None:
         self._rows = rows
+        self._missing = missing
         self._source = source
         self.length = usual_length(rows)
         later = [row for row in rows[len(rows) // 2 :] if len(row.cells) == self.length]
@@ -111,7 +113,7 @@ class _Sample:
         rows = self._rows
         first_data = next((at for at, row in enumerate(rows) if self._is_data(row)), None)
         if first_data is None:
-            at = next((at for at, row in enumerate(rows) if len(row.filled) > self._width / 2), 0)
+            at = next((at for at in range(len(rows)) if not self._is_title(at)), 0)
             if not _recurs(rows[at], rows[at + 1 :]):
                 return at
             first_data = at
@@ -119,24 +121,26 @@ class _Sample:
             at = max(range(first_data), key=self._likeness_to_header)
             if len(rows[at].filled) >= self._width / 2 and len(rows[at].cells) > self._width / 2:
                 return at
-        line = rows[first_data].line
-        raise DataError(
-            f"this looks like data, but no row of names comes before it; use -header-line {line} if these "
-            "are the names, or -header-line 0 if there are none",
-            self._source,
-            line,
+        row = rows[first_data]
+        cause = (
+            f"this looks like data, but no row of names comes before it; use -header-line {row.line} if "
+            "these are the names, or -header-line 0 if there are none"
         )
+        if len(rows[0].cells) == 1 and len(row.cells) == 2 and "".join(row.cells).lstrip("-").isdigit():
+            cause += ", or -separator semicolon if this is one column with decimal commas"
+        raise DataError(cause, self._source, row.line)
 
     def is_units(self, header: Row, row: Row, is_settled: bool) -> bool:
         """Whether the row below the header is part of the heading: units, or a rule of dashes."""
         words = [cell for cell in self._value_cells(row) if cell.strip("-")]
-        is_rule = not "".join(row.cells).strip("- ")
+        is_rule = all(re.fullmatch(":?-{3,}:?", row.cells[j].strip()) for j in row.filled)
         if not is_rule and (len(words) < 2 or any(map(is_value, words))):
             return False
         if not (is_rule or is_settled or all(re.fullmatch(r"[(\[].*[)\]]", word) for word in words)):
             raise DataError(
                 f"this looks like a second row of names; use -header-line {row.line} to take the names from "
-                f"here, or -header-line {header.line} to skip it as a row of units",
+                f"here, or -header-line {header.line} to skip it as a row of units, or list its "
+                "words in -missing",
                 self._source,
                 row.line,
             )
@@ -148,18 +152,32 @@ class _Sample:
         return [
             cell
             for cell in cells
-            if cell and cell not in MISSING_WORDS and cell.lower() not in NO_VALUE_WORDS
+            if cell and cell not in self._missing and cell.lower() not in NO_VALUE_WORDS
         ]
 
     def _is_data(self, row: Row) -> bool:
         cells = self._value_cells(row)
         return len(row.filled) > self._width / 2 and sum(map(is_value, cells)) > len(cells) / 2
 
-    def _likeness_to_header(self, at: int) -> tuple[bool, int, bool]:
+    def _is_title(self, at: int) -> bool:
+        row = self._rows[at]
+        return len(row.filled) <= self._width / 2 or (self._stands_apart(at) and not self._is_full(row))
+
+    def _stands_apart(self, at: int) -> bool:
+        return any(below.line > self._rows[at].next_line for below in self._rows[at + 1 : at + 2])
+
+    def _is_full(self, row: Row) -> bool:
+        return self._name_count(row) == self._width - 1
+
+    def _name_count(self, row: Row) -> int:
+        """The first column does not count, since a column of row names often has no name itself."""
+        return min(sum(j > 0 for j in row.filled), self._width - 1)
+
+    def _likeness_to_header(self, at: int) -> tuple[bool, int, bool, bool]:
         row = self._rows[at]
         names_values = len(self._value_cells(row)) >= len(self._value_columns) / 2
-        names = sum(j > 0 for j in row.filled)  # a column of row names often has no name itself
-        return names_values, min(names, self._width - 1), self._rows[at + 1].line == row.line + 1
+        is_comment = row.cells[0].startswith("# ")
+        return names_values, self._name_count(row), not self._stands_apart(at), not is_comment
 
 
 def _recurs(row: Row, below: list[Row]) -> bool:
@@ -169,11 +187,6 @@ def _recurs(row: Row, below: list[Row]) -> bool:
         sum(any(other.cells[j : j + 1] == [row.cells[j]] for other in others) for j in row.filled)
         > len(row.filled) / 2
     )
-
-
-def _is_totals(row: Row) -> bool:
-    first, *others = (row.cells[j].strip() for j in row.filled)
-    return first.lower().removesuffix(":") in _TOTALS and bool(others) and all(map(is_value, others))
 
 
 def _names(header: Row, columns: list[int], source: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A first pass over a CSV column: what its cells look like, in memory that does not grow with the file."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from wekaplugin.data.spellings import (
 
 _ONES = str.maketrans("023456789", "1" * 9)
 _PLAIN_CHARACTERS = frozenset("1.,+-eE")
+_LEADING_ZERO = re.compile(r"\x00(0[0-9]{2,}+)\x00")
 
 
 class Sighting(NamedTuple):
@@ -59,11 +61,15 @@ class Survey:
         self.orders = Choice(DATE_ORDERS)
         self.units: dict[str, Sighting] = {}
         self.is_plain = True
+        self.code: Sighting | None = None  # a whole number with a leading zero, such as a postal code
 
     def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         """`cells` are stripped, and empty where missing."""
+        joined = "\0".join(cells)
+        if self.code is None and (code := _LEADING_ZERO.search(f"\0{joined}\0")):
+            self.code = Sighting(lines[cells.index(code[1])], code[1])
         # With every digit made 1, a column of numbers has only a few shapes, and each is read once.
-        shapes = "\0".join(cells).translate(_ONES).split("\0")
+        shapes = joined.translate(_ONES).split("\0")
         position = -1
         to_read = set()
         for shape, count in Counter(shapes).items():

@@ -12,7 +12,7 @@ from wekaplugin.data.csv_layout import find_layout
 from wekaplugin.data.csv_survey import Survey
 from wekaplugin.data.csv_types import ColumnType, TypeFinder
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.spellings import MISSING_WORDS, read_date, read_number
+from wekaplugin.data.spellings import read_date, read_number
 from wekaplugin.data.table import Chunk, Format, Plan
 from wekaplugin.data.text import TextFile, shown
 from wekaplugin.errors import DataError, DataWarning
@@ -59,7 +59,8 @@ class CsvTable:
     def _batches(self, plan: Plan, *, quietly: bool) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
         """Line numbers and columns of stripped cells, which are empty where missing. At least one batch."""
         missing = [self._missing_words(j, plan) for j in range(len(self.names))]
-        rows = self._layout.rows(self._file, quietly=quietly)
+        known = plan.trained[0].labels if 0 in plan.trained else ()
+        rows = self._layout.rows(self._file, known, quietly=quietly)
         size = max(_CELLS_AT_ONCE // max(len(self.names), 10), 10)
         is_empty = True
         while batch := list(islice(rows, size)):
@@ -75,10 +76,7 @@ class CsvTable:
     def _missing_words(self, j: int, plan: Plan) -> frozenset[str]:
         if j in plan.unused and j not in plan.trained:
             return frozenset()  # the identifier NA is carried as it is
-        given = self._given.missing
-        words = MISSING_WORDS
-        if given is not None:
-            words = frozenset(map(str.strip, given.split(",") if isinstance(given, str) else given))
+        words = self._given.missing_words
         return words.difference(plan.trained[j].labels) if j in plan.trained else words
 
     def _warn_of_codes(self, columns: list[tuple[str, ...]], missing: list[frozenset[str]]) -> None:

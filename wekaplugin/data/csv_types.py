@@ -11,6 +11,7 @@ from wekaplugin.data.text import shown
 from wekaplugin.errors import DataError, DataWarning
 
 _CLASS_OF_KIND = {"numeric": "number", "date": "date"}
+_ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class TypeFinder:
         self._plan = plan
         self._given = given
         self._source = source
+        self._assumed: set[str] = set()
 
     def types(self, separator: str) -> list[ColumnType]:
         kinds = [self._kind(j) for j in range(len(self._names))]
@@ -89,6 +91,9 @@ class TypeFinder:
         if not values:
             return "nominal" if count["word"] or count["dash"] else "numeric"
         if values >= count["word"]:
+            if code := self._surveys[j].code:
+                cause = f"{shown(code.text)} in {shown(self._names[j])} is read as a number"
+                self._notice(code, f"{cause}; if it is a code, name the column in -nominal or -ignore")
             return "date" if count["date"] > count["number"] else "numeric"
         word = self._surveys[j].first["word"]
         self._notice(
@@ -100,15 +105,32 @@ class TypeFinder:
 
     def _decimal_mark(self, j: int, elsewhere: list[str], separator: str) -> str:
         self._check_units(j)
-        usual = ["point"] if separator == "," and not _has_comma(self._surveys[j].marks) else []
-        return self._settle(j, self._surveys[j].marks, self._given.decimal, [usual, elsewhere], "-decimal")
+        marks, given = self._surveys[j].marks, self._given.decimal
+        hint = elsewhere
+        if separator == "," and not _has_comma(marks):  # 1.234 is plain, unless a column has decimal commas
+            hint = [] if elsewhere == ["comma"] else ["point"]
+        mark = self._settle(j, marks, given, [hint], "-decimal")
+        doubt = marks.doubt(marks.possible)
+        if doubt and not given and ("," if mark == "point" else ".") in doubt.text:
+            self._say_assumed(j, doubt, "with a thousands separator", f"-decimal {mark}")
+        return mark
 
     def _date_order(self, j: int, elsewhere: list[str]) -> str:
         orders = self._surveys[j].orders
         doubt = orders.doubt(orders.possible)
         # 15/01/24 and 15-Jan-24 end in their year by all custom, but 15-01-24 may begin with it.
         usual = [] if doubt and doubt.text[:8].replace("-", "").isdigit() else ["dmy", "mdy"]
-        return self._settle(j, orders, self._given.date_order, [usual, elsewhere], "-date-order")
+        order = self._settle(j, orders, self._given.date_order, [usual, elsewhere], "-date-order")
+        if doubt and not self._given.date_order:
+            self._say_assumed(j, doubt, _ORDER_WORDS[order], f"-date-order {order}")
+        return order
+
+    def _say_assumed(self, j: int, doubt: Sighting, reading: str, option: str) -> None:
+        """Custom or another column has settled what this one leaves open. Say so once for the file."""
+        if option not in self._assumed:
+            self._assumed.add(option)
+            cell = f"{shown(doubt.text)} in {shown(self._names[j])}"
+            self._notice(doubt, f"{cell} is read {reading}, as with {option}")
 
     def _settle(self, j: int, choice: Choice, given: str | None, hints: list[list[str]], flag: str) -> str:
         name = shown(self._names[j])

@@ -9,17 +9,22 @@ from wekaplugin.data.dates import MONTHS, full_year, milliseconds
 MISSING_WORDS = frozenset(
     ["?", "NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"]
 )
-NO_VALUE_WORDS = frozenset(["-", "--", "\u2013", "\u2014", ".", "na", "n.a.", "none", "nat", "missing"])
+NO_VALUE_WORDS = frozenset(
+    ["-", "--", "\u2013", "\u2014", ".", "na", "n/a", "n.a.", "nan", "nat", "none", "null", "missing"]
+)
 """These, in any case, are missing values among numbers or dates, but labels among labels."""
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _CURRENCY = "[$\u00a3\u00a5\u20ac\u20b9]|USD|EUR|GBP|CHF"
 _NUMBER = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])?(?:(?P<before>{_CURRENCY})\s?(?P<inner_sign>-)?)?"
+    rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])?(?:(?P<before>{_CURRENCY})\s*+(?P<inner_sign>-)?)?"
     r"(?P<digits>[.,]?[0-9](?:[.,'\u2019 ]?[0-9])*+[.,]?)(?P<exponent>[eE][-+]?[0-9]++)?"
     rf"\s?(?P<after>%|{_CURRENCY})?(?(open)\))"
 )
+# Excel's accounting format puts the currency before the bracket of a loss, and writes zero as a dash.
+_ACCOUNTED_LOSS = re.compile(rf"({_CURRENCY})\s*+\((.+)\)")
+_ACCOUNTED_ZERO = re.compile(rf"({_CURRENCY})\s*+-|-\s*+({_CURRENCY})")
 _GROUPED = r"[1-9]\d{0,2}(?P<group>[%s'\u2019 ])(?:\d{3}(?P=group))*\d{3}"
 _INDIAN = r"[1-9]\d?(?:,\d\d)+,\d{3}"
 _DIGITS = {
@@ -48,7 +53,7 @@ class Number(NamedTuple):
 
 def read_number(text: str) -> Number | None:
     if not (match := _NUMBER.fullmatch(text)):
-        return Number(dict.fromkeys(_DIGITS, float("inf"))) if _INFINITY.fullmatch(text) else None
+        return _read_unusual_number(text)
     is_negative = match["open"] or match["inner_sign"] or match["sign"] not in (None, "+")
     readings = {}
     for mark, expression in _DIGITS.items():
@@ -57,6 +62,14 @@ def read_number(text: str) -> Number | None:
             size = float(f"{whole}.{parts['fraction'] or 0}{match['exponent'] or ''}")
             readings[mark] = -size if is_negative else size
     return Number(readings, match["before"] or match["after"] or "") if readings else None
+
+
+def _read_unusual_number(text: str) -> Number | None:
+    if (loss := _ACCOUNTED_LOSS.fullmatch(text)) and "(" not in loss[2]:
+        return read_number(f"({loss[1]}{loss[2]})")
+    if zero := _ACCOUNTED_ZERO.fullmatch(text):
+        return Number(dict.fromkeys(_DIGITS, 0.0), zero[1] or zero[2])
+    return Number(dict.fromkeys(_DIGITS, float("inf"))) if _INFINITY.fullmatch(text) else None
 
 
 def has_date_shape(text: str) -> bool:

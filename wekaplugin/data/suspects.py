@@ -1,4 +1,4 @@
-"""Columns that probably should not be inputs: identifiers, and copies of the target."""
+"""What probably should not be learned from: identifiers, copies of the target, and a row of totals."""
 
 import re
 from collections.abc import Sequence
@@ -30,6 +30,19 @@ def suspect_columns(data: Dataset, targets: Sequence[int]) -> dict[int, str]:
         elif _is_identifier(attribute, cells[~np.isnan(cells)]):
             suspects[j] = "an identifier"
     return suspects
+
+
+def ends_in_totals(data: Dataset) -> bool:
+    """Whether the last row's numbers are mostly the sums of those above, which no chance would make them."""
+    numeric = [j for j, attribute in enumerate(data.attributes) if attribute.kind == "numeric"]
+    if len(data) < _FEWEST_ROWS or data.is_sparse:
+        return False
+    columns = [data.column(j) for j in numeric if data.values[-1, j] > 0]
+    sums = sum(
+        np.count_nonzero(cells > 0) > 5 and np.isclose(np.nansum(cells[:-1]), cells[-1], rtol=1e-3, atol=0)
+        for cells in columns
+    )
+    return bool(sums and sums >= len(columns) / 2)
 
 
 def _may_be_suspect(filled: int, goals: list[np.ndarray]) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.spellings import MISSING_WORDS
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,14 @@ class Format:
     decimal: str | None = None
     date_order: str | None = None
     missing: str | Sequence[str] | None = None
+
+    @property
+    def missing_words(self) -> frozenset[str]:
+        if self.missing is None:
+            return MISSING_WORDS
+        return frozenset(
+            map(str.strip, self.missing.split(",") if isinstance(self.missing, str) else self.missing)
+        )
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from itertools import chain, pairwise
 import arff
 import numpy as np
 
-from wekaplugin.data.arff_syntax import java_number
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.dates import JAVA_ISO
+from wekaplugin.data.spellings import read_number
 from wekaplugin.files import StrPath, replacing
 
 _CELLS_AT_ONCE = 200_000
@@ -60,7 +60,7 @@ def quoted(text: str) -> str:
 
 def spreadsheet_text(text: str) -> str:
     """`text` for a CSV cell. A leading apostrophe stops a spreadsheet from running it as a formula."""
-    is_formula = text.lstrip(" ").startswith(_FORMULA_STARTS) and len(text) > 1 and java_number(text) is None
+    is_formula = text.lstrip(" ").startswith(_FORMULA_STARTS) and len(text) > 1 and not read_number(text)
     return f"'{text}" if is_formula else text
 
 
