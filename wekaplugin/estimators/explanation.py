@@ -1,6 +1,7 @@
 """`explain_global` and `explain_local`, for regressors and for classifiers."""
 
 from abc import abstractmethod
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -25,7 +26,7 @@ from wekaplugin.estimators.explanation_local import (
 )
 from wekaplugin.estimators.explanation_summary import Summary
 from wekaplugin.estimators.explanation_terms import Terms
-from wekaplugin.estimators.explanation_text import effects_text
+from wekaplugin.estimators.explanation_text import ATTRIBUTES_SHOWN, effects_text
 from wekaplugin.estimators.inputs import encode_numeric_target, label_text
 from wekaplugin.nbr.posterior import FINE_GRID, Posterior
 
@@ -39,11 +40,12 @@ class Explainable(Estimator):
     """Fitting notes a `Summary` of the training rows, so that a saved model explains itself without them."""
 
     _needs_summary: ClassVar[bool] = True
+    _kept_effects: dict[str | None, GlobalExplanation]
 
     def explain_global(self) -> GlobalExplanation:
         """What the model has learned, as named tables. It needs no data."""
         check_is_fitted(self)
-        return replace(self._effects() if self._has_terms() else GlobalExplanation(), **self._row_tables())
+        return replace(deepcopy(self._learned()), **self._row_tables())
 
     def explain_local(self, X: Any, y: Any = None) -> LocalExplanation:
         """Each attribute's evidence for each row's prediction, or for its value of `y`, or for one `y`.
@@ -57,11 +59,23 @@ class Explainable(Estimator):
 
     def describe(self) -> str:
         """The fitted model as text, in the user's names and units. The strongest effects come first."""
-        if not self.__sklearn_is_fitted__() or not self._needs_summary:
+        return self._text(ATTRIBUTES_SHOWN)
+
+    def _text(self, most: int) -> str:
+        if not self.__sklearn_is_fitted__() or not self._needs_summary:  # SNB's own text is its effects
             return super().describe()
         title, _, details = self._describe().partition("\n\n")
-        effects = effects_text(self._effects(), self.target_) if self._has_terms() else f"Note: {NO_TERMS}."
+        effects = (
+            effects_text(self._learned(), self.target_, most) if self._has_terms() else f"Note: {NO_TERMS}."
+        )
         return "\n\n".join(filter(None, [title, effects, details]))
+
+    def _learned(self) -> GlobalExplanation:
+        """Kept until the next fit: a text and a report both need it, and a wide model's takes seconds."""
+        key = getattr(self, "prediction", None)  # which `set_params` may change without a fit
+        if key not in self._kept_effects:
+            self._kept_effects[key] = self._effects() if self._has_terms() else GlobalExplanation()
+        return self._kept_effects[key]
 
     def _has_terms(self) -> bool:
         return True
@@ -74,6 +88,7 @@ class Explainable(Estimator):
         self, X: Any, y: np.ndarray, sample_weight: Any
     ) -> tuple[Dataset, np.ndarray, np.ndarray]:
         data, y, positions = super()._training_rows(X, y, sample_weight)
+        self._kept_effects = {}
         if self._needs_summary:
             self._summary = Summary.of(data, y)
         return data, y, positions
@@ -84,6 +99,7 @@ class Explainable(Estimator):
 
     def _load(self, state: dict[str, Any]) -> None:
         super()._load(state)
+        self._kept_effects = {}
         if self._needs_summary and self._has_terms():
             self._summary = Summary.restored(state["summary"], self.attributes_)
 
@@ -95,6 +111,9 @@ class Explainable(Estimator):
 
 
 class ExplainableRegressor(Explainable):
+    _density_points: ClassVar[int | None] = FINE_GRID
+    """Of the grid on which the posterior computes densities. None is its own grid."""
+
     prediction: str
     posterior_: Posterior
 
@@ -113,7 +132,8 @@ class ExplainableRegressor(Explainable):
         if y is not None:
             given = encode_numeric_target(_for_each_row(y, len(data)))[1]
             wanted = np.where(np.isnan(given), predicted, given)
-        fine, own = Terms.of_posterior(self.posterior_, FINE_GRID), Terms.of_posterior(self.posterior_)
+        fine = Terms.of_posterior(self.posterior_, self._density_points)
+        own = Terms.of_posterior(self.posterior_)
         at = np.searchsorted((fine.outcomes[1:] + fine.outcomes[:-1]) / 2, wanted)
         parts, evidence = weigh_evidence(fine, data, at)
         shifts = measure_shifts(own, data, lambda log_joint, _: own.point(log_joint, self.prediction))

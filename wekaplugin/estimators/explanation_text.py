@@ -9,12 +9,12 @@ from wekaplugin.data.dataset import Attribute
 from wekaplugin.estimators.explanation_global import GlobalExplanation
 from wekaplugin.estimators.inputs import label_text
 
-ATTRIBUTES_SHOWN = 10
+ATTRIBUTES_SHOWN = 12
 _LEVELS = (0.05, 0.275, 0.5, 0.725, 0.95)
 _DAY = 864e5
 
 
-def effects_text(explanation: GlobalExplanation, target: Attribute, most: int = ATTRIBUTES_SHOWN) -> str:
+def effects_text(explanation: GlobalExplanation, target: Attribute, most: int) -> str:
     """A line for each of the strongest attributes, with its effect at up to five of its values."""
     importances, effects = explanation.importances, explanation.effects
     assert importances is not None and effects is not None
@@ -52,7 +52,7 @@ def difference_format(target: Attribute, typical: float) -> Callable[[float], st
 
 
 def signed(number: str) -> str:
-    return f"+{number}" if number[0].isdigit() and float(number) else number
+    return f"+{number}" if number[0].isdigit() and float(number.removesuffix("%")) else number
 
 
 def _samples(lines: pd.DataFrame) -> pd.DataFrame:

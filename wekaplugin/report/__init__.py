@@ -1,0 +1,1 @@
+"""Plots, drawn from plain tables, and the HTML pages that hold them."""

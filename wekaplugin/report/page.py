@@ -1,0 +1,160 @@
+"""One HTML file that needs nothing else: no script, no font and no picture from elsewhere."""
+
+import html
+import io
+import re
+import shlex
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from wekaplugin import __version__, progress
+from wekaplugin.experiments.table import Table
+from wekaplugin.files import StrPath, write_text
+from wekaplugin.report.panel import Gallery, Panel
+from wekaplugin.report.style import printable
+
+Block = Gallery | Panel | Table | Figure
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_MOST_TEXT_LINES = 3000
+_MOST_TEXT_WIDTH = 1000
+# Text stays text, so that the browser finds the glyphs of any script. The salt makes pages repeatable.
+_SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "wekaplugin", "font.sans-serif": ["DejaVu Sans"]}
+_NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+
+
+class Page:
+    """Every string that it is given is shown as text. Plots are drawn when it is written."""
+
+    def __init__(self, title: str, facts: Mapping[str, str]) -> None:
+        self._title, self._facts = title, facts
+        self._headings: list[str] = []
+        self._parts: list[str | Panel | Figure] = []
+
+    def section(self, heading: str, note: str = "") -> None:
+        self._parts += ["</section>"] * bool(self._headings)
+        self._headings.append(heading)
+        self._parts.append(f'<section id="part{len(self._headings)}">{_tag("h2", heading)}')
+        self.note(note)
+
+    def note(self, text: str) -> None:
+        self._parts += [_tag("p", text)] * bool(text)
+
+    def add(self, *blocks: Block, marked: str | None = None) -> None:
+        """Side by side, as far as they fit. A table's row that starts with `marked` stands out."""
+        self._parts += [
+            _legend(block.legend) for block in blocks if isinstance(block, Gallery) and block.legend
+        ]
+        self._parts.append('<div class="panels">')
+        for block in blocks:
+            if isinstance(block, Gallery):
+                self._parts += block.panels
+            else:
+                self._parts.append(_table(block, marked) if isinstance(block, Table) else block)
+        self._parts.append("</div>")
+
+    def folded(self, summary: str, content: str | Table) -> None:
+        """Closed until the reader opens it."""
+        inside = _table(content) if isinstance(content, Table) else _preformatted(content)
+        self._parts.append(f"<details>{_tag('summary', summary)}{inside}</details>")
+
+    def write(self, path: StrPath, command: str, words: Sequence[str]) -> None:
+        """`command` and its `words` are what repeats the result."""
+        self.section("To repeat this", f"With wekaplugin {__version__}:")
+        self._parts.append(_tag("pre", shlex.join(["wekaplugin", command, *words]), ' class="command"'))
+        with progress.shown():
+            write_text(path, "\n".join([*self._head(), *self._body(), "</section></main></body></html>\n"]))
+
+    def _head(self) -> list[str]:
+        links = (_tag("a", text, f' href="#part{k}"') for k, text in enumerate(self._headings, 1))
+        facts = (f"<div>{_tag('dt', name)}{_tag('dd', text)}</div>" for name, text in self._facts.items())
+        return [
+            '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
+            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            '<link rel="icon" href="data:,">',
+            _tag("title", self._title),
+            f"<style>\n{files(__package__).joinpath('page.css').read_text('utf-8')}</style></head><body>",
+            f"<header>{_tag('h1', self._title)}<dl>{''.join(facts)}</dl>",
+            f"<nav>{''.join(links)}</nav></header><main>",
+        ]
+
+    def _body(self) -> Iterator[str]:
+        plots = sum(not isinstance(part, str) for part in self._parts)
+        with _drawing(), progress.task("Drawing", plots) as advance:
+            for place, part in enumerate(self._parts):
+                if isinstance(part, str):
+                    yield part
+                else:
+                    yield _picture(part, f"plot{place}")
+                    advance()
+
+
+@contextmanager
+def _drawing() -> Iterator[None]:
+    """The user's own matplotlib settings, such as TeX or a dark theme, are not for pages."""
+    with matplotlib.style.context(["default", _SVG_STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support")
+        yield
+
+
+def _picture(plot: Panel | Figure, name: str) -> str:
+    figure = plot.alone() if isinstance(plot, Panel) else plot
+    stream = io.StringIO()
+    figure.savefig(stream, format="svg", dpi=200, metadata=_NO_METADATA)
+    drawing = stream.getvalue()
+    drawing = re.sub(r"<[^>]*>", lambda tag: _own_ids(tag[0], name), drawing[drawing.index("<svg") :])
+    caption = ""
+    if isinstance(plot, Panel):
+        caption = _tag("b", plot.title, f' title="{_text(plot.title)}"') + _tag("span", plot.figure)
+        caption = f"<figcaption>{caption}</figcaption>"
+    drawing = re.sub(r">\n\s*<", "><", drawing)
+    return f'<figure style="width:{figure.get_figwidth() * 100:.0f}px">{caption}{drawing}</figure>'
+
+
+def _own_ids(tag: str, name: str) -> str:
+    """All pictures of a page share one space of identifiers."""
+    return re.sub(r'( id="|url\(#|href="#)', rf"\g<1>{name}-", re.sub(r'^<g id="[^"]*"', "<g", tag))
+
+
+def _table(table: Table, marked: str | None = None) -> str:
+    def row(cells: Iterable[str], tag: str, attributes: str = "") -> str:
+        inside = (
+            _tag(tag, cell, f' class="left" title="{_text(cell)}"')
+            if j in table.left
+            else _tag(tag, re.sub(" (?= *$)", "\N{FIGURE SPACE}", cell))  # the room that stars take elsewhere
+            for j, cell in enumerate(cells)
+        )
+        return f"<tr{attributes}>{''.join(inside)}</tr>"
+
+    rows = (row(cells, "td", ' class="marked"' * (cells[0] == marked)) for cells in table.rows)
+    caption = _tag("caption", table.title) if table.title else ""
+    notes = "".join(_tag("p", note) for note in table.notes)
+    body = f"{caption}<thead>{row(table.header, 'th')}</thead><tbody>{''.join(rows)}</tbody>"
+    return f'<div class="table"><div><table>{body}</table></div>{notes}</div>'
+
+
+def _legend(colours: Mapping[str, str]) -> str:
+    items = (f'<li><i style="background:{colour}"></i>{_text(name)}</li>' for name, colour in colours.items())
+    return f'<ul class="legend">{"".join(items)}</ul>'
+
+
+def _preformatted(text: str) -> str:
+    lines = text.expandtabs().strip("\n").split("\n")
+    shown = [line if len(line) <= _MOST_TEXT_WIDTH else f"{line[:_MOST_TEXT_WIDTH]}…" for line in lines]
+    if len(lines) > _MOST_TEXT_LINES:
+        shown[_MOST_TEXT_LINES:] = [f"and {len(lines) - _MOST_TEXT_LINES:,} more lines"]
+    return "<pre>{}</pre>".format("\n".join(map(_text, shown)))
+
+
+def _tag(name: str, text: str, attributes: str = "") -> str:
+    return f"<{name}{attributes}>{_text(text)}</{name}>"
+
+
+def _text(text: str) -> str:
+    return html.escape(printable(text))

@@ -1,0 +1,36 @@
+"""The real rows nearest to each artificial one. A model keeps only their positions, not their values."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.estimators.explanation_surrogates import nearest_rows
+from wekaplugin.estimators.text import format_cells
+from wekaplugin.experiments.table import Table, figure
+
+_ATTRIBUTES_SHOWN = 6
+
+
+def nearest_table(model: Any, real: Dataset, numbers: np.ndarray) -> Table:
+    """`real` has the model's attributes, and its target last. `numbers` are what its rows are called."""
+    cells, columns = real.dense(), real.attributes
+    nearest, distances = nearest_rows(model._table, cells[:, :-1], cells[:, -1], columns)
+    importances = model.explain_global().importances
+    names = pd.Index(real.names[:-1])
+    ranked = np.arange(len(names)) if importances is None else names.get_indexer(importances["attribute"])
+    shown = [len(names), *ranked[:_ATTRIBUTES_SHOWN]]
+    # Each artificial row, and under it its neighbours.
+    both = np.concatenate([model._table[:, None, shown], cells[:, shown][nearest]], axis=1)
+    texts = [format_cells(columns[j], both[..., k].ravel()) for k, j in enumerate(shown)]
+    leads = []
+    for number, (rows, gaps) in enumerate(zip(nearest, distances, strict=True), 1):
+        leads.append([f"Artificial {number}", ""])
+        leads += [[f"  row {numbers[row]}", figure(gap, ".3f")] for row, gap in zip(rows, gaps, strict=True)]
+    return Table(
+        "",
+        ["", "Distance", *(columns[j].name for j in shown)],
+        [[*lead, *line] for lead, line in zip(leads, zip(*texts, strict=True), strict=True)],
+        ["Distance is Gower's over all columns: 0 for equal rows, 1 for rows a whole range apart in each."],
+    )
