@@ -77,10 +77,9 @@ def evolve(problem: Problem, settings: Settings, slots: int = 1, backend: str = 
             advance()
     ranking = np.argsort(swarm.fitness, kind="stable")[:FINALISTS]
     finalists = space.decode(swarm.positions[ranking[swarm.fitness[ranking] < np.inf]])
+    # Rows are sorted by target for the reader. That comes before judging, since a learner may mind the order.
     finalists = np.take_along_axis(finalists, finalists[..., -1:].argsort(axis=1, kind="stable"), axis=1)
-    errors = problem.judge(
-        finalists
-    )  # sorted by target for the reader first, since a learner may mind the order
+    errors = problem.judge(finalists)
     return Outcome(finalists[errors.argmin()], float(errors.min()), np.array(history))
 
 
