@@ -150,9 +150,18 @@ def test_bad_data_sets_and_failing_fits_do_not_stop_the_rest(experiment, monkeyp
 def test_nominal_targets_are_ranked_with_the_highest_accuracy_first(experiment):
     text = experiment("iris", "biopsy", "-schemes", "rules.ZeroR,WekaNB", "-x", "3")
     ranks = {(row["measure"], row["scheme"]): row["mean_rank"] for row in sheet("results-ranks.csv")}
-    assert [ranks[measure, "WekaNB"] for measure in ("accuracy", "auc", "log_loss")] == ["1.0"] * 3
-    assert all(float(row["p_value"]) > 0.99 for row in sheet("results.csv") if row["scheme"] == "rules.ZeroR")
+    # On biopsy, NaiveBayes is so overconfident that its log loss is worse than ZeroR's.
+    assert [ranks[measure, "WekaNB"] for measure in ("accuracy", "auc", "log_loss")] == ["1.0", "1.0", "1.5"]
+    zero_r = [row for row in sheet("results.csv") if (row["scheme"], row["measure"]) == ("rules.ZeroR", "auc")]
+    assert [float(row["p_value"]) > 0.99 for row in zero_r] == [True, True]
     assert "=== AUC over 2 data sets ===" in text
+
+
+def test_runs_that_all_agree_are_no_evidence(experiment):
+    text = experiment("iris", "-paper", "-schemes", "WekaNB,1NB,NB", "-runs", "3")
+    assert "±" not in text
+    assert "*" not in text
+    assert {row["p_value"] for row in sheet("results.csv")} == {""}
 
 
 def test_names_stay_text_and_files_of_one_name_stay_apart(experiment):

@@ -23,7 +23,13 @@ COMMAND = Command(
     {
         "Schemes": (protocol.SCHEMES, SEED, _RUNS, protocol.LOAD_MODEL, protocol.ALL_SLOTS, BACKEND),
         "Test mode": (*protocol.PROTOCOL_OPTIONS, TEST),
-        "Output": (protocol.SAVE_MODEL, protocol.PREDICTIONS, protocol.JSON, protocol.SAVE_SPLIT),
+        "Output": (
+            protocol.SAVE_MODEL,
+            protocol.PREDICTIONS,
+            protocol.JSON,
+            protocol.REPORT,
+            protocol.SAVE_SPLIT,
+        ),
         **SCHEME_SECTIONS,
         "Data": (TRAIN, CLASS, *READING_OPTIONS),
     },

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 from wekaplugin.cli.parser import Arguments
 from wekaplugin.errors import DataWarning, OptionError
 from wekaplugin.files import check_writable
-from wekaplugin.options.common import BACKEND, SEED, SLOTS
-from wekaplugin.options.cso import CSO_OPTIONS, RUNS
+from wekaplugin.options.common import BACKEND, SEED, SLOTS, TIME_LIMIT
+from wekaplugin.options.cso import CSO_OPTIONS, PREDICTION, RUNS
 from wekaplugin.options.data import TEST
 from wekaplugin.options.option import Option
+from wekaplugin.options.pooled import POOLED_OPTIONS
 from wekaplugin.options.protocol import (
     BASE_LEARNER,
     FOLDS,
@@ -23,7 +24,7 @@ from wekaplugin.options.protocol import (
     SPLIT_PERCENTAGE,
     SPLIT_SEED,
 )
-from wekaplugin.options.snb import SNB_OPTIONS
+from wekaplugin.options.snb import PRIOR, SNB_OPTIONS
 
 if TYPE_CHECKING:
     from wekaplugin.experiments.protocols import Protocol
@@ -41,7 +42,14 @@ def _scheme_sections(sections: dict[str, Sequence[Option]]) -> dict[str, list[Op
 
 
 SCHEME_SECTIONS = _scheme_sections(
-    {"NBR and CSONBR": (*CSO_OPTIONS, BASE_LEARNER), "1NB, NB, MNB and SNB": SNB_OPTIONS}
+    {
+        "CSONBR and PooledNBR": (TIME_LIMIT,),
+        "NBR and CSONBR": (PREDICTION,),
+        "CSONBR": (*CSO_OPTIONS, BASE_LEARNER),
+        "PooledNBR, 1NB, NB, MNB and SNB": POOLED_OPTIONS,
+        "1NB, NB, MNB and SNB": (PRIOR,),
+        "SNB": SNB_OPTIONS,
+    }
 )
 SCHEME_OPTIONS = [option for options in SCHEME_SECTIONS.values() for option in options]
 

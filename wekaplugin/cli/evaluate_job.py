@@ -9,7 +9,7 @@ import numpy as np
 from wekaplugin import progress
 from wekaplugin.cli import data_input
 from wekaplugin.cli import evaluate_choices as choices
-from wekaplugin.cli.evaluate_text import evaluation_text, model_origin
+from wekaplugin.cli.evaluate_text import evaluation_tables, evaluation_text, model_origin
 from wekaplugin.cli.parser import Arguments
 from wekaplugin.data.alignment import merge_labels
 from wekaplugin.data.columns import parse_columns
@@ -36,6 +36,7 @@ from wekaplugin.options.protocol import (
     PAPER,
     PREDICTIONS,
     PROTOCOL_OPTIONS,
+    REPORT,
     SAVE_MODEL,
     SAVE_SPLIT,
     SCHEMES,
@@ -45,7 +46,7 @@ from wekaplugin.parallel import count_slots
 
 def run_evaluation(arguments: Arguments) -> None:
     inputs = [*arguments.files, *(arguments[o] for o in (TRAIN, TEST, LOAD_MODEL) if o in arguments)]
-    outputs = [arguments[option] for option in (SAVE_MODEL, JSON) if option in arguments]
+    outputs = [arguments[option] for option in (SAVE_MODEL, JSON, REPORT) if option in arguments]
     choices.check_outputs(outputs, inputs)
     with progress.shown():
         problem, schemes = _saved_model(arguments) if LOAD_MODEL in arguments else _fresh_schemes(arguments)
@@ -59,7 +60,7 @@ def run_evaluation(arguments: Arguments) -> None:
             problem,
             schemes,
             {scheme.name: _seeds(arguments, scheme) for scheme in schemes},
-            refit=columns is None or SAVE_MODEL in arguments,
+            refit=columns is None or SAVE_MODEL in arguments or REPORT in arguments,
             slots=count_slots(arguments[ALL_SLOTS]),
             backend=arguments[BACKEND],
         )
@@ -85,8 +86,9 @@ def _fresh_schemes(arguments: Arguments) -> tuple[Problem, list[Scheme]]:
     settings = choices.scheme_settings(arguments)
     if RUNS in arguments and not arguments[PAPER]:
         settings[RUNS.flag] = arguments[RUNS]
+    given = settings | {BACKEND.flag: arguments[BACKEND]}
     schemes = [
-        catalogue.build_scheme(name, problem, settings, paper=arguments[PAPER])
+        catalogue.build_scheme(name, problem, given, paper=arguments[PAPER])
         for name in names or catalogue.default_names(problem)
     ]
     choices.mention_unused(settings, schemes)
@@ -164,4 +166,11 @@ def _write_files(arguments: Arguments, evaluation: Evaluation) -> list[str]:
         lines.append(f"Saved the training and test rows in {arguments[SAVE_SPLIT]}.")
     if JSON in arguments:
         write_text(arguments[JSON], json_text(evaluation.to_json()))
+    if REPORT in arguments:
+        from wekaplugin.report.evaluation import evaluation_page  # matplotlib is slow to import
+
+        tables = evaluation_tables(evaluation, paper=arguments[PAPER])
+        page = evaluation_page(evaluation, tables, model_origin(evaluation))
+        page.write(arguments[REPORT], arguments.command, arguments.words)
+        lines.append(f"Saved the report to {arguments[REPORT]}.")
     return ["", *lines] if lines else []

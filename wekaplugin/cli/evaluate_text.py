@@ -25,11 +25,7 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
     name = short_name(evaluation.featured)
     which = "the run with the best training fitness" if "training_rmse" in run.scores else "the first run"
     title = f"{name}, {which} (seed {run.seed})" if len(result.runs) > 1 else name
-    blocks = [_heading(evaluation), _comparison(evaluation).text()]
-    if paper and evaluation.problem.classes is None:
-        blocks.append(_table2_line(evaluation).text())
-    if any(len(result.runs) > 1 for result in evaluation.results.values()):
-        blocks.append(_runs(evaluation).text())
+    blocks = [_heading(evaluation), *(table.text() for table in evaluation_tables(evaluation, paper=paper))]
     blocks += [f"=== Summary: {title} ===", summary_text(run.scores)]
     if evaluation.problem.classes is not None:
         matrix = evaluation.confusion_matrix(evaluation.featured)
@@ -41,6 +37,15 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
         model = evaluation.model.describe().strip("\n")
         blocks += [f"=== Model: {name}, {model_origin(evaluation)} ===", model]
     return "\n\n".join(blocks)
+
+
+def evaluation_tables(evaluation: Evaluation, *, paper: bool) -> list[Table]:
+    tables = [_comparison(evaluation)]
+    if paper and evaluation.problem.classes is None:
+        tables.append(_table2_line(evaluation))
+    if any(len(result.runs) > 1 for result in evaluation.results.values()):
+        tables.append(_runs(evaluation))
+    return tables
 
 
 def model_origin(evaluation: Evaluation) -> str:
@@ -58,7 +63,8 @@ def _heading(evaluation: Evaluation) -> str:
     data, target = problem.data, problem.data.attributes[problem.target]
     kind = target.kind if problem.classes is None else f"{len(problem.classes):,} classes"
     kind += "; errors in milliseconds" if target.kind == "date" else ""
-    sizes = f"{counted(problem.first_row_of_tested_file or len(data), 'row')}, {counted(len(data.attributes) - 1, 'attribute')}"
+    rows = problem.first_row_of_tested_file or len(data)
+    sizes = f"{counted(rows, 'row')}, {counted(len(data.attributes) - 1, 'attribute')}"
     return (
         f"Data:       {data.source or data.relation} ({sizes}{', weighted' if data.is_weighted else ''})\n"
         f"Target:     {target.name} ({kind})\n"
@@ -139,7 +145,7 @@ def _table2_line(evaluation: Evaluation) -> Table:
     notes = []
     for name, result in evaluation.results.items():
         found = Figure.of(result.runs)
-        spread = f" ± {show(found.deviation)}" if found.runs > 1 else ""
+        spread = f" ± {show(found.deviation)}" if found.deviation > 0 else ""
         if name != "CSONBR":
             cells[short_name(name)] = show(found.mean) + spread
             continue

@@ -29,7 +29,7 @@ COMMAND = Command(
     {
         "Schemes": (protocol.SCHEMES, SEEDS, REPEATS),
         "Test mode": protocol.PROTOCOL_OPTIONS,
-        "Output": (FOLDER, protocol.JSON),
+        "Output": (FOLDER, protocol.JSON, protocol.REPORT),
         "Machines": (protocol.ALL_SLOTS, BACKEND, SCHEDULER),
         **SCHEME_SECTIONS,
         "Data": (CLASS, *READING_OPTIONS),

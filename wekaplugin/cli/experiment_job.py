@@ -2,9 +2,10 @@
 
 import os
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,11 @@ from wekaplugin.cli import data_input
 from wekaplugin.cli import evaluate_choices as choices
 from wekaplugin.cli.experiment import FOLDER, REPEATS, SCHEDULER, SEEDS
 from wekaplugin.cli.parser import Arguments
-from wekaplugin.errors import DataError, OptionError
+from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.experiments import catalogue, exports
 from wekaplugin.experiments.cluster import on_cluster
 from wekaplugin.experiments.experiment import Experiment, Failure, Plan, on_this_machine, run_experiment
-from wekaplugin.experiments.paper.peak import peak_study
+from wekaplugin.experiments.paper.peak import PeakStudy, peak_study
 from wekaplugin.experiments.paper.sets import PaperSets
 from wekaplugin.experiments.paper.studies import PEAK, STUDIES, is_study_list, parse_studies
 from wekaplugin.experiments.plain_json import json_text
@@ -29,7 +30,15 @@ from wekaplugin.experiments.table import Table, counted
 from wekaplugin.files import write_text
 from wekaplugin.options.common import BACKEND
 from wekaplugin.options.data import CLASS, READING_OPTIONS
-from wekaplugin.options.protocol import ALL_SLOTS, BASE_LEARNER, JSON, PAPER, PROTOCOL_OPTIONS, SCHEMES
+from wekaplugin.options.protocol import (
+    ALL_SLOTS,
+    BASE_LEARNER,
+    JSON,
+    PAPER,
+    PROTOCOL_OPTIONS,
+    REPORT,
+    SCHEMES,
+)
 from wekaplugin.parallel import count_slots
 
 _DATA_SUFFIXES = (".arff", ".csv", ".arff.gz", ".csv.gz")
@@ -42,8 +51,8 @@ class _Results:
     tables: list[Table]
     document: dict[str, Any]
     files: list[Path]
-    failures: Sequence[Failure] = field(default=())
-    tally: str = ""
+    experiment: Experiment | None = None
+    peak: PeakStudy | None = None
 
 
 def run_experiments(arguments: Arguments) -> int:
@@ -61,7 +70,10 @@ def run_experiments(arguments: Arguments) -> int:
         documents = {name: result.document for name, result in results.items()}
         document = documents if len(documents) > 1 else next(iter(documents.values()))
         write_text(arguments[JSON], json_text(document))
-    failures = dict.fromkeys(str(failure) for result in results.values() for failure in result.failures)
+    if REPORT in arguments:
+        _write_report(arguments, results)
+    experiments = [result.experiment for result in results.values() if result.experiment]
+    failures = dict.fromkeys(str(failure) for experiment in experiments for failure in experiment.failures)
     sys.stdout.flush()
     for failure in failures:
         print(f"wekaplugin: error: {failure}", file=sys.stderr)
@@ -167,7 +179,7 @@ def _peak(arguments: Arguments, settings: dict[str, Any], seeds: Sequence[int]) 
     stem, tables = Path(arguments[FOLDER], PEAK), study.tables()
     files = [*exports.write_tables(tables, stem), stem.with_suffix(".png")]
     write_peak_figure(study, files[-1])
-    return _Results(tables, study.to_json(), files)
+    return _Results(tables, study.to_json(), files, peak=study)
 
 
 def _settings(arguments: Arguments) -> dict[str, list[Any]]:
@@ -202,7 +214,7 @@ def _data_files(words: Sequence[str]) -> dict[str, str]:
 def _prepare_outputs(arguments: Arguments, inputs: Sequence[str], stems: Sequence[str]) -> None:
     make_folder(arguments[FOLDER])
     outputs = [str(Path(arguments[FOLDER], stem + ending)) for stem in stems for ending in exports.ENDINGS]
-    choices.check_outputs([*outputs, *([arguments[JSON]] if JSON in arguments else [])], inputs)
+    choices.check_outputs([*outputs, *(arguments[o] for o in (JSON, REPORT) if o in arguments)], inputs)
 
 
 def _run(arguments: Arguments, plans: Sequence[Plan], failures: Sequence[Failure]) -> Experiment:
@@ -210,18 +222,39 @@ def _run(arguments: Arguments, plans: Sequence[Plan], failures: Sequence[Failure
         execute = on_cluster(arguments[SCHEDULER])
     else:
         execute = on_this_machine(count_slots(arguments[ALL_SLOTS]), arguments[BACKEND])
-    with progress.shown():
-        return run_experiment(plans, RunStore(Path(arguments[FOLDER], "runs")), execute, failures)
+    folder = Path(arguments[FOLDER], "runs")
+    try:
+        with progress.shown():
+            return run_experiment(plans, RunStore(folder), execute, failures)
+    except KeyboardInterrupt:
+        notice = f"finished runs are saved in {folder}; the same command carries on from there"
+        warnings.warn(notice, DataWarning, stacklevel=2)
+        raise
 
 
 def _written(arguments: Arguments, name: str, experiment: Experiment, tables: list[Table]) -> _Results:
     stem = Path(arguments[FOLDER], name)
     files = [*exports.write_tables(tables, stem), *exports.write_figures(experiment, stem)] if tables else []
-    tally = f"{counted(experiment.made, 'run')} made, {experiment.reused:,} reused. "
-    return _Results(tables, experiment.to_json(), files, experiment.failures, tally)
+    return _Results(tables, experiment.to_json(), files, experiment)
+
+
+def _write_report(arguments: Arguments, results: dict[str, _Results]) -> None:
+    from wekaplugin.cli.experiment_figure import peak_figure
+    from wekaplugin.report.experiment import Study, experiment_page
+
+    studies = [
+        Study(name, result.tables, result.experiment, [peak_figure(result.peak)] if result.peak else [])
+        for name, result in results.items()
+    ]
+    test_mode = choices.chosen_protocol(arguments).description if "" in results else ""
+    experiment_page(studies, test_mode).write(arguments[REPORT], arguments.command, arguments.words)
+    print(f"Saved the report to {arguments[REPORT]}.")
 
 
 def _show(results: _Results, *heading: str) -> None:
-    if results.tables:
-        written = f"Tables in {results.files[0].parent}: {', '.join(file.name for file in results.files)}"
-        print("\n\n".join([*heading, *(table.text() for table in results.tables), results.tally + written]))
+    if not results.tables:
+        return
+    ending = f"Tables in {results.files[0].parent}: {', '.join(file.name for file in results.files)}"
+    if experiment := results.experiment:
+        ending = f"{counted(experiment.made, 'run')} made, {experiment.reused:,} reused. {ending}"
+    print("\n\n".join([*heading, *(table.text() for table in results.tables), ending]))

@@ -89,7 +89,7 @@ def classification_scores(
     actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, prior: np.ndarray
 ) -> Scores:
     """WEKA's summary of a nominal target, with AUC and log loss."""
-    answered = probabilities.any(axis=1)
+    answered = np.asarray(probabilities.any(axis=1))
     used = _known_weights(actual, weights) * answered
     truth = _indicators(actual, probabilities.shape[1])
     matrix = confusion_matrix(actual, probabilities, weights)

@@ -126,7 +126,8 @@ class EstimatorScheme(Scheme):
 
     def configured(self, given: Mapping[str, Any]) -> Self:
         """With those of the `given` flags and values that it takes."""
-        return replace(self, chosen={o.name: given[o.flag] for o in self._settable() if o.flag in given})
+        options = [*self._settable(), *([BACKEND] if BACKEND in self.estimator()._options else [])]
+        return replace(self, chosen={o.name: given[o.flag] for o in options if o.flag in given})
 
     @property
     def flags(self) -> list[str]:

@@ -24,13 +24,14 @@ def runs_test(errors: np.ndarray, others: np.ndarray) -> float:
     """The one-sided p value for `errors` being lower than `others`, given one of each per run on one split.
 
     Against a single figure this is the paper's one-sample test; against several runs it is Welch's.
+    Runs that all agree are a single figure, and between two single figures there is no test.
     """
-    samples = [sample for sample in (errors, others) if len(sample) > 1]
+    samples = [sample for sample in (errors, others) if np.ptp(sample) > 0]
     if not samples:
         return math.nan
     parts = np.array([sample.var(ddof=1) / len(sample) for sample in samples])
     freedoms = np.array([len(sample) - 1 for sample in samples])
-    freedom = 1 / ((parts / parts.sum()) ** 2 / freedoms).sum() if parts.sum() > 0 else 1
+    freedom = 1 / ((parts / parts.sum()) ** 2 / freedoms).sum()
     return _lower_tail(errors.mean() - others.mean(), parts.sum(), freedom)
 
 

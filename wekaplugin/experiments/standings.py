@@ -31,7 +31,7 @@ class Figure:
     @classmethod
     def of(cls, runs: Sequence[Run], measure: str = "rmse", p_value: float = math.nan) -> "Figure":
         values = np.array([run.scores[measure] for run in runs])
-        deviation = values.std(ddof=1) if len(values) > 1 else math.nan
+        deviation = (values - values[0]).std(ddof=1) if len(values) > 1 else math.nan  # equal runs give 0
         best = values.max() if measure in HIGHER_IS_BETTER else values.min()
         return cls(len(values), float(values.mean()), float(deviation), float(best), p_value)
 
@@ -129,7 +129,7 @@ def _figures_table(standings: Standings) -> Table:
         grid.append([name])
         for found in map(figures.get, schemes):
             text = show(found.mean) if found else NO_FIGURE
-            spread = f" ± {show(found.deviation)}" if found and found.runs > 1 else ""
+            spread = f" ± {show(found.deviation)}" if found and found.deviation > 0 else ""
             stars = "*" * ((found.p_value < 0.05) + (found.p_value < 0.01)) if found else ""
             grid[-1].append(f"{text}{spread} {stars:<2}")
     grid[0][1:] = [f"{name}   " for name in grid[0][1:]]  # above the figures, not their stars
@@ -138,8 +138,8 @@ def _figures_table(standings: Standings) -> Table:
         grid[0] = ["Scheme", *(f"{name}   " for name in grid[0][1:])]
 
     all_figures = [found for row in standings.figures.values() for found in row.values()]
-    runs = max(found.runs for found in all_figures)
-    notes = [f"± is the standard deviation of {runs} runs."] if runs > 1 else []
+    runs, varies = max(found.runs for found in all_figures), any(f.deviation > 0 for f in all_figures)
+    notes = [f"± is the standard deviation of {runs} runs."] if varies else []
     if any(not math.isnan(found.p_value) for found in all_figures):
         test = "corrected paired t-test over the folds" if standings.over_folds else "t-test over the runs"
         notes.append(f"Better than {baseline} at p < 0.05 (*) or 0.01 (**): one-sided {test}.")

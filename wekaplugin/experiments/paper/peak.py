@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -97,9 +98,7 @@ class PeakStudy:
     def _timings(self) -> Table:
         rows = []
         for dimensions, (paper_nbr, paper_cso) in _PUBLISHED_SECONDS.items():
-            nbr, cso = (
-                np.mean([fit.seconds for fit in self.fits[dimensions][name]]) for name in ("NBR", "CSONBR")
-            )
+            nbr, cso = (fmean(fit.seconds for fit in self.fits[dimensions][n]) for n in ("NBR", "CSONBR"))
             rows.append([str(dimensions), figure(nbr, ".3f"), paper_nbr, figure(cso, ".2f"), paper_cso])
         note = (
             f"Ours are means that include predicting the test rows, with {counted(self.slots, 'slot')}. "
@@ -119,10 +118,8 @@ def peak_study(given: Mapping[str, Any], seeds: Sequence[int], slots: int) -> Pe
             fits[dimensions] = {}
             for name in ("NBR", "CSONBR", *(["LR"] if dimensions == 2 else [])):
                 scheme = build_scheme(name, problem, given, paper=True)
-                if dimensions == 2:
-                    _fit(
-                        problem, scheme, seeds[0], slots
-                    )  # loads the compiled code, which is no part of a fit
+                if dimensions == 2:  # loading the compiled code is no part of a fit's time
+                    _fit(problem, scheme, seeds[0], slots)
                 runs = []
                 for seed in seeds:
                     runs.append(_fit(problem, scheme, seed, slots))
@@ -148,6 +145,5 @@ def _fit(problem: Problem, scheme: Scheme, seed: int, slots: int) -> tuple[Fit, 
     trial = run_trial(problem, scheme, seed, fold, slots=slots, keep_model=True)
     assert trial.model is not None
     training = metrics.rmse(problem.targets[fold.train], trial.model.predict(problem.data.take(fold.train)))
-    return Fit(
-        training, metrics.rmse(problem.targets[fold.test], trial.predicted), trial.seconds
-    ), trial.model
+    test = metrics.rmse(problem.targets[fold.test], trial.predicted)
+    return Fit(training, test, trial.seconds), trial.model

@@ -75,13 +75,16 @@ class PaperSets:
             self._problems[name] = self._read(name)
         return self._problems[name]
 
+    def absence(self, names: Sequence[str]) -> str:
+        return f"there is no ARFF or CSV file in {' or '.join(self._paths)} for {', '.join(names)}"
+
     def _source(self, name: str) -> _Source | None:
         return self._sources.get(_ALIASES.get(name, "")) or self._sources.get(_plain(name))
 
     def _read(self, name: str) -> Problem:
         source = self._source(name)
         if source is None:
-            raise DataError(f"there is no {name}.arff in {' or '.join(self._paths)}")
+            raise DataError(self.absence([name]))
         data = source.read()
         (facts,) = (row for row in published("sets") if row["dataset"] == name)
         rows, target = int(facts["rows"]), int(facts["attributes"])

@@ -17,7 +17,7 @@ PEAK = "peak"
 
 _CLASSIC = tuple(row["dataset"] for row in published("classic"))
 _MODERN = tuple(dict.fromkeys(row["dataset"] for row in published("modern")))
-_PARAMETER_GRID = {"-phi": [0.0, 0.1, 0.5, 1.0], "-n": [3, 10, 20]}
+_PARAMETER_GRID: dict[str, list[Any]] = {"-phi": [0.0, 0.1, 0.5, 1.0], "-n": [3, 10, 20]}
 _NAMES = "table2, table4 to table15, a range such as table4..12, peak, or all"
 
 
@@ -37,8 +37,9 @@ class Study:
         self, sets: PaperSets, given: Mapping[str, list[Any]], seeds: Sequence[int]
     ) -> tuple[list[Plan], list[Failure]]:
         """The `given` settings take the place of the paper's."""
-        plans, failures = [], []
-        for name in self.datasets:
+        absent = [name for name in self.datasets if name not in sets]
+        plans, failures = [], [Failure(name, None, sets.absence(absent)) for name in absent]
+        for name in filter(sets.__contains__, self.datasets):
             try:
                 problem = sets.problem(name)
             except DataError as error:
