@@ -60,7 +60,7 @@ public final class Surrogates {
    * The RMSE on the training rows, as WEKA's Evaluation has it, except that a row left unclassified makes it
    * infinite: the swarm would otherwise learn to leave out the hard rows.
    */
-  public double error(Classifier classifier) throws Exception {
+  private double error(Classifier classifier) throws Exception {
     double[][] predicted = Job.distributions(classifier, questions);
     boolean isNominal = train.classAttribute().isNominal();
     double sum = 0;
@@ -79,8 +79,9 @@ public final class Surrogates {
         : Math.sqrt(sum / train.numClasses() / train.sumOfWeights());
   }
 
-  /** The rows, and the model that the base learner made of them. */
-  public String describe(Instances table, Classifier classifier) throws Exception {
+  /** The rows, and the model made of them. It trains one of its own, since predicting changes an IBk. */
+  public String describe(Instances table) throws Exception {
+    Classifier classifier = learn(table);
     return String.format(Locale.ROOT, "%s, fitted on %d artificial rows (training RMSE %.4g)\n\n%s\n\n%s",
         classifier.getClass().getSimpleName(), table.size(), error(classifier), rowsText, classifier);
   }

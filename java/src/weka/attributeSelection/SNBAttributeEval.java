@@ -24,7 +24,7 @@ public class SNBAttributeEval extends PythonEvaluator implements AttributeEvalua
   public String globalInfo() {
     return Papers.about(
         "Scores each attribute by its Weight in Selective Naive Bayes, which is low for a redundant one, or "
-            + "by its Level: what it tells of the class on its own. Use it with Ranker. It ignores instance "
+            + "by its Level: what it tells of the class on its own. Use it with Ranker. It takes no instance "
             + "weights.",
         getTechnicalInformation());
   }

@@ -25,7 +25,7 @@ public class SNBSubsetEval extends PythonEvaluator implements SubsetEvaluator {
   public String globalInfo() {
     return Papers.about(
         "Scores a subset by the share of the class's code length that naive Bayes saves with it, after paying "
-            + "for its size. Use it with SNBSearch, or with any search but Ranker. It ignores instance weights.",
+            + "for its size. Use it with SNBSearch, or with any search but Ranker. It takes no instance weights.",
         getTechnicalInformation());
   }
 

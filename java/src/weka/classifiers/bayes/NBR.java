@@ -24,7 +24,7 @@ public class NBR extends PythonClassifier implements ConditionalDensityEstimator
 
   public String globalInfo() {
     return Papers.about(
-        "Naive Bayes for a numeric class, with kernel density estimates. It ignores instance weights.",
+        "Naive Bayes for a numeric class, with kernel density estimates. It takes no instance weights.",
         getTechnicalInformation());
   }
 

@@ -28,7 +28,7 @@ public class PooledNBR extends PythonClassifier
     return Papers.about(
         "Naive Bayes for a numeric class, trained for accuracy and pooled from many fits into one model, with "
             + "one term for each attribute. Its densities and intervals are calibrated on held-out training "
-            + "rows. It has nothing to tune. It ignores instance weights.",
+            + "rows. It has nothing to tune. It takes no instance weights.",
         getTechnicalInformation());
   }
 

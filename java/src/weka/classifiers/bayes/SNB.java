@@ -24,7 +24,7 @@ public class SNB extends PythonClassifier implements Randomizable {
   public String globalInfo() {
     return Papers.about(
         "Selective Naive Bayes. It cuts each attribute into the intervals or groups that best explain the "
-            + "class, and gives it a weight from 0 to 1. It ignores instance weights.",
+            + "class, and gives it a weight from 0 to 1. It takes no instance weights.",
         getTechnicalInformation());
   }
 

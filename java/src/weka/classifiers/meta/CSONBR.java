@@ -86,7 +86,7 @@ public class CSONBR extends SingleClassifierEnhancer
     Surrogates surrogates = new Surrogates(m_Classifier, data);
     Instances table = surrogates.evolve(settings);
     learner = surrogates.learn(table);
-    learnerText = surrogates.describe(table, learner);
+    learnerText = surrogates.describe(table);
   }
 
   @Override
