@@ -1,8 +1,8 @@
 """What a spreadsheet has below its table: totals, averages and notes."""
 
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from wekaplugin.data.csv_dialect import Row
 from wekaplugin.data.spellings import NO_VALUE_WORDS, is_value
@@ -12,30 +12,28 @@ AVERAGE_LABEL = re.compile(r"(?i:mean|average|median|mittelwert|moyenne):?")
 _SUMMARY_LABEL = re.compile(
     rf"(?i:(grand |sub-? ?)?totals?|sum|summe|gesamt|totaal|totale):?|{AVERAGE_LABEL.pattern}"
 )
-_MOST_ROWS = 20
+_MOST_ROWS = 10
 _NOTE = re.compile(r"(?i)(sources?|notes?|quelle) ?:|[*#\u00a9]+ |```$")
 
 
 def without_footer(
-    rows: Iterable[Row], first_column: int, known: Iterable[str], footer: list[Row]
+    rows: Iterator[Row], first_column: int, known: Iterable[str], footer: list[Row]
 ) -> Iterator[Row]:
     """The table's rows. Those below it are put in `footer`, once the others have been given out.
 
-    A label that the first column has anyway, higher up or among the `known`, is data: a firm may be called Total.
+    A label that the first column has anyway, higher up or among the `known`, is data, as in the firm Total.
     """
-    tail: deque[Row] = deque()
     labels = set(map(str.lower, known))
-    for row in rows:
-        tail.append(row)
-        if len(tail) > _MOST_ROWS:
-            if label := _summary_label(tail[0], first_column):
-                labels.add(label)
-            yield tail.popleft()
-    last = list(tail)
+    last: list[Row] = []
+    while batch := list(islice(rows, 2 * _MOST_ROWS)):
+        last += batch
+        labels |= _summary_labels(last[:-_MOST_ROWS], first_column)
+        yield from last[:-_MOST_ROWS]
+        del last[:-_MOST_ROWS]
     end = len(last)
     while end > 1 and (_is_summary(last[end - 1]) or _is_remark(last[end - 1])):
         end -= 1
-    labels.update(_summary_label(row, first_column) for row in last[:end])
+    labels |= _summary_labels(last[:end], first_column)
     while end < len(last) and not _starts_footer(last[end], last[end - 1], labels):
         end += 1
     footer += last[end:]
@@ -51,9 +49,9 @@ def _starts_footer(row: Row, above: Row, labels: set[str]) -> bool:
     return bool(_NOTE.match(text)) or (is_apart and " " in text and len(above.cells) > 1)
 
 
-def _summary_label(row: Row, column: int) -> str:
-    text = row.cells[column].strip() if column < len(row.cells) else ""
-    return text.lower() if _SUMMARY_LABEL.fullmatch(text) else ""
+def _summary_labels(rows: list[Row], column: int) -> set[str]:
+    texts = {cells[column] for _, cells in rows if column < len(cells)}
+    return {text.lower() for text in filter(_SUMMARY_LABEL.fullmatch, texts)}
 
 
 def _is_summary(row: Row) -> bool:

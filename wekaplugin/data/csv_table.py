@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from wekaplugin.data.table import Chunk, Format, Plan
 from wekaplugin.data.text import TextFile, shown
 from wekaplugin.errors import DataError, DataWarning
 
-_CELLS_AT_ONCE = 250_000
+_CELLS_AT_ONCE = 100_000
 _PLAIN_NUMBER = {"point": str.maketrans("", "", ","), "comma": str.maketrans(",", ".", ".")}
 
 
@@ -61,17 +61,21 @@ class CsvTable:
         missing = [self._missing_words(j, plan) for j in range(len(self.names))]
         known = plan.trained[0].labels if 0 in plan.trained else ()
         rows = self._layout.rows(self._file, known, quietly=quietly)
-        size = max(_CELLS_AT_ONCE // max(len(self.names), 10), 10)
-        is_empty = True
-        while batch := list(islice(rows, size)):
-            lines, table = zip(*batch, strict=True)
-            columns = list(zip(*table, strict=True))
+        width = len(self.names)
+        size = max(_CELLS_AT_ONCE // max(width, 10), 10)
+        for number in count():
+            # One flat list: rows that were kept would cost the garbage collector more than parsing does.
+            lines: list[int] = []
+            cells: list[str] = []
+            for line, row in islice(rows, size):
+                lines.append(line)
+                cells += map(str.strip, row)
+            if number and not lines:
+                return
+            columns = [cells[j::width] for j in range(width)]
             if not quietly and self._given.missing is None:
                 self._warn_of_codes(columns, missing)
-            yield lines, list(map(_cleaned, columns, missing))
-            is_empty = False
-        if is_empty:
-            yield (), [[] for _ in self.names]
+            yield lines, list(map(_blanked, columns, missing))
 
     def _missing_words(self, j: int, plan: Plan) -> frozenset[str]:
         if j in plan.unused and j not in plan.trained:
@@ -79,7 +83,7 @@ class CsvTable:
         words = self._given.missing_words
         return words.difference(plan.trained[j].labels) if j in plan.trained else words
 
-    def _warn_of_codes(self, columns: list[tuple[str, ...]], missing: list[frozenset[str]]) -> None:
+    def _warn_of_codes(self, columns: list[list[str]], missing: list[frozenset[str]]) -> None:
         """Among codes such as EU and SA, NA may be North America or Namibia."""
         for name, cells, words in zip(self.names, columns, missing, strict=True):
             if "NA" in words and "NA" in cells:
@@ -100,11 +104,8 @@ class CsvTable:
             values[row, j] = np.nan
 
 
-def _cleaned(cells: Sequence[str], missing: frozenset[str]) -> list[str]:
-    stripped = list(map(str.strip, cells))
-    return (
-        stripped if missing.isdisjoint(stripped) else ["" if cell in missing else cell for cell in stripped]
-    )
+def _blanked(cells: list[str], missing: frozenset[str]) -> list[str]:
+    return cells if missing.isdisjoint(cells) else ["" if cell in missing else cell for cell in cells]
 
 
 def _convert(cells: list[str], column: ColumnType, is_plain: bool) -> tuple[tuple[str, ...], list[float]]:

@@ -15,6 +15,7 @@ import wekaplugin
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimators.base import Estimator, with_nulls
+from wekaplugin.estimators.inputs import LARGEST_VALUE
 from wekaplugin.files import StrPath, write_text
 
 FORMAT = "wekaplugin-model"
@@ -122,10 +123,19 @@ def _build(body: dict[str, Any]) -> Estimator:
     model._set_header(tuple(map(_attribute, header["attributes"])), named=header["named"])
     model.ranges_ = np.array(header["ranges"], np.float64).reshape(len(model.attributes_), 2)
     model.target_ = _attribute(header["target"])
+    _check_header(model)
     model._load(body["fitted"])
+    if hasattr(model, "classes_") and model.classes_.shape != (len(model.target_.labels),):
+        raise ValueError("its classes do not fit its header")
     # Parts that do not fit together should fail now, under the file's name, rather than on the user's rows.
     model._try_out()
     return model
+
+
+def _check_header(model: Estimator) -> None:
+    names = {attribute.name for attribute in model.attributes_}
+    if len(names) < len(model.attributes_) or (abs(model.ranges_) > LARGEST_VALUE).any():
+        raise ValueError("its header is malformed")
 
 
 def _attribute(saved: dict[str, Any]) -> Attribute:

@@ -7,7 +7,10 @@ import numpy as np
 
 from wekaplugin.nbr.model import KernelPosterior, Resolution
 from wekaplugin.nbr.points import Points
+from wekaplugin.nbr.posterior import FINE_GRID
 from wekaplugin.nbr.terms import NominalTerm, NumericTerm, TargetDensity
+
+_LARGEST = 1e300
 
 
 def to_state(model: KernelPosterior) -> dict[str, Any]:
@@ -23,35 +26,56 @@ def to_state(model: KernelPosterior) -> dict[str, Any]:
 
 
 def from_state(state: dict[str, Any]) -> KernelPosterior:
-    floor = -np.inf if state["floor"] is None else float(state["floor"])
+    """Raises ValueError for numbers that no fit could have given."""
+    floor = -np.inf if state["floor"] is None else _within(state["floor"], -np.inf, 0)
     return KernelPosterior(
-        float(state["y_low"]),
-        float(state["y_span"]),
+        _within(state["y_low"], -_LARGEST, _LARGEST),
+        _within(state["y_span"], 0, _LARGEST),
         _density(state["prior"]),
-        {int(term["attribute"]): _term(term) for term in state["terms"]},
-        Resolution(int(state["grid_points"]), floor),
+        {int(_within(term["attribute"], 0, np.inf)): _term(term) for term in state["terms"]},
+        Resolution(int(_within(state["grid_points"], 3, FINE_GRID)), floor),
     )
 
 
 def _density(state: dict[str, Any]) -> TargetDensity:
-    return TargetDensity(
-        np.array(state["y"], float), np.array(state["counts"], np.int32), float(state["width"])
-    )
+    y = _all_within(state["y"], 0, 1)
+    return TargetDensity(y, _counts(state["counts"]).reshape(y.shape), _width(state["width"]))
 
 
 def _term(state: dict[str, Any]) -> NumericTerm | NominalTerm:
     if "codes" in state:
-        return NominalTerm(np.array(state["codes"], float), tuple(map(_density, state["densities"])))
+        densities = tuple(map(_density, state["densities"]))
+        return NominalTerm(_all_within(state["codes"], 0, _LARGEST).reshape(len(densities)), densities)
     saved = state["points"]
-    points = Points(
-        *(np.array(saved[key], float) for key in ("x", "y")),
-        *(np.array(saved[key], np.int32) for key in ("x_index", "y_index", "counts")),
+    x, y, counts = _all_within(saved["x"], 0, 1), _all_within(saved["y"], 0, 1), _counts(saved["counts"])
+    x_index, y_index = (
+        _all_within(saved[key], 0, len(values) - 1).astype(np.int32).reshape(counts.shape)
+        for key, values in (("x_index", x), ("y_index", y))
     )
     return NumericTerm(
-        low=float(state["low"]),
-        span=float(state["span"]),
-        points=points,
-        x_width=float(state["x_width"]),
-        y_width=float(state["y_width"]),
+        low=_within(state["low"], -_LARGEST, _LARGEST),
+        span=_within(state["span"], np.nextafter(0, 1), _LARGEST),
+        points=Points(x, y, x_index, y_index, counts),
+        x_width=_width(state["x_width"]),
+        y_width=_width(state["y_width"]),
         snapped=bool(state["snapped"]),
     )
+
+
+def _counts(saved: list[int]) -> np.ndarray:
+    return _all_within(saved, 1, np.iinfo(np.int32).max).astype(np.int32)
+
+
+def _width(saved: float) -> float:
+    return _within(saved, 1e-100, 1e100)
+
+
+def _within(saved: float, low: float, high: float) -> float:
+    return float(_all_within([saved], low, high)[0])
+
+
+def _all_within(saved: list[Any], low: float, high: float) -> np.ndarray:
+    numbers = np.array(saved, np.float64)
+    if numbers.ndim != 1 or not low <= numbers.min() <= numbers.max() <= high:
+        raise ValueError("one of its kernel estimates holds an impossible number")
+    return numbers
