@@ -54,7 +54,7 @@ def main(rows: int) -> None:
         new, output = folder / "new.csv", folder / "out.csv"
         save_model(SNBClassifier().fit(*data.xy("Species", "Bird")), folder / "SNB")
         save_model(CSONBRegressor(max_iter=100).fit(*data.xy(-1, "Bird")), folder / "CSO-NBR")
-        for count in (rows // 10, rows):
+        for count in (rows // 50, rows):
             write_rows(new, data.to_frame(), count)
             for model in ("SNB", "CSO-NBR"):
                 outcome = capped("predict", folder / model, new, "-o", output)

@@ -87,7 +87,7 @@ def test_the_target_may_hold_anything_and_old_predictions_are_kept(predict):
 def test_unseen_labels_and_far_values_are_counted(predict):
     columns, messages = predict("size,soil\n3,peat\n3,\n23,loam\n24,clay\n-11,clay\n-500,clay\n")
     assert columns["prediction"][0] == columns["prediction"][1]
-    assert "never saw, which count as missing: 2 (2 in 'soil')" in messages
+    assert "never saw: 2 (2 in 'soil')" in messages
     assert "far outside the training range: 3 (3 in 'size')" in messages
 
 

@@ -1,6 +1,7 @@
 """wekaplugin predict: a saved model's predictions for new rows, streamed."""
 
 import io
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -45,6 +46,10 @@ def run(arguments: Arguments) -> None:
             Path(f).exists() and Path(f).samefile(output) for f in arguments.files
         ):
             raise OptionError(f"-o {output} would overwrite an input file")
+
+    if "numpy" not in sys.modules:
+        # BLAS reserves memory for a thread on every core, which alone would break a cap on a large machine.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from wekaplugin.cli.data_input import file_format
     from wekaplugin.cli.predict_rows import Predictor, predicted_chunks

@@ -54,7 +54,7 @@ class Predictor:
 
     def warn(self, source: str) -> None:
         causes = {
-            "labels that training never saw, which count as missing": self._unseen,
+            "labels that training never saw": self._unseen,
             "values far outside the training range": self._far,
         }
         for cause, counts in causes.items():
