@@ -49,13 +49,15 @@ def choose(name, index=0):
     nodes = JClass("java.util.Collections").list(tree.getModel().getRoot().depthFirstEnumeration())
     (leaf,) = [node for node in nodes if node.getUserObject() == name]
     on_swing_thread(lambda: tree.setSelectionPath(JClass("javax.swing.tree.TreePath")(leaf.getPath())))
+    if tree.isShowing():
+        click("Close")
     return ".".join(map(str, leaf.getUserObjectPath()))
 
 
 def set_iterations(panel, count):
     """Type into the scheme's property sheet, whose fields are those of the bean."""
     properties = next(showing("weka.gui.PropertyPanel", panel))
-    on_swing_thread(properties.showPropertyDialog)
+    JClass("javax.swing.SwingUtilities").invokeLater(properties.showPropertyDialog)  # it is modal
     sheet = wait_until(lambda: next(showing("weka.gui.PropertySheetPanel"), None))
     label = next(each for each in showing("javax.swing.JLabel", sheet) if each.getText() == "numIterations")
 
@@ -71,6 +73,7 @@ def set_iterations(panel, count):
 
     on_swing_thread(type_in)
     click("OK")
+    wait_until(lambda: not sheet.isShowing())
     return label.getToolTipText()
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from wekaplugin import DataError, read_dataset
 from wekaplugin.bridge import gaussian_process
-from wekaplugin.bridge.baselines import LINEAR_REGRESSION, NAIVE_BAYES, WekaModel, check_spec
+from wekaplugin.bridge.baselines import LINEAR_REGRESSION, NAIVE_BAYES, WekaModel, check_spec, make_classifier
 from wekaplugin.bridge.gaussian_process import numpy_grid, tuned_gaussian_process, weka_grid
 from wekaplugin.bridge.instances import from_instances, to_instances
 from wekaplugin.data.bundled import bundled_sets
@@ -73,6 +73,11 @@ def test_test_rows_are_matched_by_name_and_a_new_label_is_missing():
 def test_a_scheme_that_cannot_work_is_refused_before_the_fit(spec, error, cause):
     with pytest.raises(error, match=cause):
         check_spec(spec, bundled("peak"), -1)
+
+
+@pytest.mark.parametrize("name", ["LinearRegression", ".LinearRegression", "functions.LinearRegression"])
+def test_a_whole_name_beats_a_longer_one_that_ends_alike(name):
+    assert make_classifier(name).getClass().getName() == LINEAR_REGRESSION
 
 
 def test_the_numpy_grid_is_wekas():

@@ -120,6 +120,7 @@ def _find_class(name: str) -> Any:
     except (TypeError, jpype.JException):
         _load_packages()
         matches = list(java_class("weka.Run").findSchemeMatch(base, name, False, True)) if name else []
+        matches = [match for match in matches if match.endswith(f".{name.lstrip('.')}")] or matches
         if len(matches) != 1:
             hint = f"; it may be {' or '.join(matches)}" if matches else ""
             raise OptionError(f"WEKA has no classifier named {name!r}{hint}") from None
