@@ -1,8 +1,9 @@
 """Accuracy of Selective Naive Bayes on a folder of classification sets, class last.
 
-python benchmarks/snb_accuracy.py FOLDER        test AUC and log loss; rows 0, 3 and 7 of every ten are held out
-python benchmarks/snb_accuracy.py FOLDER -cv    the same under cross-validation on the training rows alone,
-                                                which is how the defaults were chosen
+    python benchmarks/snb_accuracy.py FOLDER [-cv]
+
+Rows 0, 3 and 7 of every ten are the test rows. With -cv they are left alone: the figures come from
+cross-validation on the training rows, which is how the defaults were chosen.
 """
 
 import sys
@@ -17,7 +18,7 @@ from wekaplugin import SNBClassifier, read_dataset
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.folds import cross_validation
 from wekaplugin.experiments.metrics import auc, log_loss
-from wekaplugin.snb import training
+from wekaplugin.snb import fractional, training
 
 VARIANTS = {
     "default": {},
@@ -30,10 +31,11 @@ VARIANTS = {
     "1NB": {"method": "1nb"},
 }
 OTHER_CONSTANTS = [
-    ("FRACTIONAL_SMOOTHING", 0.001),
-    ("FRACTIONAL_SMOOTHING", 1),
-    ("PRICE_SHARE", 0.05),
-    ("PRICE_SHARE", 0.2),
+    (fractional, "RIDGE", 0),
+    (fractional, "RIDGE", 20),
+    (training, "PRICE_SHARE", 0.1),
+    (training, "FRACTIONAL_SMOOTHING", 0.01),
+    (training, "FRACTIONAL_SMOOTHING", 1),
 ]
 
 
@@ -43,9 +45,9 @@ def splits(data: Dataset, *, within_training: bool) -> Iterator[tuple[Dataset, D
     if not within_training:
         yield train, data.take(np.flatnonzero(held_out))
         return
-    # Ten folds: small sets repeat them, and large ones stop early.
-    count = 30 if len(train) < 1000 else 5 if len(train) < 10_000 else 1
-    folds = [fold for seed in (1, 2, 3) for fold in cross_validation(len(train), 10, seed, train.column(-1))]
+    # Five folds: small sets repeat them, and large ones stop early.
+    count = 15 if len(train) < 1000 else 5 if len(train) < 10_000 else 1
+    folds = [fold for seed in (1, 2, 3) for fold in cross_validation(len(train), 5, seed, train.column(-1))]
     for fitted, scored in folds[:count]:
         yield train.take(fitted), train.take(scored)
 
@@ -69,8 +71,8 @@ def main() -> None:
     for path in sorted(Path(sys.argv[1]).glob("*.arff*")):
         for train, test in splits(read_dataset(path), within_training=within_training):
             results = {name: measure(options, train, test) for name, options in VARIANTS.items()}
-            for constant, value in OTHER_CONSTANTS if within_training else []:
-                with patch.object(training, constant, value):
+            for module, constant, value in OTHER_CONSTANTS if within_training else []:
+                with patch.object(module, constant, value):
                     results[f"{constant} {value}"] = measure({}, train, test)
             rows += [
                 {"variant": name, "set": path.name.split(".")[0], **row} for name, row in results.items()

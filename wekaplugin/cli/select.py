@@ -18,7 +18,7 @@ COMMAND = Command(
     {
         "Selection": (MAX_FEATURES, FILL, FREE_SIZE, PENALTY_SCALE, METHOD, PRIOR, SEED, protocol.ALL_SLOTS),
         "Held-out rows": (TEST, protocol.SPLIT_PERCENTAGE, protocol.PRESERVE_ORDER, protocol.SPLIT_SEED),
-        "Output": (REDUCED_DATA, protocol.JSON),
+        "Output": (REDUCED_DATA, protocol.JSON, protocol.REPORT),
         "Data": (TRAIN, _TARGETS, *READING_OPTIONS),
     },
 )

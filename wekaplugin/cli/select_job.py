@@ -20,7 +20,7 @@ from wekaplugin.experiments.store import make_folder
 from wekaplugin.files import write_text
 from wekaplugin.options.common import MAX_FEATURES
 from wekaplugin.options.data import TEST
-from wekaplugin.options.protocol import ALL_SLOTS, JSON, PRESERVE_ORDER, SPLIT_PERCENTAGE, SPLIT_SEED
+from wekaplugin.options.protocol import ALL_SLOTS, JSON, PRESERVE_ORDER, REPORT, SPLIT_PERCENTAGE, SPLIT_SEED
 from wekaplugin.options.snb import FILL, FREE_SIZE, PENALTY_SCALE, REDUCED_DATA, SELECTOR_OPTIONS
 
 
@@ -30,9 +30,10 @@ def run_selection(arguments: Arguments) -> None:
     with progress.shown():
         train, test, targets = _read(arguments)
         reduced_paths = _reduced_paths(arguments[REDUCED_DATA], train, targets, with_test=test is not None)
-        outputs = [path for paths in reduced_paths.values() for path in paths]
+        reduced = [path for paths in reduced_paths.values() for path in paths]
         sources = [data.source for data in (train, test) if data is not None and data.source]
-        check_outputs([*outputs, *([arguments[JSON]] if JSON in arguments else [])], sources)
+        results = [arguments[option] for option in (JSON, REPORT) if option in arguments]
+        check_outputs([*reduced, *results], sources)
         try:
             selection = select_attributes(selector, train, test, targets)
         except DataError as error:
@@ -41,9 +42,14 @@ def run_selection(arguments: Arguments) -> None:
     if JSON in arguments:
         write_text(arguments[JSON], json_text(selection.tables))
     _write_reduced(selection, train, test, reduced_paths)
+    if REPORT in arguments:
+        from wekaplugin.report.selection import selection_page
+
+        page = selection_page(selector, selection.tables, train.source)
+        page.write(arguments[REPORT], arguments.command, arguments.words)
     print(selection_text(selection))
-    if outputs:
-        print("", *(f"Wrote {path}" for path in outputs), sep="\n")
+    if reduced:
+        print("", *(f"Wrote {path}" for path in reduced), sep="\n")
 
 
 def _check_options(arguments: Arguments) -> None:

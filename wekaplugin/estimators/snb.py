@@ -1,7 +1,7 @@
 """Selective Naive Bayes as a scikit-learn classifier."""
 
 import warnings
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +9,10 @@ from sklearn.base import ClassifierMixin
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataWarning
+from wekaplugin.estimators.explanation_snb import ExplainableSNB
 from wekaplugin.estimators.snb_base import SNBEstimator, column_weights, encode_target, importances
-from wekaplugin.estimators.snb_parts import part_texts, restore_partition, share_lines
+from wekaplugin.estimators.snb_parts import part_texts, share_lines
+from wekaplugin.estimators.snb_saved import bayes_state, restore_bayes
 from wekaplugin.options.snb import METHOD, PRIOR, SNB_OPTIONS
 from wekaplugin.snb.columns import MISSING, Columns
 from wekaplugin.snb.model import WeightedBayes
@@ -26,7 +28,7 @@ _TITLES = {
 }
 
 
-class SNBClassifier(ClassifierMixin, SNBEstimator):
+class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
     """Boullé's Selective Naive Bayes: MODL intervals and groups, and a weight per attribute.
 
     Parameters
@@ -141,32 +143,11 @@ class SNBClassifier(ClassifierMixin, SNBEstimator):
         return "\n".join(lines)
 
     def _state(self) -> dict[str, Any]:
-        used = zip(self.bayes_.partitions.items(), self.bayes_.weights, strict=True)
-        return {
-            "classes": self.classes_,
-            "class_sizes": self.bayes_.class_sizes,
-            "smoothing": self.bayes_.smoothing,
-            "hedged": self.bayes_.hedged,
-            "levels": self.levels_,
-            "used": [
-                {"column": column, "weight": weight, **asdict(parts)} for (column, parts), weight in used
-            ],
-        }
+        return {"classes": self.classes_, "levels": self.levels_, **bayes_state(self.bayes_)}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        classes = np.array(state["classes"])
-        self.classes_ = classes.astype(object) if classes.dtype.kind == "U" else classes
-        sizes, levels = np.array(state["class_sizes"], np.int64), np.array(state["levels"], np.float64)
-        if not len(sizes) == len(classes) == len(self.target_.labels) or levels.shape != (
-            self.n_features_in_,
-        ):
+        classes, levels = np.array(state["classes"]), np.array(state["levels"], np.float64)
+        if len(classes) != len(self.target_.labels) or levels.shape != (self.n_features_in_,):
             raise ValueError("its classes or Levels do not fit its header")
-        partitions = {
-            used["column"]: restore_partition(used, self.attributes_[used["column"]], sizes)
-            for used in state["used"]
-        }
-        weights = np.array([used["weight"] for used in state["used"]], np.float64)
-        self._adopt(
-            WeightedBayes(sizes, partitions, weights, float(state["smoothing"]), bool(state["hedged"])),
-            levels,
-        )
+        self.classes_ = classes.astype(object) if classes.dtype.kind == "U" else classes
+        self._adopt(restore_bayes(state, self.attributes_, self.target_), levels)

@@ -1,8 +1,7 @@
-"""Intervals and groups as text, and in their saved form."""
+"""Intervals and groups as text."""
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -62,32 +61,6 @@ def share_lines(names: Sequence[str], counts: np.ndarray, classes: Sequence[str]
         f"  {name:<{width}}  {size:>9,}  {text}" for name, size, text in zip(names, sizes, cells, strict=True)
     )
     return [f"  {'':<{width}}  {'rows':>9}  {heading}", *rows]
-
-
-def restore_partition(saved: dict[str, Any], attribute: Attribute, class_sizes: np.ndarray) -> Partition:
-    """Undo `dataclasses.asdict`. Raises ValueError if the numbers do not fit together."""
-    counts = np.array(saved["counts"], np.int64)
-    if (
-        counts.ndim != 2
-        or len(counts) < 2
-        or counts.min() < 0
-        or not np.array_equal(counts.sum(axis=0), class_sizes)
-    ):
-        raise ValueError(f"the class counts of {attribute.name!r} are wrong")
-    costs = float(saved["cost"]), float(saved["null_cost"])
-    if not attribute.is_nominal:
-        cuts = np.array(saved["cuts"], np.float64)
-        if cuts.shape != (len(counts) - 1,) or (np.diff(cuts) <= 0).any():
-            raise ValueError(f"the cuts of {attribute.name!r} are wrong")
-        return Intervals(counts, *costs, cuts, bool(saved["saw_missing"]))
-    values, groups = np.array(saved["values"], np.float64), np.array(saved["groups"], np.int64)
-    unseen_group = int(saved["unseen_group"])
-    in_order = (
-        values.shape == groups.shape and (np.diff(values) > 0).all() and values[-1] < len(attribute.labels)
-    )
-    if not in_order or {*groups.tolist(), unseen_group} != set(range(len(counts))):
-        raise ValueError(f"the groups of {attribute.name!r} are wrong")
-    return Groups(counts, *costs, values, groups, unseen_group)
 
 
 def _group_text(labels: list[str]) -> str:

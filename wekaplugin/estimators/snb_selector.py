@@ -13,7 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimators import inputs
+from wekaplugin.estimators.explanation_snb import ExplainableSelector
 from wekaplugin.estimators.snb_base import SNBEstimator, column_weights, encode_target, importances
+from wekaplugin.estimators.snb_saved import bayes_state, restore_bayes
 from wekaplugin.options.snb import FREE_SIZE, METHOD, PENALTY_SCALE, PRIOR, SELECTOR_OPTIONS
 from wekaplugin.parallel import count_slots
 from wekaplugin.snb import parsimony
@@ -41,7 +43,7 @@ class FittedTarget:
     refitted: WeightedBayes
 
 
-class SNBSelector(SelectorMixin, SNBEstimator):
+class SNBSelector(SelectorMixin, SNBEstimator, ExplainableSelector):
     """Boullé's parsimonious selection: few attributes that serve one or several nominal targets.
 
     It starts from the MAP subsets of the targets and of their concatenation, and keeps removing the
@@ -122,10 +124,10 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         targets, by_target, _ = zip(*map(encode_target, _columns_of(y) if is_table else [y]), strict=True)
         cells = np.column_stack(by_target)
         has_label = ~np.isnan(cells).all(axis=1)
-        data, rows = self._start_fit(X, np.where(has_label, np.arange(len(cells)), np.nan))
+        data, _, rows = self._training_rows(X, np.where(has_label, 0, np.nan), None)
         if self.fill and self.max_features is None:
             raise OptionError("fill needs max_features, the size to fill up to")
-        cells, columns = cells[rows.astype(np.intp)], self._columns(data)
+        cells, columns = cells[rows], self._columns(data)
         attributes, trainings = zip(
             *(self._train_target(columns, *pair) for pair in zip(targets, cells.T, strict=True)), strict=True
         )
@@ -135,7 +137,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
 
         width = self.n_features_in_
         self.levels_ = per_target([each.by_column(each.levels) for each in trainings])
-        self.map_ = per_target([each.by_column(each.subsets.best) for each in trainings])
+        self.map_ = per_target([each.by_column(each.map_subset) for each in trainings])
         self.weights_ = per_target([column_weights(each.fit(self.method), width) for each in trainings])
         order, length = self._rank(trainings, self._joint_map(columns, cells))
         path = order[:length]
@@ -147,6 +149,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         self.ranking_ = order.argsort() + 1
         self.support_ = self.ranking_ <= min(size, length)
         refitted = [each.restricted(path[:size]).fit(self.method) for each in trainings]
+        self._refitted = list(zip(attributes, refitted, strict=True))
         self.refitted_weights_ = per_target([column_weights(bayes, width) for bayes in refitted])
         self.feature_importances_ = importances(self.levels_, self.refitted_weights_)
         self.target_ = (
@@ -171,7 +174,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         if cells.shape[1] == 1 or not complete.any():
             return np.zeros(self.n_features_in_, bool)
         joint = self._train(columns.take(complete), parsimony.joint_classes(cells[complete]))
-        return joint.by_column(joint.subsets.best)
+        return joint.by_column(joint.map_subset)
 
     def _rank(self, trainings: tuple[Training, ...], joint_map: np.ndarray) -> tuple[np.ndarray, int]:
         """All columns from best to worst, and how many of them the curve covers."""
@@ -210,7 +213,11 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         return "\n".join(lines)
 
     def _state(self) -> dict[str, Any]:
-        return {name: getattr(self, f"{name}_") for name in _SAVED}
+        refitted = [
+            {"target": target.name, "classes": target.labels, **bayes_state(bayes)}
+            for target, bayes in self._refitted
+        ]
+        return {name: getattr(self, f"{name}_") for name in _SAVED} | {"refitted": refitted}
 
     def _restore(self, state: dict[str, Any]) -> None:
         for name, kind in _SAVED.items():
@@ -218,6 +225,10 @@ class SNBSelector(SelectorMixin, SNBEstimator):
             if name != "curve" and array.shape[-1] != self.n_features_in_:
                 raise ValueError(f"its {name} do not fit its header")
             setattr(self, f"{name}_", array)
+        self._refitted = []
+        for saved in state["refitted"]:
+            target = Attribute(saved["target"], "nominal", tuple(saved["classes"]))
+            self._refitted.append((target, restore_bayes(saved, self.attributes_, target)))
         self.feature_importances_ = importances(self.levels_, self.refitted_weights_)
 
 

@@ -83,6 +83,8 @@ def _oddest_run(cumulative: np.ndarray, entry_price: float, log_factorial: np.nd
         n_rows += cumulative[n_atoms, j]
     baseline = span_cost(cumulative, np.int64(0), n_atoms, log_factorial) + 2 * log_factorial[last_class]
     enough, oddity = entry_price - 1, -np.inf
+    log_rows = log_factorial[n_rows] - log_factorial[n_rows - 1]
+    narrowest = _narrowest_run(cumulative, n_rows, enough)
     width = 0  # stands for the prefixes
     while width < n_atoms:
         for end in range(max(width, 1), n_atoms + 1, max(width >> 2, 1)):
@@ -93,8 +95,29 @@ def _oddest_run(cumulative: np.ndarray, entry_price: float, log_factorial: np.nd
                 size += count
                 gain += log_factorial[count] + log_factorial[cumulative[n_atoms, j] - count]
             gain -= log_factorial[size + last_class] + log_factorial[n_rows - size + last_class]
-            if size < n_rows and gain - min(enough, _MARGIN) > oddity:  # most runs are spared the logarithm
-                suspicious = min(enough, _MARGIN + math.log(n_rows / min(size, n_rows - size)))
-                oddity = max(oddity, gain - suspicious)
-        width = max(2 * width, 1)
+            if size < n_rows:
+                smaller = min(size, n_rows - size)
+                log_runs = log_rows - log_factorial[smaller] + log_factorial[smaller - 1]  # ln(N / smaller)
+                oddity = max(oddity, gain - min(enough, _MARGIN + log_runs))
+        width = max(2 * width, narrowest)
     return oddity
+
+
+@njit(nogil=True, cache=True)
+def _narrowest_run(cumulative: np.ndarray, n_rows: int, enough: float) -> int:
+    """A power of two. Runs of fewer atoms are unremarkable, even if all their rows are of the rarest class."""
+    n_atoms, largest_atom, rarest = len(cumulative) - 1, 0, n_rows
+    for atom in range(n_atoms):
+        size = 0
+        for j in range(cumulative.shape[1]):
+            size += cumulative[atom + 1, j] - cumulative[atom, j]
+        largest_atom = max(largest_atom, size)
+    for j in range(cumulative.shape[1]):
+        rarest = min(rarest, cumulative[n_atoms, j])
+    width = 1
+    while width * largest_atom < rarest:
+        size = width * largest_atom
+        if size * math.log(n_rows / (rarest - size)) > min(enough, _MARGIN + math.log(n_rows / size)):
+            break
+        width *= 2
+    return width

@@ -1,10 +1,13 @@
-"""Attribute weights from 0 to 1 that minimise the log loss plus a price per unit of weight."""
+"""Attribute weights from 0 to 1 that minimise the log loss + sum_k (price_k w_k + RIDGE w_k^2)."""
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from wekaplugin.parallel import checkpoint
 from wekaplugin.snb.evidence import Evidence
+
+RIDGE = 5.0
+"""Shares weight among near copies, as averaging does. Chosen by benchmarks/snb_accuracy.py -cv."""
 
 _LEAST_WEIGHT = 1e-4
 _REFITTED_SIZE = 10
@@ -22,7 +25,8 @@ def fit_weights(
         checkpoint()
         weights = scaled / scale
         loss, slopes = _log_loss(evidence.scores(weights), classes)
-        return loss + (prices * weights).sum(), (evidence.pull_back(slopes) + prices) / scale
+        gradient = evidence.pull_back(slopes) + prices + 2 * RIDGE * weights
+        return loss + _penalty(weights, prices), gradient / scale
 
     start = np.zeros(len(evidence)) if start is None else start
     options = {"ftol": 1e-9, "gtol": 1e-3, "maxiter": 500}
@@ -59,6 +63,10 @@ def prune(evidence: Evidence, classes: np.ndarray, prices: np.ndarray, limit: in
     return kept[weights > 0]
 
 
+def _penalty(weights: np.ndarray, prices: np.ndarray) -> float:
+    return float(((prices + RIDGE * weights) * weights).sum())
+
+
 def _log_loss(scores: np.ndarray, classes: np.ndarray) -> tuple[float, np.ndarray]:
     """The loss and its gradient with respect to the scores, which are overwritten."""
     own = classes * len(classes) + np.arange(len(classes))
@@ -91,7 +99,7 @@ def _refitted_costs_without(
         others = np.delete(np.arange(len(weights)), k)
         rest = evidence.select(others)
         refitted = fit_weights(rest, classes, prices[others], weights[others])
-        costs[k] = _log_loss(rest.scores(refitted), classes)[0] + (prices[others] * refitted).sum()
+        costs[k] = _log_loss(rest.scores(refitted), classes)[0] + _penalty(refitted, prices[others])
     return costs
 
 
@@ -107,4 +115,4 @@ def _scale(evidence: Evidence) -> np.ndarray:
     elsewhere = np.bincount(
         evidence.owners, sizes * variance(evidence.offsets + evidence.usual[evidence.owners])
     )
-    return np.sqrt(1 + elsewhere + in_largest * variance(evidence.usual))
+    return np.sqrt(2 * RIDGE + 1 + elsewhere + in_largest * variance(evidence.usual))

@@ -1,6 +1,7 @@
 """Boullé's search for the most probable subset of attributes, and his average over all that it tries."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,15 +13,12 @@ from wekaplugin.snb.costs import log_binomial
 from wekaplugin.snb.evidence import Evidence, log_softmax
 
 _MOST_ROUNDS = 5
+_TRIAL_STARTS = 5
+_HOPELESS_EXCESS = 0.01
+_HOPELESS_DEVIATIONS = 6
 
-
-@dataclass(frozen=True)
-class Subsets:
-    """`best` marks the MAP subset, of cost `cost`; `weights` are those of compression-based averaging."""
-
-    best: np.ndarray
-    cost: float
-    weights: np.ndarray
+_Start = Callable[[np.ndarray, int], np.ndarray]
+"""Puts the attributes of a forward (1) or backward (-1) pass in the order in which they are tried."""
 
 
 class SubsetCost:
@@ -47,18 +45,43 @@ def hedged_loss(evidence: Evidence, weights: np.ndarray, classes: np.ndarray) ->
     return float(-np.log((n_rows * own + 0.5 / len(evidence.log_prior)) / (n_rows + 0.5)).sum())
 
 
-def search_subsets(problem: SubsetCost, seed: int, slots: int = 1) -> Subsets:
-    """Fast forward and backward selection from log2(N K) random starts."""
-    n_rows, n_candidates = len(problem.classes), len(problem.evidence)
-    if not n_candidates:
-        return Subsets(np.zeros(0, bool), problem.empty_cost, np.zeros(0))
-    seeds = np.random.SeedSequence(seed).spawn(math.ceil(math.log2(n_rows * problem.n_attributes)))
-    with progress.task("Searching subsets", len(seeds)) as advance, Pool(problem, slots) as pool:
-        walks = pool.map(_walk, seeds, advance)
-    cheapest = min(walks, key=lambda walk: walk.cost)
+def most_probable(problem: SubsetCost, levels: np.ndarray, seed: int, slots: int = 1) -> np.ndarray:
+    """The flags of the cheapest subset that the paper's random starts, and one more by Level, lead to.
+
+    A random start tends to take a weak echo of an attribute first, and can then never swap it for the
+    original. Where that leaves the first few far behind, the rest are not worth making.
+    """
+    if not len(levels):
+        return np.zeros(0, bool)
+
+    def strongest_in_weakest_out(attributes: np.ndarray, sign: int) -> np.ndarray:
+        return attributes[np.argsort(-sign * levels[attributes], kind="stable")]
+
+    starts = [strongest_in_weakest_out, *_random_starts(problem, seed)]
+    with progress.task("Searching subsets", len(starts)) as advance, Pool(problem, slots) as pool:
+        by_level, *walks = pool.map(_walk, starts[: 1 + _TRIAL_STARTS], advance)
+        excess = np.array([walk.cost / by_level.cost - 1 for walk in walks])
+        if excess.mean() < _HOPELESS_EXCESS + _HOPELESS_DEVIATIONS * excess.std():
+            walks += pool.map(_walk, starts[1 + _TRIAL_STARTS :], advance)
+    return min([by_level, *walks], key=lambda walk: walk.cost).selected
+
+
+def averaged_weights(problem: SubsetCost, seed: int, slots: int = 1) -> np.ndarray:
+    """Compression-based averaging over every subset that the paper's random starts try."""
+    starts = _random_starts(problem, seed)
+    with progress.task("Averaging subsets", len(starts)) as advance, Pool(problem, slots) as pool:
+        walks = pool.map(_walk, starts, advance)
     total = sum(walk.total_credit for walk in walks)
-    weights = np.minimum(1, sum(walk.credits for walk in walks) / total) if total else np.zeros(n_candidates)
-    return Subsets(cheapest.selected, cheapest.cost, np.where(weights < 1 / (n_rows + 1), 0, weights))
+    weights = np.minimum(1, np.sum([walk.credits for walk in walks], axis=0) / (total or 1))
+    return np.where(weights < 1 / (len(problem.classes) + 1), 0, weights)
+
+
+def _random_starts(problem: SubsetCost, seed: int) -> list[_Start]:
+    def shuffling(random: np.random.Generator) -> _Start:
+        return lambda attributes, _: random.permutation(attributes)
+
+    count = math.ceil(math.log2(len(problem.classes) * problem.n_attributes))
+    return [shuffling(random) for random in np.random.default_rng(seed).spawn(count)]
 
 
 @dataclass
@@ -82,8 +105,9 @@ class _Walk:
         self.selected[order[kept]] = adding
 
 
-def _walk(problem: SubsetCost, seed: np.random.SeedSequence) -> _Walk:
-    evidence, random = problem.evidence, np.random.default_rng(seed)
+def _walk(problem: SubsetCost, arrange: _Start) -> _Walk:
+    """Fast forward and backward passes, until a round gains nothing."""
+    evidence = problem.evidence
     tolerance = 0.01 * (1 + problem.empty_cost) / (len(problem.classes) + 1)
     state = sweep.empty_state(evidence, problem.classes)
     parts = sweep.parts_of(evidence)
@@ -92,7 +116,7 @@ def _walk(problem: SubsetCost, seed: np.random.SeedSequence) -> _Walk:
         cost_before = walk.cost
         for sign in (1, -1):
             checkpoint()
-            order = random.permutation(np.flatnonzero(walk.selected != (sign > 0)))
+            order = arrange(np.flatnonzero(walk.selected != (sign > 0)), sign)
             if not len(order):
                 continue
             size_costs = problem.size_costs[walk.selected.sum() :: sign].copy()

@@ -88,7 +88,7 @@ def try_each(
         limit = cost - sign * tolerance
         error = _REMAINDER * n_rows * _range(step) ** 3
         if error < _ESTIMATE_ERROR * cost:
-            if not expanded and wasted_passes > n_classes:  # about what an expansion costs
+            if not expanded and wasted_passes > 1 + n_classes // 4:  # about what an expansion costs
                 _expand(state, slope, curvature)
                 expanded = True
             if expanded:

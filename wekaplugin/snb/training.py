@@ -11,11 +11,11 @@ from wekaplugin.snb.evidence import Evidence
 from wekaplugin.snb.fractional import fit_weights, prune
 from wekaplugin.snb.model import WeightedBayes
 from wekaplugin.snb.preparation import Preparation
-from wekaplugin.snb.subsets import SubsetCost, Subsets, search_subsets
+from wekaplugin.snb.subsets import SubsetCost, averaged_weights, most_probable
 
-# Both were chosen by cross-validation on training rows: benchmarks/snb_accuracy.py.
+# Both were chosen by cross-validation on training rows: benchmarks/snb_accuracy.py -cv.
 FRACTIONAL_SMOOTHING = 0.1
-PRICE_SHARE = 0.1
+PRICE_SHARE = 0.02
 
 
 class Training:
@@ -53,8 +53,8 @@ class Training:
         return SubsetCost(self._evidence(self.paper_smoothing), self.classes, self.columns.n_columns)
 
     @cached_property
-    def subsets(self) -> Subsets:
-        return search_subsets(self.subset_cost, self._seed, self._slots)
+    def map_subset(self) -> np.ndarray:
+        return most_probable(self.subset_cost, self.levels, self._seed, self._slots)
 
     def merit(self, columns: list[int]) -> float:
         """1 - cost / cost of no attribute, for any columns. The MAP subset maximises it."""
@@ -84,7 +84,9 @@ class Training:
             return (np.arange(len(self.levels)) == self.levels.argmax()).astype(float)
         if method == "fractional":
             return fit_weights(self._evidence(FRACTIONAL_SMOOTHING), self.classes, self._prices())
-        return self.subsets.weights if method == "snb" else self.subsets.best.astype(float)
+        if method == "snb":
+            return averaged_weights(self.subset_cost, self._seed, self._slots)
+        return self.map_subset.astype(float)
 
     def _evidence(self, smoothing: float) -> Evidence:
         return Evidence.of(self.columns, self.partitions, self.class_sizes, smoothing)
