@@ -83,6 +83,8 @@ def surrogates(model: Any, X: Any, y: Any, attributes: Sequence[str] | None = No
         shown = strongest(model.explain_global(), model, 6) or model.attributes_[:6]
     else:
         shown = _named(attributes, model.attributes_)
+    if not shown:
+        raise OptionError("no attribute is named")
     return surrogates_over(model, real, shown).figure()
 
 

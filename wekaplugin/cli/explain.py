@@ -17,7 +17,8 @@ COMMAND = Command(
     "MODEL [FILE] [OPTIONS]",
     "Show each attribute's importance and effect in a saved model. With FILE, also show each attribute's "
     "evidence for the predictions of its rows, and the real rows nearest to CSO-NBR's artificial ones. "
-    "Columns are matched by name, and the target may be absent.",
+    "Columns are matched by name, and the target may be absent. The first other column names each row, "
+    "unless -ignore lists it.",
     {"Output": (ROWS, SHOWN, JSON, REPORT), "Reading": READING_OPTIONS},
 )
 

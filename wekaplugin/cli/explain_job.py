@@ -24,7 +24,7 @@ from wekaplugin.estimators.persistence import load_model
 from wekaplugin.experiments.plain_json import json_text
 from wekaplugin.experiments.table import Table, counted
 from wekaplugin.files import write_text
-from wekaplugin.options.data import IGNORE, READING_OPTIONS
+from wekaplugin.options.data import IGNORE, NOMINAL, READING_OPTIONS
 from wekaplugin.options.protocol import JSON, REPORT
 from wekaplugin.report.rows import RowStory, row_story, value_text
 from wekaplugin.report.surrogate_rows import nearest_table
@@ -75,6 +75,7 @@ def _explain_file(model: Any, arguments: Arguments) -> _Findings:
         raise DataError("this model selects attributes, so it has no rows to explain", arguments.files[0])
     target = model.target_
     data = data_input.load_like(arguments, arguments.files[1], model.attributes_, [target])
+    parse_columns(arguments[NOMINAL], data.names, NOMINAL.flag, data.source)  # the model settles all types
     ignored = parse_columns(arguments[IGNORE], data.names, IGNORE.flag, data.source)
     if ROWS in arguments:
         rows = shown = _chosen_rows(arguments[ROWS], data)
@@ -84,7 +85,7 @@ def _explain_file(model: Any, arguments: Arguments) -> _Findings:
     found = _Findings(rows)
     if hasattr(model, "history_") and target.name in data.names:
         found.real = align(data, (*model.attributes_, target))
-        found.nearest = nearest_table(model, found.real, np.arange(1, len(data) + 1))
+        found.nearest = nearest_table(model, found.real, np.arange(1, len(data) + 1), each=1)
     if model.explain_global().effects is None:
         warnings.warn(NO_TERMS, DataWarning, stacklevel=2)
         return found
@@ -125,7 +126,11 @@ def _titles(model: Any, data: Dataset, rows: np.ndarray, ignored: list[int]) -> 
     titles = []
     for row, cells in zip(rows, data.take(rows).select(columns).dense(), strict=True):
         named = zip((data.attributes[j] for j in columns), cells, strict=True)
-        facts = [f"{column.name} {value_text(column, cell)}" for column, cell in named if not np.isnan(cell)]
+        facts = [
+            f"{column.name if column.name not in known else 'actual'} {value_text(column, cell)}"
+            for column, cell in named
+            if not np.isnan(cell)
+        ]
         titles.append(f"Row {row + 1}" + f" ({', '.join(facts)})" * bool(facts))
     return titles
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.estimators.explanation import Explainable
-from wekaplugin.estimators.explanation_text import difference_format, signed
+from wekaplugin.estimators.explanation_text import difference_format, shortened, signed
 from wekaplugin.experiments.table import Table
 from wekaplugin.report.rows import RowStory
 
@@ -14,7 +14,7 @@ from wekaplugin.report.rows import RowStory
 def explanation_text(model: Any, most: int, stories: Sequence[RowStory], nearest: Table | None) -> str:
     blocks = [model._text(most) if isinstance(model, Explainable) else model.describe()]
     if nearest is not None:
-        blocks.append(replace(nearest, title="The file's rows nearest to each artificial row").text())
+        blocks.append(replace(nearest, title="The file's row nearest to each artificial row").text())
     blocks += [_row_table(story, model.target_).text() for story in stories]
     if stories:
         moved = "probability" if model.target_.is_nominal else "prediction"
@@ -32,7 +32,7 @@ def _row_table(story: RowStory, target: Attribute) -> Table:
     )
     nats = "{:+z.3f}".format
     rows = [
-        [line.attribute, line.value, signed(shift(line.shift)), nats(line.evidence)]
+        [shortened(line.attribute), shortened(line.value), signed(shift(line.shift)), nats(line.evidence)]
         for line in story.lines.itertuples()
     ]
     sums = {f"{story.weaker:,} weaker": story.weaker_evidence} if story.weaker else {}

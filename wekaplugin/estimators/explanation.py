@@ -132,6 +132,9 @@ class ExplainableRegressor(Explainable):
         if y is not None:
             given = encode_numeric_target(_for_each_row(y, len(data)))[1]
             wanted = np.where(np.isnan(given), predicted, given)
+            low, high = self.posterior_.low, self.posterior_.high
+            if len(outside := given[(given < low) | (given > high)]):
+                raise DataError(f"the model has no density at {outside[0]:g}, only from {low:g} to {high:g}")
         fine = Terms.of_posterior(self.posterior_, self._density_points)
         own = Terms.of_posterior(self.posterior_)
         at = np.searchsorted((fine.outcomes[1:] + fine.outcomes[:-1]) / 2, wanted)

@@ -12,6 +12,7 @@ from wekaplugin.estimators.explanation_terms import Terms
 from wekaplugin.parallel import checkpoint
 
 _CELLS_AT_ONCE = 1_000_000
+_CELLS_KEPT = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,7 @@ def weigh_evidence(terms: Terms, data: Dataset, at: np.ndarray) -> tuple[dict[st
     for rows, cells in _chunks(terms, data):
         chosen = np.arange(len(cells)), at[rows]
         total = np.tile(log_prior, (len(cells), 1))
-        for k, attribute in enumerate(terms.used):
-            checkpoint()
-            table = terms.evidence(terms.log_term(attribute, cells[:, k]))
+        for k, table in enumerate(map(terms.evidence, _each_term(terms, cells))):
             evidence[rows, k] = table[chosen]
             total += table
         log_posterior[rows] = terms.log_posterior(total)[chosen]
@@ -61,12 +60,20 @@ def measure_shifts(
     """How much each term moves the figure that `read` takes from the log joint of some rows."""
     shifts = np.empty((len(data), len(terms.used)))
     for rows, cells in _chunks(terms, data):
-        total = terms.log_joint(cells)
+        # Each term is needed twice. A few rows' terms are kept; many rows' are computed again.
+        is_small = cells.size * len(terms.outcomes) <= _CELLS_KEPT
+        kept = list(_each_term(terms, cells)) if is_small else None
+        total = sum(kept or _each_term(terms, cells), np.tile(terms.log_prior, (len(cells), 1)))
         whole = read(total, rows)
-        for k, attribute in enumerate(terms.used):
-            checkpoint()
-            shifts[rows, k] = whole - read(total - terms.log_term(attribute, cells[:, k]), rows)
+        for k, term in enumerate(kept or _each_term(terms, cells)):
+            shifts[rows, k] = whole - read(total - term, rows)
     return shifts
+
+
+def _each_term(terms: Terms, cells: np.ndarray) -> Iterator[np.ndarray]:
+    for attribute, x in zip(terms.used, cells.T, strict=True):
+        checkpoint()
+        yield terms.log_term(attribute, x)
 
 
 def local_tables(

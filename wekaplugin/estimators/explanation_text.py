@@ -30,10 +30,16 @@ def effects_text(explanation: GlobalExplanation, target: Attribute, most: int) -
         title = f"Effects on {target.name}, {'in days, ' if target.kind == 'date' else ''}against its average"
         show = difference_format(target, shown["importance"].iloc[0])
         cells = [
-            [f"{line.label}: {signed(show(line.effect))}" for line in _samples(by_name[name]).itertuples()]
+            [
+                f"{shortened(line.label, 24)}: {signed(show(line.effect))}"
+                for line in _samples(by_name[name]).itertuples()
+            ]
             for name in shown["attribute"]
         ]
-    names, figures = ["Attribute", *shown["attribute"]], ["Importance", *map(show, shown["importance"])]
+    names, figures = (
+        ["Attribute", *map(shortened, shown["attribute"])],
+        ["Importance", *map(show, shown["importance"])],
+    )
     texts = ["Value: class" if target.is_nominal else "Value: effect", *map("   ".join, cells)]
     left, right = max(map(len, names)), max(map(len, figures))
     lines = [f"{a:<{left}}  {b:>{right}}  {c}" for a, b, c in zip(names, figures, texts, strict=True)]
@@ -49,6 +55,12 @@ def difference_format(target: Attribute, typical: float) -> Callable[[float], st
     decimals = max(0, 2 - int(np.floor(np.log10(size))))
     style = "z.2e" if decimals > 8 or size >= 1e12 else f"z.{decimals}f"
     return lambda value: "?" if np.isnan(value) else format(value / unit, style)
+
+
+def shortened(text: str, most: int = 40) -> str:
+    """On one line. The end is kept, since long names often differ only there."""
+    text = " ".join(text.splitlines())
+    return text if len(text) <= most else f"{text[: most - 3 - most // 3]}...{text[-(most // 3) :]}"
 
 
 def signed(number: str) -> str:
@@ -70,4 +82,7 @@ def _likeliest_classes(lines: pd.DataFrame) -> list[str]:
     probabilities = lines["probability"].to_numpy().reshape(-1, lines["class"].nunique())
     best = lines.iloc[np.arange(len(probabilities)) * probabilities.shape[1] + probabilities.argmax(axis=1)]
     chosen = _samples(best)[["label", "class", "probability"]].itertuples(index=False)
-    return [f"{label}: {label_text(name)} {probability:.0%}" for label, name, probability in chosen]
+    return [
+        f"{shortened(label, 24)}: {shortened(label_text(name), 24)} {probability:.0%}"
+        for label, name, probability in chosen
+    ]

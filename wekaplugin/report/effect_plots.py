@@ -12,11 +12,11 @@ from wekaplugin.data.dataset import Attribute
 from wekaplugin.estimators.explanation_text import difference_format, signed
 from wekaplugin.estimators.inputs import label_text
 from wekaplugin.report import style
-from wekaplugin.report.panel import HALF, Gallery, Panel, height_for
+from wekaplugin.report.panel import HALF, THIRD, Gallery, Panel, height_for
 from wekaplugin.report.style import BLUE, FAINT, FONT_SIZE, INK, MUTED, ORANGE, RULE, label, name_rows
 
 _MOST_LABELS = 10
-_LEAST_HEIGHT = 2.1
+_LEAST_HEIGHT = 1.9
 
 
 def importance_panel(importances: pd.DataFrame, target: Attribute, most: int = 20) -> Panel:
@@ -53,6 +53,7 @@ def effect_gallery(effects: pd.DataFrame, attributes: Sequence[Attribute], targe
     def draw(attribute: Attribute, axes: Axes) -> None:
         own = lines[attribute.name]
         if attribute.is_nominal:
+            own = own.sort_values("effect", ascending=False) if len(attribute.labels) > _MOST_LABELS else own
             texts = [signed(show(effect)) for effect in own["effect"]]
             _bars(axes, own["label"], own["effect"] / unit, texts, 16, limits)
             axes.set_xlabel(f"Effect on {label(name, 20)}")
@@ -88,7 +89,8 @@ def _bars(
     limits: tuple[float, float] | None = None,
 ) -> None:
     places = name_rows(axes, names, name_width)
-    bars = axes.barh(places, values, 0.66, color=[ORANGE if value < 0 else BLUE for value in values])
+    thickness = 0.66 if limits is None else min(0.66, 0.17 * len(places))  # effects share one height
+    bars = axes.barh(places, values, thickness, color=[ORANGE if value < 0 else BLUE for value in values])
     axes.bar_label(bars, texts, padding=3, fontsize=FONT_SIZE - 1, color=MUTED)
     low, high = limits or style.padded(np.r_[0, values], 0)
     room = (high - low) * min(0.035 * (2 + max(map(len, texts), default=0)), 0.45)
@@ -114,7 +116,7 @@ def _across(axes: Axes, attribute: Attribute, lines: pd.DataFrame) -> np.ndarray
         has_long_tail = shares[values < values[0] + np.ptp(values) / 8].sum() > 0.8
         if has_long_tail and 0 < 30 * values[0] < values[-1]:
             axes.set_xscale("log")
-            axes.xaxis.set(major_locator=ticker.LogLocator(numticks=5), major_formatter="{x:g}")
+            axes.xaxis.set(major_locator=ticker.LogLocator(numticks=5), major_formatter=_power_of_ten)
             axes.xaxis.set_minor_locator(ticker.NullLocator())
             name = f"{label(attribute.name, 24)} (log scale)"
         elif (values == np.rint(values)).all():
@@ -124,6 +126,10 @@ def _across(axes: Axes, attribute: Attribute, lines: pd.DataFrame) -> np.ndarray
     )
     axes.set_xlabel(name)
     return x
+
+
+def _power_of_ten(value: float, _: int) -> str:
+    return ticker.EngFormatter(sep="")(value) if 1e3 <= value < 1e15 else f"{value:g}"
 
 
 def _commonest(lines: pd.DataFrame) -> pd.DataFrame:
@@ -154,9 +160,14 @@ def _class_gallery(found: Sequence[tuple[Attribute, pd.DataFrame]], target: Attr
             panels.append(Panel(attribute.name, partial(_areas, attribute, parts, stack, legend, target)))
             continue
         kept = _commonest(parts) if attribute.is_nominal else parts
-        draw = partial(_stacked_bars, kept, stack[kept.index], legend, target)
+        width, letters = (HALF, 38) if kept["label"].str.len().max() > 40 else (THIRD, 19)
+        draw = partial(_stacked_bars, kept, stack[kept.index], legend, target, letters)
         height = min(max(height_for(len(kept), 0.32), _LEAST_HEIGHT), 4.2)
-        panels.append(Panel(attribute.name, draw, height=height, figure=_left_out(len(kept), len(parts))))
+        panels.append(
+            Panel(
+                attribute.name, draw, width, height, _left_out(len(kept), len(parts)) * attribute.is_nominal
+            )
+        )
     return Gallery(panels, legend)
 
 
@@ -175,12 +186,17 @@ def _areas(
 
 
 def _stacked_bars(
-    parts: pd.DataFrame, stack: np.ndarray, legend: Mapping[str, str], target: Attribute, axes: Axes
+    parts: pd.DataFrame,
+    stack: np.ndarray,
+    legend: Mapping[str, str],
+    target: Attribute,
+    letters: int,
+    axes: Axes,
 ) -> None:
     """A bar for each interval, group or label. On the right stands its share of the rows."""
     stride = 1 + (len(parts) - 1) // 20
     is_roomy = len(parts) <= _MOST_LABELS
-    places = name_rows(axes, parts["label"], 19, lines=2 if is_roomy else 1)
+    places = name_rows(axes, parts["label"], letters, lines=2 if is_roomy else 1)
     if stride > 1:
         axes.set_yticks(places[::stride], [text.get_text() for text in axes.get_yticklabels()[::stride]])
     for shares, ends, colour in zip(stack.T, stack.cumsum(axis=1).T, legend.values(), strict=True):
@@ -193,5 +209,5 @@ def _stacked_bars(
         axes.text(1.03, -0.55, "rows", va="bottom", **beside)  # type: ignore[arg-type]
         for place, share in zip(places, parts["share"], strict=True):
             axes.text(1.03, place, f"{share:.0%}" if share >= 0.005 else "<1%", va="center", **beside)  # type: ignore[arg-type]
-    axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel=label(target.name, 24))
+    axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel=f"Shares of {label(target.name, 16)}")
     axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))

@@ -56,6 +56,8 @@ def _add_comparison(page: Page, evaluation: Evaluation, tables: Sequence[Table])
     page.section(
         "Comparison", f"On rows that each model had not seen.{marks}" if len(problem.folds[0].train) else ""
     )
+    if problem.data.attributes[problem.target].kind == "date":
+        page.note("The tables give errors in milliseconds, as WEKA does.")
     measures = ["rmse"] if problem.classes is None else ["accuracy", "auc", "log_loss"]
     panels = [_comparison(evaluation, measure) for measure in measures if part or len(evaluation.results) > 1]
     page.add(*tables[:1], *panels * (len(panels) == 1), marked=short_name(evaluation.featured))
@@ -68,7 +70,7 @@ def _add_comparison(page: Page, evaluation: Evaluation, tables: Sequence[Table])
 def _comparison(evaluation: Evaluation, measure: str) -> Panel:
     problem, target = evaluation.problem, evaluation.problem.data.attributes[evaluation.problem.target]
     unit, name = style.differences(target)
-    titles = {"rmse": f"RMSE of {name}", "accuracy": "Accuracy (%)"}
+    meanings = {"rmse": f"RMSE of {name}", "accuracy": "Rows classified correctly (%)"}
     unit = 0.01 if measure == "accuracy" else unit
     scores, parts = {}, {}
     for scheme, result in evaluation.results.items():
@@ -76,12 +78,13 @@ def _comparison(evaluation: Evaluation, measure: str) -> Panel:
         scores[short_name(scheme)] = result.scores[measure] / unit
         parts[short_name(scheme)] = [found[measure] / unit for found in each if len(each) > 1]
     return result_plots.comparison_panel(
-        titles.get(measure, MEASURES[measure]),
+        MEASURES[measure],
         scores,
         parts,
         higher_is_better=measure in HIGHER_IS_BETTER,
         featured=short_name(evaluation.featured),
         width=THIRD,
+        meaning=meanings.get(measure),
     )
 
 

@@ -48,13 +48,15 @@ def story_panels(story: RowStory, target: Attribute) -> list[Panel]:
         evidence = pd.concat(
             [evidence, pd.Series({f"{story.weaker:,} weaker, together": story.weaker_evidence})]
         )
-    meaning = f"Evidence for {story.outcome} (nats)"
-    first = evidence_panel(story.title, evidence, meaning, f"predicted {story.prediction}")
+    predicted = f"predicted {story.prediction}"
     if target.is_nominal:
-        return [first]
+        return [evidence_panel(story.title, evidence, f"Evidence for {story.outcome} (nats)", predicted)]
     unit, name = style.differences(target)
     shifts = pd.Series(story.lines["shift"].to_numpy() / unit, names)
-    return [evidence_panel(story.title, shifts, f"Shift in {name}", first.figure), first]
+    return [
+        evidence_panel(story.title, shifts, f"Shift in {name}", predicted),
+        evidence_panel("", evidence, "Evidence for the prediction (nats)", "its evidence"),
+    ]
 
 
 def _add_rows(page: Page, stories: Sequence[RowStory], target: Attribute) -> None:

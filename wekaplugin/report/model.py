@@ -87,6 +87,8 @@ def add_importances(page: Page, importances: pd.DataFrame, target: Attribute) ->
         notes = [
             "Level is what an attribute tells alone, from 0 to 1. Weight is how far the model trusts it."
         ]
+        if "rank" in importances and not target.labels:  # several targets, joined
+            notes[0] += " Both are means over the targets."
         page.add(panel, Table("", header, rows, notes))
 
 
@@ -114,7 +116,7 @@ def add_search(
     if nearest is not None:
         page.folded("The real rows nearest to each", nearest)
     behind = f" Grey lines are the {len(other_histories):,} other fits." if other_histories else ""
-    page.section("Search", f"The swarm's best error so far.{behind}")
+    page.section("Convergence", f"The swarm's best error so far.{behind}")
     page.add(convergence_panel(model.history_, model.target_, other_histories))
 
 

@@ -7,6 +7,7 @@ import shlex
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.resources import files
 
 import matplotlib.style
@@ -54,6 +55,8 @@ class Page:
         for block in blocks:
             if isinstance(block, Gallery):
                 self._parts += block.panels
+            elif isinstance(block, Panel) and block.title == self._headings[-1]:
+                self._parts.append(replace(block, title=""))
             else:
                 self._parts.append(_table(block, marked) if isinstance(block, Table) else block)
         self._parts.append("</div>")
@@ -111,8 +114,8 @@ def _picture(plot: Panel | Figure, name: str) -> str:
     drawing = re.sub(r"<[^>]*>", lambda tag: _own_ids(tag[0], name), drawing[drawing.index("<svg") :])
     caption = ""
     if isinstance(plot, Panel):
-        caption = _tag("b", plot.title, f' title="{_text(plot.title)}"') + _tag("span", plot.figure)
-        caption = f"<figcaption>{caption}</figcaption>"
+        title = _tag("b", plot.title, f' title="{_text(plot.title)}"') if plot.title else ""
+        caption = f"<figcaption>{title}{_tag('span', plot.figure)}</figcaption>"
     drawing = re.sub(r">\n\s*<", "><", drawing)
     return f'<figure style="width:{figure.get_figwidth() * 100:.0f}px">{caption}{drawing}</figure>'
 

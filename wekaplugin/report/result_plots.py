@@ -32,6 +32,7 @@ def comparison_panel(
     higher_is_better: bool,
     featured: str | None = None,
     width: float = HALF,
+    meaning: str | None = None,
 ) -> Panel:
     """A dot for each scheme's score, and behind it a mark for each of its `parts`: folds or runs."""
 
@@ -42,7 +43,7 @@ def comparison_panel(
             axes.plot(own, np.full(len(own), place), "|", color=FAINT, markersize=8, markeredgewidth=1.2)
             axes.plot(score, place, "o", color=BLUE if featured in (None, name) else INK, markersize=7)
         axes.grid(axis="y", color=RULE)
-        axes.set_xlabel(label(measure, int(width * 8)))
+        axes.set_xlabel(label(meaning or measure, int(width * 9)))
 
     direction = f"{'higher' if higher_is_better else 'lower'} is better"
     return Panel(measure, draw, width, height_for(len(scores), 0.28), direction)
@@ -74,7 +75,9 @@ def prediction_gallery(
         axes.scatter(
             x[~is_wild], y[~is_wild], size, BLUE, alpha=alpha, linewidths=0, rasterized=len(rows) > 400
         )
-        axes.scatter(x[is_wild], y[is_wild], 25, style.ORANGE, marker="x")
+        if is_wild.any():
+            axes.scatter(x[is_wild], y[is_wild], 25, style.ORANGE, marker="x", label="off the scale")
+            axes.legend(loc="lower right", fontsize=FONT_SIZE - 1, edgecolor="none")
         axes.set(xlim=limits, ylim=limits)
         axes.set(xlabel=f"Actual {label(target.name, 24)}", ylabel=f"Predicted {label(target.name, 22)}")
 
@@ -147,7 +150,7 @@ def confusion_panel(name: str, matrix: np.ndarray, target: Attribute) -> Panel:
             size = FONT_SIZE - 2 * (len(kept) > 6)
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=size)
         slant = {"rotation": 35, "ha": "right"} if len(kept) > 4 else {}
-        axes.set_xticks(places, [label(text, max(11, 36 // len(kept))) for text in names], **slant)  # type: ignore[arg-type]
+        axes.set_xticks(places, [label(text, 18 if slant else 44 // len(kept)) for text in names], **slant)  # type: ignore[arg-type]
         axes.tick_params(axis="x", length=0, labelcolor=INK)
         axes.spines["bottom"].set_visible(False)
         axes.set(xlabel=f"Predicted {label(target.name)}", ylabel=f"Actual {label(target.name, 22)}")

@@ -56,7 +56,7 @@ def value_text(attribute: Attribute, cell: float) -> str:
     if np.isnan(cell):
         return "missing"
     if attribute.kind == "numeric":
-        return f"{cell:z.10g}" if abs(cell) >= 1e5 else f"{cell:z.6g}"
+        return f"{cell:z.15g}" if abs(cell) >= 1e5 else f"{cell:z.6g}"
     return (
         "a new label"
         if cell == UNSEEN and attribute.is_nominal

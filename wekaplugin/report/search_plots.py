@@ -79,7 +79,7 @@ def _placed(
         places, names = _label_places(column, real)
         is_across = axis is axis.axes.xaxis
         slant = {"rotation": 35, "ha": "right"} if is_across and len(names) > 3 else {}
-        axis.set_ticks(range(len(names)), [label(name, 9 if is_across else 13) for name in names], **slant)  # type: ignore[arg-type]
+        axis.set_ticks(range(len(names)), [label(name, 11 if is_across else 13) for name in names], **slant)  # type: ignore[arg-type]
         set_limits(*(-0.5, len(names) - 0.5)[:: 1 if is_across else -1])
         real, own = (places[np.nan_to_num(cells, nan=-1).astype(np.intp)] for cells in (real, own))
         spread = (np.arange(len(own)) * 0.618 % 1 - 0.5) * 0.6  # successive rows land far apart

@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.estimators.explanation_surrogates import nearest_rows
+from wekaplugin.estimators.explanation_surrogates import NEIGHBOURS, nearest_rows
 from wekaplugin.estimators.text import format_cells
 from wekaplugin.experiments.table import Table, figure
 
 _ATTRIBUTES_SHOWN = 6
 
 
-def nearest_table(model: Any, real: Dataset, numbers: np.ndarray) -> Table:
+def nearest_table(model: Any, real: Dataset, numbers: np.ndarray, each: int = NEIGHBOURS) -> Table:
     """`real` has the model's attributes, and its target last. `numbers` are what its rows are called."""
     cells, columns = real.dense(), real.attributes
-    nearest, distances = nearest_rows(model._table, cells[:, :-1], cells[:, -1], columns)
+    found = nearest_rows(model._table, cells[:, :-1], cells[:, -1], columns)
+    nearest, distances = (table[:, :each] for table in found)
     importances = model.explain_global().importances
     names = pd.Index(real.names[:-1])
     ranked = np.arange(len(names)) if importances is None else names.get_indexer(importances["attribute"])
