@@ -13,7 +13,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import log_loss
 
-from wekaplugin import CSONBRegressor, NBRegressor, SNBClassifier, load_model, read_dataset
+from wekaplugin import CSONBRegressor, NBRegressor, SNBClassifier, load_model, progress, read_dataset
 from wekaplugin.cli.main import main
 from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.folds import cross_validation, paper_split
@@ -198,6 +198,30 @@ def test_odd_columns_and_sizes_give_sensible_errors(evaluate, scale, offset):
     data = arff("odd.arff", ["x real", "same real", "none real", "rare {l0,l1}", "y real"], rows)
     _, schemes = evaluate(data, "-x", "3", "-schemes", "GPR,NBR,CSONBR", "-I", "30", "-swarm-size", "20")
     assert all(scheme["rmse"] <= 0.5 * x.std() * scale for scheme in schemes.values())
+
+
+def test_a_target_of_zeros_and_ones_gets_a_hint(capsys):
+    data = arff("binary.arff", ["x real", "y real"], [(k % 5, k % 2) for k in range(12)])
+    assert main(["evaluate", data, "-x", "2", "-schemes", "NBR"]) == 0
+    assert "'y' holds only 0 and 1; -nominal makes it a class" in capsys.readouterr().err
+
+
+def test_the_back_end_reaches_a_single_fit(evaluate, monkeypatch):
+    back_ends, fit = [], CSONBRegressor.fit
+    monkeypatch.setattr(CSONBRegressor, "fit", lambda m, *rows: back_ends.append(m.backend) or fit(m, *rows))
+    words = ["-schemes", "CSONBR", "-paper", "-runs", "1", "-num-slots", "1", "-backend", "processes"]
+    evaluate(AUTO93, *words, *QUICK)
+    assert back_ends == ["processes"]
+
+
+@pytest.mark.parametrize("command", ["evaluate", "experiment"])
+def test_the_bar_moves_during_a_fit_and_ends_full(command):
+    shares = []
+    with progress.followed(shares.append):
+        assert main([command, AUTO93, "-schemes", "NBR,CSONBR", "-x", "2", "-num-slots", "2", *QUICK]) == 0
+    bars = {"evaluate": 1, "experiment": 2}[command]  # the second is for reading
+    assert sum(shares) == pytest.approx(bars)
+    assert sum(0 < share < 0.1 for share in shares) >= 12
 
 
 def test_lr_is_left_out_by_default_where_it_would_take_hours(capsys):

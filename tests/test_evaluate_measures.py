@@ -38,7 +38,7 @@ def test_one_class_has_no_auc_and_a_certain_mistake_a_finite_loss():
     assert metrics.log_loss(actual, probabilities) == pytest.approx(-math.log(1e-15) / 2)
 
 
-@pytest.mark.parametrize(("scale", "offset"), [(1e-12, 0), (1e12, 0), (1, 1e9), (1e140, 0)])
+@pytest.mark.parametrize(("scale", "offset"), [(1e-12, 0), (1e12, 0), (1, 1e9), (1e140, 0), (1e-200, 0)])
 def test_regression_scores_do_not_depend_on_units(scale, offset):
     actual, noise = np.random.default_rng(0).normal(size=(2, 50))
     plain = metrics.regression_scores(actual, actual + noise, np.ones(50), np.zeros(50))
@@ -52,6 +52,12 @@ def test_intervals_are_scored_by_weight_on_known_targets():
     intervals = np.array([[0.0, 2.0], [0.0, 6.0], [0.0, 99.0]])
     scores = metrics.interval_scores(np.array([1, 7, np.nan]), intervals, np.array([3.0, 1.0, 1.0]))
     assert scores == {"coverage": 0.75, "width": 3.0}
+
+
+def test_t_tests_do_not_depend_on_units():
+    errors = np.random.default_rng(0).uniform(size=(2, 10))
+    assert runs_test(*errors * 1e-200) == pytest.approx(runs_test(*errors))
+    assert corrected_paired_test(*errors * 1e-200, 0.1) == pytest.approx(corrected_paired_test(*errors, 0.1))
 
 
 @given(seeds)
@@ -69,7 +75,8 @@ def test_t_tests_equal_scipys(seed):
 
 def test_t_tests_without_spread_or_repeats():
     ones = np.ones(3)
-    assert [runs_test(ones, np.array([other])) for other in (2.0, 1.0, 0.0)] == [0, 0.5, 1]
+    assert math.isnan(runs_test(ones / 10, np.array([2.0])))
+    assert corrected_paired_test(ones, 2 * ones, 1 / 9) == 0
     assert two_sided(corrected_paired_test(ones, ones, 1 / 9)) == 1
     assert math.isnan(runs_test(ones[:1], ones[:1]))
 

@@ -152,7 +152,9 @@ def test_nominal_targets_are_ranked_with_the_highest_accuracy_first(experiment):
     ranks = {(row["measure"], row["scheme"]): row["mean_rank"] for row in sheet("results-ranks.csv")}
     # On biopsy, NaiveBayes is so overconfident that its log loss is worse than ZeroR's.
     assert [ranks[measure, "WekaNB"] for measure in ("accuracy", "auc", "log_loss")] == ["1.0", "1.0", "1.5"]
-    zero_r = [row for row in sheet("results.csv") if (row["scheme"], row["measure"]) == ("rules.ZeroR", "auc")]
+    zero_r = [
+        row for row in sheet("results.csv") if (row["scheme"], row["measure"]) == ("rules.ZeroR", "auc")
+    ]
     assert [float(row["p_value"]) > 0.99 for row in zero_r] == [True, True]
     assert "=== AUC over 2 data sets ===" in text
 
@@ -198,6 +200,7 @@ def test_the_experimenters_tester_reads_the_arff_file_and_agrees(experiment):
         ("data -o data/peak.arff", "cannot make the folder"),
         ("data -json data/peak.arff", "also reads or writes"),
         ("data -scheduler unused:// -num-slots 2", "-num-slots does not apply"),
+        ("table2 data", "give -paper table2"),
         ("-paper table3 data", "no results called 'table3'"),
         ("-paper table2", "name the folder or jar"),
         ("-paper table2 nowhere", "no such file or folder"),

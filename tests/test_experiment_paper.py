@@ -46,7 +46,8 @@ def test_tables_2_and_14_from_the_jar(capsys):
     assert "2 runs made, 3 reused" in output.out
     assert "numeric/cpu.arff: the paper's cpu has 209 rows and 7 attributes" in output.err
     assert "datasets-numeric.jar:numeric/Servo.arff, line 4" in output.err
-    assert output.err.count("in datasets-numeric.jar for autoHorse, autoMpg, ") == 1
+    absence = "there is no ARFF or CSV file in datasets-numeric.jar for autoHorse, autoMpg, "
+    assert output.err.count(f"skipped: {absence}") == output.err.count(f"error: {absence}") == 1
 
     schemes = json.loads(Path("o.json").read_text())["table14"]["datasets"]["auto93"]["schemes"]
     assert schemes["SPSONBR"]["options"]["-optimizer"] == "spso"

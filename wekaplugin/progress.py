@@ -1,5 +1,6 @@
 """Progress of long work. Any code may report it; it is drawn only inside `shown`, and on a terminal."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,24 +14,40 @@ if TYPE_CHECKING:
 
 # New threads start without it, so the fits inside a pool draw no bars of their own.
 _display: ContextVar["Progress | None"] = ContextVar("display", default=None)
+_follower: ContextVar[Callable[[float], None] | None] = ContextVar("follower", default=None)
 
 
 @contextmanager
 def task(label: str, total: float) -> Iterator[Callable[..., None]]:
     """Yield ``advance(steps=1)``. Calling it also ends work whose pool has been abandoned."""
-    display = _display.get()
+    display, follower = _display.get(), _follower.get()
     bar = None if display is None else display.add_task(label, total=total)
 
     def advance(steps: float = 1) -> None:
         checkpoint()
         if display is not None and bar is not None:
             display.advance(bar, steps)
+        if follower is not None and total:
+            follower(steps / total)
 
+    token = _follower.set(None)
     try:
         yield advance
     finally:
+        _follower.reset(token)
         if display is not None and bar is not None:
             display.remove_task(bar)
+
+
+@contextmanager
+def followed(follower: Callable[[float], None]) -> Iterator[None]:
+    """The block's outermost tasks draw nothing, and tell `follower` what share of them each step is."""
+    tokens = _follower.set(follower), _display.set(None)
+    try:
+        yield
+    finally:
+        _follower.reset(tokens[0])
+        _display.reset(tokens[1])
 
 
 @contextmanager
@@ -49,6 +66,7 @@ def shown() -> Iterator[None]:
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
+        speed_estimate_period=math.inf,  # or steps over 30 s apart would give no time left
         redirect_stdout=False,
     )
     token = _display.set(display)

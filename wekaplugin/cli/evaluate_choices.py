@@ -1,5 +1,6 @@
 """What ``evaluate`` and ``experiment`` both read from a command line: protocol, schemes and outputs."""
 
+import math
 import os
 import re
 import warnings
@@ -27,7 +28,7 @@ from wekaplugin.options.protocol import (
 from wekaplugin.options.snb import PRIOR, SNB_OPTIONS
 
 if TYPE_CHECKING:
-    from wekaplugin.experiments.protocols import Protocol
+    from wekaplugin.experiments.protocols import Problem, Protocol
     from wekaplugin.experiments.schemes import Scheme
 
 
@@ -90,6 +91,17 @@ def mention_unused(flags: Iterable[str], schemes: Iterable["Scheme"]) -> None:
     taken = {flag for scheme in schemes for flag in scheme.flags}
     if unused := [flag for flag in flags if flag not in taken]:
         warnings.warn(f"none of these schemes uses {', '.join(unused)}", DataWarning, stacklevel=2)
+
+
+def mention_two_valued_target(problem: "Problem") -> None:
+    """A CSV file's 0/1 column is read as numbers, though it is mostly meant as a class."""
+    target = problem.data.attributes[problem.target]
+    values = sorted({value for value in problem.targets.tolist() if not math.isnan(value)})
+    if target.kind == "numeric" and len(values) == 2:
+        notice = f"the target {target.name!r} holds only {values[0]:g} and {values[1]:g}"
+        warnings.warn(
+            f"{problem.data.source}: {notice}; -nominal makes it a class", DataWarning, stacklevel=2
+        )
 
 
 def refuse(arguments: Arguments, options: Iterable[Option], reason: str) -> None:

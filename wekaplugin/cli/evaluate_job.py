@@ -83,6 +83,7 @@ def _fresh_schemes(arguments: Arguments) -> tuple[Problem, list[Scheme]]:
         problem = protocols.supplied_test(
             loaded.train, loaded.test, target, unlabelled=PREDICTIONS in arguments
         )
+    choices.mention_two_valued_target(problem)
     settings = choices.scheme_settings(arguments)
     if RUNS in arguments and not arguments[PAPER]:
         settings[RUNS.flag] = arguments[RUNS]

@@ -62,6 +62,8 @@ def run_experiments(arguments: Arguments) -> int:
     if SCHEDULER in arguments:
         choices.refuse(arguments, [ALL_SLOTS, BACKEND], "with -scheduler, the workers are the slots")
     first = arguments.files[0]
+    if not arguments[PAPER] and is_study_list(first) and "table" in first and not Path(first).exists():
+        raise OptionError(f"there is no file {first}; for the paper's results, give -paper {first}")
     if arguments[PAPER] and is_study_list(first) and not Path(first).is_file():
         results = _paper_studies(arguments, parse_studies(first), arguments.files[1:])
     else:
@@ -94,6 +96,7 @@ def _own_experiment(arguments: Arguments) -> _Results:
             except (DataError, OSError) as error:
                 failures.append(Failure(name, None, str(error)))
             else:
+                choices.mention_two_valued_target(problem)
                 schemes = _schemes(
                     arguments, names or catalogue.default_names(problem), name, problem, failures
                 )
@@ -222,6 +225,8 @@ def _run(arguments: Arguments, plans: Sequence[Plan], failures: Sequence[Failure
         execute = on_cluster(arguments[SCHEDULER])
     else:
         execute = on_this_machine(count_slots(arguments[ALL_SLOTS]), arguments[BACKEND])
+    for failure in failures if plans else ():  # now, and not only after hours of work
+        warnings.warn(f"skipped: {failure}", DataWarning, stacklevel=2)
     folder = Path(arguments[FOLDER], "runs")
     try:
         with progress.shown():

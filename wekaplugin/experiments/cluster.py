@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from wekaplugin import __version__
@@ -18,7 +17,7 @@ CONNECT_SECONDS = 10
 
 
 def on_cluster(address: str) -> Executor:
-    return partial(_run, address)
+    return lambda problems, jobs, _: _run(address, problems, jobs)
 
 
 def _run(

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from wekaplugin import __version__, progress
+from wekaplugin import __version__
 from wekaplugin.experiments import catalogue, metrics
 from wekaplugin.experiments.metrics import Scores
 from wekaplugin.experiments.protocols import Fold, Problem
 from wekaplugin.experiments.schemes import EstimatorModel, Model, Scheme
 from wekaplugin.experiments.significance import two_sided
 from wekaplugin.experiments.trials import Run, Trial, compare, mean_scores, run_trial, score_run
-from wekaplugin.experiments.workers import run_jobs
+from wekaplugin.experiments.workers import metered, run_jobs
 
 FORMAT_VERSION = 1
 
@@ -136,12 +136,12 @@ def evaluate(
 
     trials: dict[tuple[str, int | None, int | None], Trial] = {}
     with (
-        progress.task("Evaluating", sum(fit.scheme.cost for fit in fits)) as advance,
-        closing(run_jobs(_run_fit, problem, fits, slots, backend)) as finished,
+        metered("Evaluating", {fit: fit.scheme.cost for fit in fits}) as meter,
+        closing(run_jobs(_run_fit, problem, fits, slots, backend, meter)) as finished,
     ):
         for fit, trial in finished:
             trials[fit.scheme.name, fit.seed, fit.fold] = trial
-            advance(fit.scheme.cost)
+            meter(fit, 1)
 
     results = {}
     for scheme in schemes:

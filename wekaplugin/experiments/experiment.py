@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from wekaplugin import __version__, progress
@@ -11,7 +12,7 @@ from wekaplugin.experiments.protocols import Problem
 from wekaplugin.experiments.schemes import Scheme
 from wekaplugin.experiments.store import RunStore, fingerprint, identity
 from wekaplugin.experiments.trials import Run, mean_scores, run_trial, score_run
-from wekaplugin.experiments.workers import run_jobs
+from wekaplugin.experiments.workers import Meter, metered, run_jobs
 
 FORMAT_VERSION = 1
 
@@ -84,11 +85,11 @@ class Experiment:
 
 
 Outcome = Run | Failure
-Executor = Callable[[Mapping[str, Problem], Sequence[Job]], Generator[tuple[Job, Outcome], None, None]]
+Executor = Callable[[Mapping[str, Problem], Sequence[Job], Meter], Generator[tuple[Job, Outcome], None, None]]
 
 
 def on_this_machine(slots: int, backend: str) -> Executor:
-    return lambda problems, jobs: run_jobs(_run_one_of, problems, jobs, slots, backend)
+    return lambda problems, jobs, meter: run_jobs(_run_one_of, problems, jobs, slots, backend, meter)
 
 
 def run_experiment(
@@ -116,17 +117,14 @@ def run_experiment(
     failed: dict[tuple[str, str], Failure] = {}
     costs = {job: job.scheme.cost * _size(problems[job.dataset]) for job in waiting}
     if waiting:
-        with (
-            progress.task("Running", sum(costs.values())) as advance,
-            closing(execute(problems, waiting)) as ended,
-        ):
+        with metered("Running", costs) as meter, closing(execute(problems, waiting, meter)) as ended:
             for job, outcome in ended:
                 if isinstance(outcome, Failure):
                     failed[job.dataset, job.scheme.name] = outcome
                 else:
                     store.save(identities[job], outcome)
                     finished[job] = outcome
-                advance(costs[job])
+                meter(job, 1)
 
     runs: dict[str, dict[str, list[Run]]] = {name: {} for name in problems}
     for (dataset, scheme), jobs in cells.items():
@@ -138,8 +136,13 @@ def run_experiment(
 
 
 def run_job(problem: Problem, job: Job, slots: int) -> Outcome:
+    trials = []
     try:
-        trials = [run_trial(problem, job.scheme, job.seed, fold, slots=slots) for fold in problem.folds]
+        with metered("Folds", dict.fromkeys(range(len(problem.folds)), 1)) as meter:
+            for number, fold in enumerate(problem.folds):
+                with progress.followed(partial(meter, number)):
+                    trials.append(run_trial(problem, job.scheme, job.seed, fold, slots=slots))
+                meter(number, 1)
     except Exception as error:  # whatever it is, the other runs are still worth having
         if isinstance(error, UserError):
             cause = error.cause if isinstance(error, DataError) else str(error)

@@ -17,7 +17,7 @@ Scores = dict[str, float]
 
 
 def rmse(actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> float:
-    return math.sqrt(_mean((predicted - actual) ** 2, _known_weights(actual, weights)))
+    return _root_mean_square(predicted - actual, _known_weights(actual, weights))
 
 
 def accuracy(actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None) -> float:
@@ -113,16 +113,18 @@ def interval_scores(actual: np.ndarray, intervals: np.ndarray, weights: np.ndarr
     return {"coverage": _mean(inside, weights), "width": _mean(high - low, weights)}
 
 
-def _errors(errors: np.ndarray, prior_errors: np.ndarray, weights: np.ndarray) -> Scores:
-    def average(cells: np.ndarray) -> float:
-        return _mean(cells if cells.ndim == 1 else cells.mean(axis=1), weights)
+def power_of_two_near(values: np.ndarray) -> float:
+    """Dividing by this is exact, and keeps the squares of tiny or huge values within a float's range."""
+    return math.ldexp(0.5, math.frexp(np.abs(values).max(initial=0))[1])
 
-    absolute, root_squared = average(np.abs(errors)), math.sqrt(average(errors**2))
+
+def _errors(errors: np.ndarray, prior_errors: np.ndarray, weights: np.ndarray) -> Scores:
+    absolute, root_squared = _mean(np.abs(errors), weights), _root_mean_square(errors, weights)
     return {
         "rmse": root_squared,
         "mae": absolute,
-        "rae": _ratio(absolute, average(np.abs(prior_errors))),
-        "rrse": _ratio(root_squared, math.sqrt(average(prior_errors**2))),
+        "rae": _ratio(absolute, _mean(np.abs(prior_errors), weights)),
+        "rrse": _ratio(root_squared, _root_mean_square(prior_errors, weights)),
     }
 
 
@@ -143,8 +145,8 @@ def _correlation(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> 
     if np.ptp(first) == 0 or np.ptp(second) == 0:
         return 0.0
     first, second = first - _mean(first, weights), second - _mean(second, weights)
-    spread = math.sqrt(_mean(first**2, weights)) * math.sqrt(_mean(second**2, weights))
-    return _ratio(_mean(first * second, weights), spread)
+    first, second = first / _root_mean_square(first, weights), second / _root_mean_square(second, weights)
+    return float(np.clip(_mean(first * second, weights), -1, 1))
 
 
 def _kappa(matrix: np.ndarray) -> float:
@@ -164,9 +166,16 @@ def _known_weights(actual: np.ndarray, weights: np.ndarray | None) -> np.ndarray
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> float:
-    """A row of no weight may hold anything, even NaN."""
+    """Of rows, which are numbers or vectors. A row of no weight may hold anything, even NaN."""
     used = weights > 0
-    return _ratio((values[used] * weights[used]).sum(), weights[used].sum())
+    rows = values[used] if values.ndim == 1 else values[used].mean(axis=1)
+    return _ratio((rows * weights[used]).sum(), weights[used].sum())
+
+
+def _root_mean_square(values: np.ndarray, weights: np.ndarray) -> float:
+    used = weights > 0
+    unit = power_of_two_near(values[used])
+    return unit * math.sqrt(_mean((values[used] / unit) ** 2, weights[used]))
 
 
 def _ratio(numerator: float, denominator: float) -> float:

@@ -20,6 +20,7 @@ from wekaplugin.options.protocol import BASE_LEARNER
 COVERAGE = 0.9
 
 _NO_SETTINGS = (SEED.name, SLOTS.name, BACKEND.name)
+_COSTS = {"CSONBRegressor": 100, "CSONBClassifier": 100, "PooledNBRegressor": 40}
 _FACTS = {"attributes_used": "n_features_used_", "training_rmse": "fitness_"}
 
 
@@ -155,7 +156,7 @@ class EstimatorScheme(Scheme):
 
     @property
     def cost(self) -> float:
-        return {"PooledNBRegressor": 60, "CSONBRegressor": 20, "CSONBClassifier": 20}.get(self.class_name, 1)
+        return _COSTS.get(self.class_name, 1)
 
     @property
     def is_seeded(self) -> bool:
@@ -244,7 +245,7 @@ class WekaSurrogates(Scheme):
 
     @property
     def cost(self) -> float:
-        return 1000
+        return 5000
 
     @property
     def in_jvm(self) -> bool:
@@ -275,7 +276,7 @@ class TunedGaussianProcess(Scheme):
 
     @property
     def cost(self) -> float:
-        return 40 if self.exact else 3
+        return 300 if self.exact else 5
 
     @property
     def in_jvm(self) -> bool:

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from scipy.special import stdtr
 
+from wekaplugin.experiments.metrics import power_of_two_near
+
 
 def corrected_paired_test(errors: np.ndarray, others: np.ndarray, test_to_train: float) -> float:
     """The one-sided p value for `errors` being lower than `others`, given one of each per fold.
@@ -16,6 +18,7 @@ def corrected_paired_test(errors: np.ndarray, others: np.ndarray, test_to_train:
     differences = differences[~np.isnan(differences)]
     if len(differences) < 2:
         return math.nan
+    differences = differences / power_of_two_near(differences)
     variance = (1 / len(differences) + test_to_train) * differences.var(ddof=1)
     return _lower_tail(differences.mean(), variance, len(differences) - 1)
 
@@ -26,6 +29,8 @@ def runs_test(errors: np.ndarray, others: np.ndarray) -> float:
     Against a single figure this is the paper's one-sample test; against several runs it is Welch's.
     Runs that all agree are a single figure, and between two single figures there is no test.
     """
+    unit = power_of_two_near(errors)
+    errors, others = errors / unit, others / unit
     samples = [sample for sample in (errors, others) if np.ptp(sample) > 0]
     if not samples:
         return math.nan

@@ -2,12 +2,14 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from wekaplugin import progress
 from wekaplugin.errors import DataWarning
 from wekaplugin.experiments.schemes import Scheme
 from wekaplugin.parallel import Pool
@@ -22,6 +24,23 @@ Shared = TypeVar("Shared")
 SomeJob = TypeVar("SomeJob", bound=Job)
 Result = TypeVar("Result")
 
+Meter = Callable[[Any, float], None]
+"""Takes a job, and a further share of it that is done. Whatever exceeds the whole job does not count."""
+
+
+@contextmanager
+def metered(label: str, costs: Mapping[Any, float]) -> Iterator[Meter]:
+    """One progress bar for all the jobs in `costs`."""
+    left = dict.fromkeys(costs, 1.0)
+    with progress.task(label, sum(costs.values())) as advance:
+
+        def meter(job: Any, share: float) -> None:
+            share = min(share, left[job])
+            left[job] -= share
+            advance(share * costs[job])
+
+        yield meter
+
 
 def run_jobs(
     function: Callable[[Shared, SomeJob, int], Result],
@@ -29,6 +48,7 @@ def run_jobs(
     jobs: Sequence[SomeJob],
     slots: int,
     backend: str,
+    meter: Meter,
 ) -> Generator[tuple[SomeJob, Result], None, None]:
     """Yield each job with ``function(shared, job, slots of its own)`` as it ends. Close the iterator.
 
@@ -43,7 +63,7 @@ def run_jobs(
     with threadpool_limits(1):
         for stage in filter(None, stages):
             width = min(slots, len(stage))
-            yield from _run_stage(function, shared, stage, width, slots // width, backend)
+            yield from _run_stage(function, shared, stage, width, slots // width, backend, meter)
 
 
 def _run_stage(
@@ -53,11 +73,16 @@ def _run_stage(
     width: int,
     slots_each: int,
     backend: str,
+    meter: Meter,
 ) -> Iterator[tuple[SomeJob, Result]]:
+    def run_here(shared: Shared, job: SomeJob) -> Result:
+        with progress.followed(partial(meter, job)):
+            return function(shared, job, slots_each)
+
     away = [job for job in jobs if backend == "processes" and width > 1 and not job.scheme.in_jvm]
     here = [job for job in jobs if not away or job.scheme.in_jvm]
     with Pool(shared, width) as pool:
-        for index, result in pool.completed(lambda shared, job: function(shared, job, slots_each), here):
+        for index, result in pool.completed(run_here, here):
             yield here[index], result
     if not away:
         return
