@@ -85,4 +85,5 @@ def _help_entry(option: Option) -> str:
     usage = f"  {option.flag} {option.metavar or '|'.join([*value, *option.choices])}"
     has_default = option.kind is not bool and option.default is not None
     text = f"{option.help} Default: {option.default}." if has_default else option.help
-    return textwrap.fill(text, 100, initial_indent=f"{usage:<29} ", subsequent_indent=" " * 30)
+    lines = textwrap.indent(textwrap.fill(text, 70), " " * 30)
+    return usage + (lines[len(usage) :] if len(usage) < 29 else f"\n{lines}")
