@@ -27,12 +27,12 @@ def held_out_rmse(spec, train, test):
     return np.sqrt(np.nanmean((predicted - actual) ** 2))
 
 
-def compare(learner, data, splits, iterations):
+def compare(learner, data, splits, search):
     """The test RMSE on real and on evolved rows: shape (splits, 2)."""
     errors = []
     for seed in range(1, splits + 1):
         train, test = map(data.take, paper_split(len(data), seed))
-        evolving = f"weka.classifiers.meta.CSONBR -I {iterations} -S {seed} -W {learner}"
+        evolving = f"weka.classifiers.meta.CSONBR {search} -S {seed} -W {learner}"
         errors.append([held_out_rmse(spec, train, test) for spec in (learner, evolving)])
     return np.array(errors)
 
@@ -41,14 +41,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--splits", type=int, default=3)
-    parser.add_argument("--iterations", type=int, default=100)
+    parser.add_argument("--search", default="-swarm-size 30 -I 400", help="CSONBR's options")
     arguments = parser.parse_args()
     print("| Learner | Data | Real rows | Evolved rows | Ratio | Splits won |")
     print("|---|---|--:|--:|--:|--:|")
     for learner, names in STUDIES.items():
         for name in names:
             data = read_dataset(arguments.data / f"{name}.arff")
-            errors = compare(learner, data, arguments.splits, arguments.iterations)
+            errors = compare(learner, data, arguments.splits, arguments.search)
             (real, evolved), wins = errors.mean(axis=0), (errors[:, 1] < errors[:, 0]).sum()
             cells = f"{real:.3g} | {evolved:.3g} | {evolved / real:.2f} | {wins} of {len(errors)}"
             print(f"| {learner.rpartition('.')[2]} | {Path(name).name} | {cells} |", flush=True)

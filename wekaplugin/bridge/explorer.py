@@ -19,7 +19,7 @@ def check_display() -> None:
 
 
 def open_explorer(data: Dataset | None) -> None:
-    """Return when the user closes it. WEKA gets a copy of `data`, so that it sees the rows as we read them."""
+    """Return when the user closes it. WEKA gets a copy of `data`, and so sees the rows as we read them."""
     command = [*java_command(find_java(with_windows=True)), "-Dfile.encoding=UTF-8", "wekaplugin.Launcher"]
     with tempfile.TemporaryDirectory() as scratch:
         if data is not None:

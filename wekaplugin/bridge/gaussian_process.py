@@ -136,7 +136,7 @@ def _features(data: Dataset, cells: np.ndarray, target: int, train: np.ndarray) 
             continue
         if attribute.is_nominal:
             totals = np.bincount(column[known].astype(np.intp), data.weights[known])
-            column = np.nan_to_num(column, nan=totals.argmax())
+            column = np.nan_to_num(column, nan=float(totals.argmax()))
         else:
             column = np.nan_to_num(column, nan=np.average(column[known], weights=data.weights[known]))
         has_indicators = len(attribute.labels) > 2

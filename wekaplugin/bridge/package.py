@@ -87,7 +87,8 @@ def check() -> Iterator[str]:
     yield f"Package {version} is in {folder}"
     recorded = os.fsdecode(_read(folder / _PYTHON_RECORD)).strip()
     _try_a_fit()
-    yield f"WEKA fitted a model with the Python at {os.environ.get('WEKAPLUGIN_PYTHON') or recorded or 'PATH'}"
+    python = os.environ.get("WEKAPLUGIN_PYTHON") or recorded
+    yield f"WEKA fitted a model with the Python {f'at {python}' if python else 'on PATH'}"
 
 
 def _contents() -> dict[str, bytes]:

@@ -10,7 +10,7 @@ import numpy as np
 
 _ID = struct.Struct(">i")
 _HEAD = struct.Struct(">ci")
-_ARRAYS = {b"D": np.dtype(np.float64), b"I": np.dtype(np.int32)}
+_ARRAYS: dict[bytes, np.dtype] = {b"D": np.dtype(np.float64), b"I": np.dtype(np.int32)}
 
 
 def read_message(stream: IO[bytes]) -> tuple[int, list[Any]]:
