@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from wekaplugin.errors import OptionError
@@ -18,6 +21,14 @@ def test_a_link_is_written_through(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "real")
     write_text(tmp_path / "link", "text")
     assert (tmp_path / "real").read_text() == "text"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no /dev")
+def test_redirected_standard_output_keeps_all_its_text_in_order(tmp_path):
+    script = "from wekaplugin.files import write_text; print(1); write_text('/dev/stdout', '2'); print(3)"
+    with (tmp_path / "log").open("w") as log:
+        subprocess.run([sys.executable, "-c", script], stdout=log, check=True)
+    assert (tmp_path / "log").read_text() == "1\n23\n"
 
 
 @pytest.mark.parametrize(

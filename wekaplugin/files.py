@@ -1,7 +1,9 @@
 """Output files that are written whole or not at all."""
 
 import os
+import re
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,15 +38,16 @@ def replacing(path: StrPath, *, binary: bool = False) -> Iterator[IO[Any]]:
     Text is UTF-8, with no translation of line ends.
     """
     check_writable(path)
-    mode, text = ("wb", {}) if binary else ("w", dict[str, Any](encoding="utf-8", newline=""))
+    kind, text = ("b", {}) if binary else ("", dict[str, Any](encoding="utf-8", newline=""))
     if _is_stream(Path(path)):
-        with Path(path).open(mode, **text) as stream:
+        sys.stdout.flush()  # it may be the same stream
+        with _open_stream(Path(path), f"w{kind}", text) as stream:
             yield stream
         return
     target = Path(path).resolve()
     draft = _draft_beside(target)
     try:
-        with draft.open(mode, **text) as stream:
+        with draft.open(f"w{kind}", **text) as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
@@ -59,8 +62,20 @@ def write_text(path: StrPath, text: str) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """A pipe or a device, such as /dev/stdout, must be written to rather than replaced."""
-    return path.exists() and not path.is_file()
+    """A pipe, a device or a file that the shell has opened must be written to rather than replaced."""
+    return path.exists() and (not path.is_file() or _descriptor(path) is not None)
+
+
+def _descriptor(path: Path) -> int | None:
+    name = path.as_posix()
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", name)
+    return int(numbered[1]) if numbered else {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
+
+
+def _open_stream(path: Path, mode: str, text: dict[str, Any]) -> IO[Any]:
+    """Opening /dev/stdout by name would empty the file that it is redirected to."""
+    descriptor = _descriptor(path)
+    return path.open(mode, **text) if descriptor is None else os.fdopen(os.dup(descriptor), mode, **text)
 
 
 def _draft_beside(target: Path) -> Path:
