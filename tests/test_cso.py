@@ -164,3 +164,13 @@ def test_an_outside_fitness_sees_classes_in_declared_order():
     model = CSONBClassifier(n_surrogates=3, **QUICK)
     rows = model.evolve_rows(np.arange(4.0)[:, None], y, lambda tables: -tables[..., -1].sum(axis=1))
     assert rows[:, -1].tolist() == [2, 2, 2]
+
+
+def test_auto_takes_few_rows_for_noise_and_many_for_a_winding_curve():
+    rng = np.random.default_rng(0)
+    auto = CSONBRegressor("auto", swarm_size=40, max_iter=100, prediction="mean")
+    assert auto.fit(rng.normal(size=(30, 4)), rng.normal(size=30)).n_surrogates_ <= 3
+    X = rng.uniform(0, 12, (300, 1))
+    assert auto.fit(X, np.sin(X[:, 0])).n_surrogates_ >= 10
+    fixed = CSONBRegressor(**auto.get_params() | {"n_surrogates": auto.n_surrogates_}).fit(X, np.sin(X[:, 0]))
+    assert fixed.surrogates_.equals(auto.surrogates_)

@@ -108,7 +108,9 @@ class NumericTerm:
         """W summed over the rows of each distinct x: shape (distinct x, y)."""
         points = self.points
         kernels = _relative_exp(log_kernel(y - points.y[:, None], self.y_width, floor), axis=0)
-        shares = sparse.csr_array((points.counts, (points.x_index, points.y_index))) @ kernels
+        starts = np.searchsorted(points.x_index, np.arange(len(points.x) + 1))
+        counts = sparse.csr_array((points.counts, points.y_index, starts), (len(points.x), len(points.y)))
+        shares = counts @ kernels
         return shares / (shares.sum(axis=0) * np.exp(-_LOG_HEADROOM))
 
     def _mix(self, scaled_x: np.ndarray, shares: np.ndarray) -> np.ndarray:

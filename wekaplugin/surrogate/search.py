@@ -1,5 +1,6 @@
 """The search for surrogate rows (Mayo and Frank, section 3)."""
 
+import math
 import time
 from dataclasses import dataclass, replace
 
@@ -40,20 +41,16 @@ class Outcome:
 
 
 def evolve_best(problem: Problem, settings: Settings, runs: int, slots: int, backend: str) -> Outcome:
-    """The fittest outcome of several runs. Run i has seed + i."""
+    """The fittest outcome of several runs. Run i has seed + i. Together they keep to the time limit."""
     if runs == 1:
         return evolve(problem, settings, slots, backend)
-    variants = [replace(settings, seed=(settings.seed + run) % 2**32) for run in range(runs)]
-    return min(evolve_all(problem, variants, slots, backend), key=lambda outcome: outcome.fitness)
-
-
-def evolve_all(problem: Problem, variants: list[Settings], slots: int, backend: str) -> list[Outcome]:
-    """One search for each variant, side by side. Together they keep to the time limit."""
-    slots = min(slots, len(variants))
-    turns = -(-len(variants) // slots)
-    variants = [replace(each, time_limit=each.time_limit and each.time_limit / turns) for each in variants]
-    with Pool(problem, slots, backend) as pool, progress.task("Runs", len(variants)) as advance:
-        return pool.map(evolve, variants, advance)
+    slots = min(slots, runs)
+    time_limit = settings.time_limit and settings.time_limit / math.ceil(runs / slots)
+    variants = [
+        replace(settings, seed=(settings.seed + i) % 2**32, time_limit=time_limit) for i in range(runs)
+    ]
+    with Pool(problem, slots, backend) as pool, progress.task("Runs", runs) as advance:
+        return min(pool.map(evolve, variants, advance), key=lambda outcome: outcome.fitness)
 
 
 def evolve(problem: Problem, settings: Settings, slots: int = 1, backend: str = "threads") -> Outcome:
