@@ -8,6 +8,7 @@ Times are CPU seconds, after imports.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -50,7 +51,9 @@ def adult_table(folder: str) -> pd.DataFrame:
 
 def time_khiops(python: str, folder: str) -> tuple[float, int]:
     """Seconds, and attributes used."""
-    output = subprocess.check_output([Path(python).absolute(), "-c", KHIOPS], cwd=folder, text=True)
+    program = Path(python).absolute()
+    environment = os.environ | {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
+    output = subprocess.check_output([program, "-c", KHIOPS], cwd=folder, env=environment, text=True)
     predictor = json.loads(Path(folder, "report.khj").read_text())["modelingReport"]["trainedPredictors"][0]
     return float(output.split()[-1]), predictor["variables"]
 

@@ -70,12 +70,6 @@ def _group_text(labels: list[str]) -> str:
 
 
 def _cut_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
-    """As few digits, from six, as leave each cut within a thousandth of the narrowest interval."""
     if attribute.kind == "date":
         return cell_texts(attribute, cuts)
-    error = np.diff(cuts).min() / 1000 if len(cuts) > 1 else np.inf
-    for digits in range(6, 18):
-        texts = [f"{cut:.{max(digits, 12 if abs(cut) >= 1e5 else 0)}g}" for cut in cuts]
-        if (np.abs(np.array(texts, float) - cuts) <= error).all():
-            break
-    return texts
+    return [repr(cut).removesuffix(".0") for cut in cuts.tolist()]

@@ -105,7 +105,7 @@ def _oddest_run(cumulative: np.ndarray, entry_price: float, log_factorial: np.nd
 
 @njit(nogil=True, cache=True)
 def _narrowest_run(cumulative: np.ndarray, n_rows: int, enough: float) -> int:
-    """A power of two. Runs of fewer atoms are unremarkable, even if all their rows are of the rarest class."""
+    """A power of two. Narrower runs are unremarkable, even if all their rows are of the rarest class."""
     n_atoms, largest_atom, rarest = len(cumulative) - 1, 0, n_rows
     for atom in range(n_atoms):
         size = 0

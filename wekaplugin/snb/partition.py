@@ -75,9 +75,7 @@ def discretise(values: np.ndarray, cumulative: np.ndarray, prior: Prior) -> Inte
             break
     if best is None:
         return None
-    below, above = values[best[1:-1] - 1], values[best[1:-1]]
-    middles = (below + above) / 2
-    cuts = np.where((middles < above) & (below > MISSING), middles, below)
+    cuts = np.array([_cut_between(*values[bound - 1 : bound + 1].tolist()) for bound in best[1:-1]])
     counts = np.diff(cumulative[best], axis=0)
     return Intervals(counts, float(best_cost), float(null_cost), cuts, bool(values[0] == MISSING))
 
@@ -110,6 +108,14 @@ def group(values: np.ndarray, cumulative: np.ndarray, prior: Prior) -> Groups | 
     best = first_values.argsort().argsort()[best]  # number the groups in the order of their labels
     unseen_group = int(best[sizes.argmin()])
     return Groups(add_up(counts, best), float(best_cost), float(null_cost), values, best, unseen_group)
+
+
+def _cut_between(below: float, above: float) -> float:
+    """The middle, to a thousandth of the gap: few enough digits for a model's text to show them all."""
+    if below == MISSING:
+        return below
+    middle = round((below + above) / 2, 3 - math.floor(math.log10(above - below)))
+    return middle if below <= middle < above else below
 
 
 def _quantile_bounds(cumulative: np.ndarray, granularity: int, n_rows: int) -> np.ndarray:
