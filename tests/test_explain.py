@@ -85,6 +85,16 @@ def test_columns_may_be_shuffled_and_the_target_absent(explain, tmp_path):
     assert "nearest to each" not in shuffled
 
 
+def test_new_labels_and_far_values_get_a_notice(models, tmp_path, capsys):
+    new = wekaplugin.read_dataset(NEW).to_frame()[:1]
+    new.assign(**{"Island": "Elba", "Bill depth (mm)": 900}).to_csv(tmp_path / "new.csv", index=False)
+    assert main(["explain", str(models / "cso"), str(tmp_path / "new.csv")]) == 0
+    printed = capsys.readouterr()
+    assert "1 in 'Island'" in printed.err
+    assert "1 in 'Bill depth (mm)'" in printed.err
+    assert "a new label" in printed.out
+
+
 def test_another_base_learner_still_shows_its_rows(explain):
     text = explain("ridge", NEW)
     assert "Artificial 10" in text

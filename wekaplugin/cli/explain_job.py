@@ -14,6 +14,7 @@ from wekaplugin.cli.evaluate_choices import check_outputs, refuse
 from wekaplugin.cli.explain import ROWS, SHOWN
 from wekaplugin.cli.explain_text import explanation_text
 from wekaplugin.cli.parser import Arguments
+from wekaplugin.cli.predict_rows import Predictor
 from wekaplugin.data.alignment import align
 from wekaplugin.data.columns import parse_columns
 from wekaplugin.data.dataset import Dataset
@@ -54,8 +55,11 @@ def run_explanation(arguments: Arguments) -> None:
     check_outputs(outputs, arguments.files)
     path, most = arguments.files[0], arguments[SHOWN]
     with progress.shown():
-        model = load_model(path)
-        found = _explain_file(model, arguments) if arguments.files[1:] else _Findings(np.arange(0))
+        if len(arguments.files) == 1:
+            model, found = load_model(path), _Findings(np.arange(0))
+        else:
+            predictor = Predictor(path, coverage=0)
+            model, found = predictor.model, _explain_file(predictor, arguments)
     # Files come first, so that a reader who closes the pipe early loses nothing.
     if JSON in arguments:
         write_text(arguments[JSON], json_text(_document(model, found)))
@@ -70,10 +74,8 @@ def run_explanation(arguments: Arguments) -> None:
         print("", *ending, sep="\n")
 
 
-def _explain_file(model: Any, arguments: Arguments) -> _Findings:
-    if not hasattr(model, "predict"):
-        raise DataError("this model selects attributes, so it has no rows to explain", arguments.files[0])
-    target = model.target_
+def _explain_file(predictor: Predictor, arguments: Arguments) -> _Findings:
+    model, target = predictor.model, predictor.model.target_
     data = data_input.load_like(arguments, arguments.files[1], model.attributes_, [target])
     parse_columns(arguments[NOMINAL], data.names, NOMINAL.flag, data.source)  # the model settles all types
     ignored = parse_columns(arguments[IGNORE], data.names, IGNORE.flag, data.source)
@@ -90,6 +92,8 @@ def _explain_file(model: Any, arguments: Arguments) -> _Findings:
         warnings.warn(NO_TERMS, DataWarning, stacklevel=2)
         return found
     inputs = align(data.take(rows), model.attributes_)
+    predictor.answers(inputs)  # for its notices of new labels and far values, which are predict's
+    predictor.warn(data.source or arguments.files[1])
     found.local = local = model.explain_local(inputs)
     titles = _titles(model, data, shown, ignored)
     found.stories = tuple(

@@ -1,4 +1,4 @@
-"""What a model remembers of its training rows in order to explain itself: quantiles and group means."""
+"""What a model remembers of its training rows in order to explain itself: quantiles and typical rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from wekaplugin.estimators.base import with_nulls
 
 SAMPLE_ROWS = 2000
 QUANTILES = 21
-MOST_GROUPS = 16
+MOST_GROUPS = 32
 LEAST_GROUP_ROWS = 5
-"""So that a typical row is nobody's own."""
+"""So that a typical row is a mixture, not somebody's own."""
 
 _WIDEST_GAP = 1 / 16  # of the range, between two values at which an effect is computed
 _COLUMNS_AT_ONCE = 256
@@ -24,7 +24,7 @@ class Summary:
     """Each attribute's distribution, and a few typical rows.
 
     `values[j]` are quantiles or label codes, and `shares[j]` the weight of the rows nearest to each. The rows
-    are cut into groups of like target; a `typical` row holds a group's means and commonest labels.
+    are cut into groups of like target; a `typical` row mixes the cells of a group's rows.
     """
 
     values: list[np.ndarray]
@@ -41,17 +41,15 @@ class Summary:
         groups = np.arange(len(rows)) * count // len(rows)
         values: list[np.ndarray] = []
         shares: list[np.ndarray] = []
-        typical = np.empty((count, cells.shape[1]))
         for start in range(0, cells.shape[1], _COLUMNS_AT_ONCE):
             block = slice(start, start + _COLUMNS_AT_ONCE)
-            typical[:, block] = _group_means(cells[:, block], weights, groups)
             for points, masses in zip(*_quantiles(cells[:, block], weights), strict=True):
                 values.append(points[masses > 0])
                 shares.append(masses[masses > 0])
         for j, attribute in enumerate(data.attributes):
             if attribute.is_nominal:
-                values[j], shares[j], typical[:, j] = _labels(cells[:, j], weights, groups)
-        return cls(values, shares, typical, np.bincount(groups, weights))
+                values[j], shares[j] = _labels(cells[:, j], weights)
+        return cls(values, shares, _typical_rows(cells, groups), np.bincount(groups, weights))
 
     def axis(self, column: int, attribute: Attribute, limits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Values across the attribute's whole range, and their shares of the rows in which it is known."""
@@ -85,6 +83,7 @@ class Summary:
                 own.shape == weights.shape == (own.size,) and np.isfinite(own).all() and _are_shares(weights)
             )
             codes = np.r_[own.ravel(), cells[~np.isnan(cells)]]
+            fits = fits and (np.diff(own) > 0).all()
             if not fits or (attribute.is_nominal and not np.isin(codes, range(len(attribute.labels))).all()):
                 raise ValueError(f"its summary of {attribute.name!r} is wrong")
         return cls(values, shares, typical, typical_shares)
@@ -111,23 +110,24 @@ def _quantiles(cells: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.n
     return points, np.diff(np.maximum.accumulate(below, axis=1), axis=1, prepend=0)
 
 
-def _group_means(cells: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    known = ~np.isnan(cells)
-    starts = np.flatnonzero(np.diff(groups, prepend=-1))
-    sums = np.add.reduceat(np.where(known, cells, 0) * weights[:, None], starts)
-    with np.errstate(invalid="ignore"):
-        return sums / np.add.reduceat(known * weights[:, None], starts)
+def _typical_rows(cells: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each cell is one of its group's, at a rank that differs by column: a Latin hypercube.
+
+    Means and commonest labels would understate the rows' spread, and so distort the effects.
+    """
+    count, columns = groups[-1] + 1, np.arange(cells.shape[1])
+    levels = np.tile((np.arange(count)[:, None] + 0.5) / count, (1, len(columns)))
+    levels = np.random.default_rng(0).permuted(levels, axis=0)
+    ordered = (np.sort(cells[groups == group], axis=0) for group in range(count))
+    return np.array(
+        [own[(at * len(own)).astype(np.intp), columns] for own, at in zip(ordered, levels, strict=True)]
+    )
 
 
-def _labels(
-    x: np.ndarray, weights: np.ndarray, groups: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The codes that occur, their weights, and each group's commonest."""
-    known = x >= 0
-    codes, inverse = np.unique(x[known], return_inverse=True)
-    table = np.zeros((groups[-1] + 1, len(codes) + 1))  # the first column wins in a group with no label
-    np.add.at(table, (groups[known], inverse + 1), weights[known])
-    return codes, table[:, 1:].sum(axis=0), np.r_[np.nan, codes][table.argmax(axis=1)]
+def _labels(x: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The codes that occur, and their weights."""
+    codes, inverse = np.unique(x[x >= 0], return_inverse=True)
+    return codes, np.bincount(inverse, weights[x >= 0]).astype(np.float64)
 
 
 def _fill_gaps(values: np.ndarray) -> np.ndarray:

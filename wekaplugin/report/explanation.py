@@ -32,7 +32,7 @@ def explanation_page(
         add_selection(page, model, *training_curves(model), most)
     else:
         add_effects(page, model, most=most)
-    if stories:
+    if stories and len(stories[0].lines):
         _add_rows(page, stories, model.target_)
     add_search(page, model, real, nearest=nearest)
     page.section("Model")

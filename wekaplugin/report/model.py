@@ -20,6 +20,7 @@ from wekaplugin.report.search_plots import convergence_panel, surrogate_gallery
 ATTRIBUTES_SHOWN = 12
 _SURROGATE_PANELS = 6
 _SURROGATE_COLUMNS = 8
+_SURROGATES_IN_SIGHT = 20
 _ATTRIBUTES_LISTED = 500
 
 
@@ -112,7 +113,11 @@ def add_search(
     if real is not None:
         page.note("A hollow mark lies beyond the edge of its plot.")
         page.add(surrogates_over(model, real, shown[:_SURROGATE_PANELS]))
-    page.add(_surrogate_table(model, explanation, shown))
+    table = _surrogate_table(model, explanation, shown)
+    if len(table.rows) > _SURROGATES_IN_SIGHT:
+        page.folded("The rows as a table", table)
+    else:
+        page.add(table)
     if nearest is not None:
         page.folded("The real rows nearest to each", nearest)
     behind = f" Grey lines are the {len(other_histories):,} other fits." if other_histories else ""

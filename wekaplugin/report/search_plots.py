@@ -28,8 +28,8 @@ def convergence_panel(history: np.ndarray, target: Attribute, others: Sequence[n
         axes.plot(history / unit, color=BLUE, linewidth=2, marker="o" if len(history) == 1 else "")
         axes.grid(axis="y", color=RULE)
         axes.locator_params(axis="x", integer=True)
-        measured = "the probabilities" if target.is_nominal else label(name, 24)
-        axes.set(xlabel="Iteration", ylabel=f"Training RMSE of\n{measured}")
+        measured = "the probabilities" if target.is_nominal else name
+        axes.set(xlabel="Iteration", ylabel=label(f"Training RMSE of {measured}", 30, lines=2))
 
     return Panel("Convergence", draw, HALF, 2.7)
 

@@ -42,7 +42,8 @@ def printable(text: str) -> str:
 
 def label(text: object, most: int = 34, lines: int = 1) -> str:
     """A user's text for matplotlib, which would read $x$ as mathematics. `most` is a line's width."""
-    rest, found = printable(str(text)), []
+    rest = printable(str(text))
+    found: list[str] = []
     while len(found) < lines - 1 and _width(rest) > most:
         head = _leading(rest, most)
         head = head[: head.rfind(" ") + 1] if " " in head[len(head) // 2 :] else head

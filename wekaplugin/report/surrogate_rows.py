@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.estimators.explanation_surrogates import NEIGHBOURS, nearest_rows
+from wekaplugin.estimators.explanation_text import shortened
 from wekaplugin.estimators.text import format_cells
 from wekaplugin.experiments.table import Table, figure
+from wekaplugin.report.rows import value_text
 
 _ATTRIBUTES_SHOWN = 6
 
@@ -24,14 +26,20 @@ def nearest_table(model: Any, real: Dataset, numbers: np.ndarray, each: int = NE
     shown = [len(names), *ranked[:_ATTRIBUTES_SHOWN]]
     # Each artificial row, and under it its neighbours.
     both = np.concatenate([model._table[:, None, shown], cells[:, shown][nearest]], axis=1)
-    texts = [format_cells(columns[j], both[..., k].ravel()) for k, j in enumerate(shown)]
+    texts = [_texts(columns[j], both[..., k].ravel()) for k, j in enumerate(shown)]
     leads = []
     for number, (rows, gaps) in enumerate(zip(nearest, distances, strict=True), 1):
         leads.append([f"Artificial {number}", ""])
         leads += [[f"  row {numbers[row]}", figure(gap, ".3f")] for row, gap in zip(rows, gaps, strict=True)]
     return Table(
         "",
-        ["", "Distance", *(columns[j].name for j in shown)],
+        ["", "Distance", *(shortened(columns[j].name, 24) for j in shown)],
         [[*lead, *line] for lead, line in zip(leads, zip(*texts, strict=True), strict=True)],
         ["Distance is Gower's over all columns: 0 for equal rows, 1 for rows a whole range apart in each."],
     )
+
+
+def _texts(column: Attribute, cells: np.ndarray) -> list[str]:
+    if column.is_nominal:
+        return [shortened(value_text(column, cell), 24) for cell in cells]
+    return ["missing" if text == "?" else text for text in format_cells(column, cells)]
