@@ -15,8 +15,8 @@ from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.experiments import cluster
 
 FILES = [str(bundled_sets()[name]) for name in ("peak.arff", "veteran.arff")]
-WORDS = ["experiment", *FILES, "-paper", "-schemes", "LR,NBR,CSONBR", "-I", "100", "-runs", "15"]
-RUNS = 2 * (2 + 15)
+WORDS = ["experiment", *FILES, "-paper", "-schemes", "LR,NBR,CSONBR", "-I", "60", "-runs", "12"]
+RUNS = 2 * (2 + 12)
 TABLES = ["results.csv", "results-ranks.csv", "results.md", "results.tex"]
 
 
@@ -94,6 +94,14 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_tables(expected, star
         assert len(saved_runs(tmp_path)) < RUNS
         assert client.wait(240) == 0
     assert tables(tmp_path) == expected
+
+    words = [*WORDS, "-S", "100", "-o", tmp_path, "-scheduler", address]
+    client = start("wekaplugin", *words, stderr=subprocess.PIPE, text=True)
+    wait_until(lambda: len(saved_runs(tmp_path)) > RUNS, client)
+    scheduler.kill()
+    message = f"wekaplugin: error: lost the scheduler at {address}; finished runs are saved\n"
+    assert client.communicate(timeout=240)[1] == message
+    assert client.returncode == 2
 
 
 def test_an_absent_scheduler_gets_a_message(tmp_path, capsys, monkeypatch):

@@ -39,7 +39,7 @@ def _run(
             client.submit(_work, held[job.dataset], job, __version__, pure=False, priority=-order): job
             for order, job in enumerate(jobs)
         }
-        for future in as_completed(list(futures)):
+        for future in as_completed(list(futures), loop=client.loop):
             job = futures.pop(future)
             try:
                 outcome, notices = future.result()
@@ -60,9 +60,8 @@ def _connected(address: str) -> Iterator[Any]:
         from distributed import Client
     except ImportError:
         raise SetupError('-scheduler needs Dask: pip install "dask[distributed]"') from None
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)  # its faults also arrive as exceptions
+    level = logging.root.manager.disable
+    logging.disable()  # Dask logs tracebacks of faults that also arrive as exceptions
     try:
         try:
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -71,7 +70,7 @@ def _connected(address: str) -> Iterator[Any]:
         with client:
             yield client
     finally:
-        logger.setLevel(level)
+        logging.disable(level)
 
 
 def _hold(problem: Problem) -> Problem:
