@@ -76,8 +76,8 @@ def write_table(path: Path, n_rows: int) -> float:
     return cells.nnz / (n_rows * len(names))
 
 
-def run_select(path: Path) -> tuple[float, float, list[str]]:
-    """Seconds and peak gigabytes of the whole command, and what it selects."""
+def run_select(path: Path) -> tuple[float, float, float, list[str]]:
+    """Seconds, CPU seconds and peak gigabytes of the whole command, and what it selects."""
     result = path.with_suffix(".json")
     command = ["select", str(path), "-c", f"{WORDS + 1}-last", "-num-slots", "2", "-json", str(result)]
     start = time.perf_counter()
@@ -86,30 +86,31 @@ def run_select(path: Path) -> tuple[float, float, list[str]]:
     seconds = time.perf_counter() - start
     if status:
         raise SystemExit("select failed")
-    return seconds, usage.ru_maxrss * 1024 / 1e9, json.loads(result.read_text())["selected"]
+    selected = json.loads(result.read_text())["selected"]
+    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9, selected
 
 
 def main() -> None:
     sizes = [int(word) for word in sys.argv[1:]] or [5_000, 50_000]
-    print("   rows  filled  seconds  time ratio    GB  planted  echoes  noise")
+    print("   rows  filled  seconds  CPU s  CPU ratio    GB  planted  echoes  noise")
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as writer:
         path, previous = Path(folder, "words.arff"), None
         for n_rows in [1_000, *sizes]:  # the first run only fills numba's cache
             # A child starts from its parent's peak memory, so the table is made in another process.
             filled = writer.submit(write_table, path, n_rows).result()
-            seconds, gigabytes, selected = run_select(path)
+            seconds, cpu, gigabytes, selected = run_select(path)
             if n_rows not in sizes:
                 continue
             planted, echoes, noise = (
                 sum(name.startswith(kind) for name in selected) for kind in ("planted", "echo", "noise")
             )
-            ratio = f"{seconds / previous:.1f}" if previous else ""
+            ratio = f"{cpu / previous:.1f}" if previous else ""
             print(
-                f"{n_rows:>7,}  {filled:6.2%}  {seconds:7.1f}  {ratio:>10}  {gigabytes:4.2f}  "
+                f"{n_rows:>7,}  {filled:6.2%}  {seconds:7.1f}  {cpu:5.1f}  {ratio:>9}  {gigabytes:4.2f}  "
                 f"{planted:>4}/{3 * PLANTED}  {echoes:6}  {noise:5}",
                 flush=True,
             )
-            previous = seconds
+            previous = cpu
 
 
 if __name__ == "__main__":

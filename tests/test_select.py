@@ -165,6 +165,7 @@ def test_json_keeps_the_keys_of_the_first_release(select):
     [
         ("auto93.arff", "is numeric, but select needs classes. For the regression schemes"),
         ("one.csv", "one.csv: the target 'y' has only one class, 'a'"),
+        ("penguins.csv -c Bird", "'Bird' has 327 classes in 327 rows"),
         ("iris.arff -ignore 1-4", "no attribute besides the target"),
         ("iris.arff -fill", "-fill needs -N"),
         ("iris.arff -N 0", "-N must be a whole number of at least 1"),

@@ -157,8 +157,8 @@ def test_bad_input_is_explained():
             estimator.fit(X, pd.Series(X[:, 0], name="price"))
     with pytest.raises(OptionError, match="method must be fractional or snb"):
         SNBClassifier(method="best").fit(X, y)
-    with pytest.raises(DataError, match="is the target an identifier"):
-        SNBClassifier().fit(np.ones((20_000, 1)), pd.Series(range(20_000), dtype="category"))
+    with pytest.raises(DataError, match=r"300 classes in 300 rows.*an identifier"):
+        SNBClassifier().fit(X, pd.Series(range(300), dtype="category"))
 
 
 @every_method

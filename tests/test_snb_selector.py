@@ -120,7 +120,7 @@ def test_an_ensemble_averages_its_members_probabilities():
         textbook.posterior(terms, np.isin(training.candidates, member) * 1.0, y) for member in members
     ]
     rows = parsimony.Rows(training, training.columns, y, np.arange(8))
-    assert rows.ensemble(members).T == pytest.approx(np.mean(expected, axis=0))
+    assert pytest.approx(np.mean(expected, axis=0)) == rows.ensemble(members).T
 
 
 def test_the_planted_words_are_selected(topics, selector):

@@ -1,7 +1,6 @@
 """Selective Naive Bayes as a scikit-learn classifier."""
 
 import warnings
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,13 @@ from sklearn.base import ClassifierMixin
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimators.explanation_snb import ExplainableSNB
-from wekaplugin.estimators.snb_base import SNBEstimator, column_weights, encode_target, importances
+from wekaplugin.estimators.snb_base import (
+    SNBEstimator,
+    column_weights,
+    encode_target,
+    importances,
+    seen_classes,
+)
 from wekaplugin.estimators.snb_parts import part_texts, share_lines
 from wekaplugin.estimators.snb_saved import bayes_state, restore_bayes
 from wekaplugin.options.snb import METHOD, PRIOR, SNB_OPTIONS
@@ -100,8 +105,7 @@ class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
         """The partitioned rows, and the target and its labels without the classes that no row has."""
         target, cells, labels = encode_target(y)
         data, cells = self._start_fit(X, cells)
-        seen, classes = np.unique(cells.astype(np.intp), return_inverse=True)
-        target = replace(target, labels=tuple(target.labels[j] for j in seen))
+        target, seen, classes = seen_classes(target, cells)
         return self._train(self._columns(data), classes), target, labels[seen]
 
     def _adopt(self, bayes: WeightedBayes, levels: np.ndarray) -> None:

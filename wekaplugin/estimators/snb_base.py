@@ -1,6 +1,7 @@
 """What the Selective Naive Bayes classifier and selector share."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from wekaplugin.snb.model import WeightedBayes
 from wekaplugin.snb.preparation import prepare
 from wekaplugin.snb.training import Training
 
+_FEW_CLASSES = 100
 _MOST_SCORES = 2**28  # rows times classes: several such arrays of float64 are held at once
 
 
@@ -33,11 +35,6 @@ class SNBEstimator(Estimator):
 
     def _train(self, columns: Columns, classes: np.ndarray) -> Training:
         """Partition the attributes. `classes` count from 0, without gaps."""
-        n_classes = int(classes.max()) + 1
-        if len(classes) * n_classes > _MOST_SCORES:
-            raise DataError(
-                f"{n_classes:,} classes are too many for {len(classes):,} rows; is the target an identifier?"
-            )
         nominal = np.array([attribute.is_nominal for attribute in self.attributes_], bool)
         slots = count_slots(self.n_jobs)
         preparation = prepare(columns, nominal, classes, self.prior, slots)
@@ -56,6 +53,17 @@ def encode_target(y: Any) -> tuple[Attribute, np.ndarray, np.ndarray]:
         f"Unknown label type: the target{name} is continuous, but SNB needs classes; "
         "use CSONBRegressor, PooledNBRegressor or NBRegressor"
     )
+
+
+def seen_classes(target: Attribute, cells: np.ndarray) -> tuple[Attribute, np.ndarray, np.ndarray]:
+    """The target without the labels that no row has, the old codes of the others, and each row's new code."""
+    seen, classes = np.unique(cells.astype(np.intp), return_inverse=True)
+    if len(seen) > max(_FEW_CLASSES, len(cells) / 2) or len(cells) * len(seen) > _MOST_SCORES:
+        raise DataError(
+            f"the target {target.name!r} has {len(seen):,} classes in {len(cells):,} rows, too many; "
+            "is it an identifier, or a number?"
+        )
+    return replace(target, labels=tuple(target.labels[j] for j in seen)), seen, classes
 
 
 def column_weights(bayes: WeightedBayes, n_columns: int) -> np.ndarray:

@@ -14,7 +14,13 @@ from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimators import inputs
 from wekaplugin.estimators.explanation_snb import ExplainableSelector
-from wekaplugin.estimators.snb_base import SNBEstimator, column_weights, encode_target, importances
+from wekaplugin.estimators.snb_base import (
+    SNBEstimator,
+    column_weights,
+    encode_target,
+    importances,
+    seen_classes,
+)
 from wekaplugin.estimators.snb_saved import bayes_state, restore_bayes
 from wekaplugin.options.snb import FREE_SIZE, METHOD, PENALTY_SCALE, PRIOR, SELECTOR_OPTIONS
 from wekaplugin.parallel import count_slots
@@ -161,12 +167,11 @@ class SNBSelector(SelectorMixin, SNBEstimator, ExplainableSelector):
         self, columns: Columns, target: Attribute, cells: np.ndarray
     ) -> tuple[Attribute, Training]:
         known = ~np.isnan(cells)
-        seen, classes = np.unique(cells[known].astype(np.intp), return_inverse=True)
+        target, seen, classes = seen_classes(target, cells[known])
         if len(seen) < 2:
-            found = f"only one class, {target.labels[seen[0]]!r}" if len(seen) else "no known value"
+            found = f"only one class, {target.labels[0]!r}" if len(seen) else "no known value"
             raise DataError(f"the target {target.name!r} has {found}, so there is nothing to select for")
-        attribute = Attribute(target.name, "nominal", tuple(target.labels[j] for j in seen))
-        return attribute, self._train(columns.take(known), classes)
+        return target, self._train(columns.take(known), classes)
 
     def _joint_map(self, columns: Columns, cells: np.ndarray) -> np.ndarray:
         """The MAP flags of the concatenated target, on the rows that have all labels."""
