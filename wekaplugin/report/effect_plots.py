@@ -49,13 +49,14 @@ def effect_gallery(effects: pd.DataFrame, attributes: Sequence[Attribute], targe
     lines = {a.name: _commonest(lines[a.name]) if a.is_nominal else lines[a.name] for a in attributes}
     limits = style.padded(np.concatenate([[0], *(own["effect"] / unit for own in lines.values())]))
     show = difference_format(target, (limits[1] - limits[0]) * unit / 3)
+    wider = _with_room(limits, [signed(show(limit * unit)) for limit in limits])
 
     def draw(attribute: Attribute, axes: Axes) -> None:
         own = lines[attribute.name]
         if attribute.is_nominal:
             own = own.sort_values("effect", ascending=False) if len(attribute.labels) > _MOST_LABELS else own
             texts = [signed(show(effect)) for effect in own["effect"]]
-            _bars(axes, own["label"], own["effect"] / unit, texts, 16, limits)
+            _bars(axes, own["label"], own["effect"] / unit, texts, 16, wider)
             axes.set_xlabel(f"Effect on {label(name, 20)}")
         else:
             _curve(axes, attribute, own, unit)
@@ -92,11 +93,16 @@ def _bars(
     thickness = 0.66 if limits is None else min(0.66, 0.17 * len(places))  # effects share one height
     bars = axes.barh(places, values, thickness, color=[ORANGE if value < 0 else BLUE for value in values])
     axes.bar_label(bars, texts, padding=3, fontsize=FONT_SIZE - 1, color=MUTED)
-    low, high = limits or style.padded(np.r_[0, values], 0)
-    room = (high - low) * min(0.035 * (2 + max(map(len, texts), default=0)), 0.45)
-    axes.set_xlim(low - room if low < 0 else 0, high + room)
+    axes.set_xlim(limits or _with_room(style.padded(np.r_[0, values], 0), texts))
     axes.axvline(0, color=FAINT, linewidth=0.8)
-    axes.locator_params(axis="x", nbins=4)
+    axes.locator_params(axis="x", nbins=5 if np.abs(axes.get_xlim()).max() < 1e4 else 3)
+
+
+def _with_room(limits: tuple[float, float], texts: Sequence[str]) -> tuple[float, float]:
+    """For the figures at the ends of bars."""
+    low, high = limits
+    room = (high - low) * min(0.035 * (2 + max(map(len, texts), default=0)), 0.45)
+    return low - room if low < 0 else 0, high + room
 
 
 def _curve(axes: Axes, attribute: Attribute, lines: pd.DataFrame, unit: float) -> None:

@@ -111,7 +111,6 @@ def add_search(
         "and may hold impossible values.",
     )
     if real is not None:
-        page.note("A hollow mark lies beyond the edge of its plot.")
         page.add(surrogates_over(model, real, shown[:_SURROGATE_PANELS]))
     table = _surrogate_table(model, explanation, shown)
     if len(table.rows) > _SURROGATES_IN_SIGHT:

@@ -55,7 +55,7 @@ class Gallery:
         if self.legend:
             figure.legend(
                 [Patch(color=colour) for colour in self.legend.values()],
-                [label(name, 20) for name in self.legend],
+                [label(name, 20 if len(self.legend) > 2 else 40) for name in self.legend],
                 loc="outside lower center",
                 ncols=legend_columns,
                 frameon=False,

@@ -67,7 +67,17 @@ def surrogate_gallery(surrogates: np.ndarray, real: np.ndarray, columns: Sequenc
         axes.set(xlabel=label(pair[0][0].name, 28), ylabel=label(pair[1][0].name, 26))
 
     panels = [Panel(column.name, partial(draw, j), height=2.6) for j, column in enumerate(columns[:-1])]
-    return Gallery(panels, {"real rows": FAINT, "artificial rows": ORANGE})
+    numeric = [j for j, column in enumerate(columns) if not column.is_nominal]
+    any_beyond = any(
+        (np.abs(_held(surrogates[:, j], sample[:, j]) - surrogates[:, j]) > 0).any() for j in numeric
+    )
+    own_name = "artificial rows" + " (hollow: off the scale)" * any_beyond
+    return Gallery(panels, {"real rows": FAINT, own_name: ORANGE})
+
+
+def _held(own: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """One row that has flown far off must not squeeze the real ones into a line."""
+    return np.clip(own, *style.padded(real if np.isfinite(real).any() else own, 0.5))
 
 
 def _placed(
@@ -84,8 +94,7 @@ def _placed(
         real, own = (places[np.nan_to_num(cells, nan=-1).astype(np.intp)] for cells in (real, own))
         spread = (np.arange(len(own)) * 0.618 % 1 - 0.5) * 0.6  # successive rows land far apart
         return real + random.uniform(-0.3, 0.3, len(real)), own + spread, np.zeros(len(own), bool)
-    # One row that has flown far off must not squeeze the real ones into a line.
-    held = np.clip(own, *style.padded(real if np.isfinite(real).any() else own, 0.5))
+    held = _held(own, real)
     both = style.plotted(axis, column, np.r_[real, held])
     set_limits(*style.padded(both))
     return both[: len(real)], both[len(real) :], (held != own) & ~np.isnan(own)
