@@ -40,6 +40,12 @@ def test_released_files_open_whole(name, expected):
     assert "ward" in model.describe()
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["snb-1-classifier.json", "snb-1-selector.json"])
+def test_loading_raises_no_notice_about_rows_that_the_user_never_gave(name):
+    assert load_model(SAMPLES / name).n_features_in_ > 0
+
+
 def test_every_format_version_has_a_sample():
     versions = {json.loads((SAMPLES / name).read_text())["format_version"] for name in PREDICTED_WHEN_SAVED}
     assert versions == set(range(1, FORMAT_VERSION + 1))

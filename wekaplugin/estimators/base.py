@@ -57,12 +57,11 @@ class Estimator(BaseEstimator, ABC):
         self._restore(state)
 
     def _try_out(self) -> None:
-        """Apply a restored model to zeros and to missing values; raises if its parts do not fit together."""
-        cells = np.repeat([[0.0], [np.nan]], len(self.attributes_), axis=1)
-        rows = Dataset(self.attributes_, cells, np.ones(2))
+        """Apply a restored model to one row of zeros; raises if its parts do not fit together."""
+        row = Dataset(self.attributes_, np.zeros((1, len(self.attributes_))), np.ones(1))
         with np.errstate(all="ignore"):
             for method in ("predict", "predict_proba", "transform"):
-                result = getattr(self, method)(rows) if hasattr(self, method) else None
+                result = getattr(self, method)(row) if hasattr(self, method) else None
                 if isinstance(result, np.ndarray) and result.dtype.kind == "f" and np.isnan(result).any():
                     raise ValueError("it predicts no number")
 

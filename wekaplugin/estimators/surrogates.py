@@ -137,6 +137,8 @@ class SurrogateEstimator(Explainable):
         self._learner = None
         if "learner" in state:
             columns, fill = (*self.attributes_, self.target_), np.array(state["learner"]["fill"], np.float64)
+            if fill.shape != (len(self.attributes_),) or not np.isfinite(fill).all():
+                raise ValueError("it lacks a number to stand for each missing value")
             self._learner = Learner(state["learner"]["estimator"], columns, fill)
             self.estimator_ = self._learner.fit(self._table)
 
