@@ -17,7 +17,7 @@ from wekaplugin.estimators import persistence
 SAMPLES = sorted(
     path
     for path in (Path(__file__).parent / "samples").glob("*.json")
-    if json.loads(path.read_bytes()).get("format") == persistence.FORMAT
+    if f'"{persistence.FORMAT}"' in path.read_text("utf-8")[:50]
 )
 BODY = ("class", "options", "header", "fitted")
 REMOVED = object()
@@ -107,3 +107,19 @@ def test_a_rewritten_model_is_refused_or_works(load, sample, random):
 @each_sample
 def test_renewing_the_checksum_does_not_itself_damage_a_model(load, sample):
     use(load(edited(sample, ("written_by",), "another program")))
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "replacement"),
+    [
+        ("model-1-nbr", ("posterior", "terms", -1, "points", "x_index", 0), 2**31 - 1),
+        ("model-1-csonbr", ("posterior", "prior", "counts", -1), -1),
+        ("model-1-csonbr-ridge", ("learner", "fill"), None),
+        ("model-1-csonb", ("classes", -1), REMOVED),
+        ("snb-1-selector", ("curve",), 1),
+        ("snb-1-selector", ("refitted", -1, "target"), []),
+        ("snb-1-selector", ("refitted", 0, "used", -1, "cuts", 0), None),
+    ],
+)
+def test_impossible_numbers_are_refused(load, name, place, replacement):
+    assert load(edited(SAMPLES[0].with_stem(name), ("fitted", *place), replacement)) is None

@@ -129,6 +129,9 @@ def _build(body: dict[str, Any]) -> Estimator:
         raise ValueError("its classes do not fit its header")
     # Parts that do not fit together should fail now, under the file's name, rather than on the user's rows.
     model._try_out()
+    if not hasattr(model, "predict"):  # most of a selector serves only to explain it
+        model.describe()
+        model.explain_global()  # type: ignore[attr-defined]
     return model
 
 
