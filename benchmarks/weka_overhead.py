@@ -34,7 +34,7 @@ def predict_singly(classifier, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     data = read_dataset(arguments.data / "modern" / "wine-red.arff")
     rows, (X, y) = to_instances(data, -1), data.xy()
@@ -50,7 +50,7 @@ def main():
         python, weka = best_in_turns(fits, arguments.repeats)
         batch = 1000 * seconds(partial(classifier.distributionsForInstances, rows)) / len(rows)
         alone = 1000 * seconds(partial(predict_singly, classifier, few)) / len(few)
-        cells = f"{python:.2f} s | {weka:.2f} s | {weka / python:.2f} | {batch:.2f} ms | {alone:.1f} ms"
+        cells = f"{python:.3g} s | {weka:.3g} s | {weka / python:.2f} | {batch:.2f} ms | {alone:.1f} ms"
         print(f"| {name.partition('.')[2]} | {cells} |", flush=True)
 
 

@@ -86,6 +86,7 @@ def run(panel, last_words):
 
 def screenshot(panel, path):
     area, window = next(showing("javax.swing.JTextArea", panel)), next(showing("javax.swing.JFrame"))
+    on_swing_thread(lambda: next(showing("javax.swing.JSplitPane", panel)).setDividerLocation(368))
     start = area.getText().index("=== Classifier model")
     on_swing_thread(lambda: area.getParent().setViewPosition(area.modelToView(start).getLocation()))
     click("Choose")

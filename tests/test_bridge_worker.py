@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from weka_tools import CSONBR, NBR, find_worker, is_idle, is_running, wait_until, wait_until_busy
 
-from wekaplugin import __version__, read_dataset
+from wekaplugin import NBRegressor, __version__, read_dataset
 from wekaplugin.bridge import wire
 from wekaplugin.bridge.baselines import make_classifier
 from wekaplugin.bridge.cache import Cache
@@ -65,6 +65,7 @@ def test_a_dead_worker_fails_its_fit_and_the_next_takes_over_the_models(rows):
     worker.kill()
     with pytest.raises(jpype.JException, match=r"The Python worker died.*Run the scheme again"):
         finish(endless)
+    assert str(model) == NBRegressor().fit(*read_dataset(PEAK).xy()).describe()
     np.testing.assert_array_equal(predictions(model, rows), before)
     assert find_worker().pid != worker.pid
 

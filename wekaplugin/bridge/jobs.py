@@ -80,6 +80,9 @@ class Jobs:
             case ["ask", key, question, cells, arguments, *saved]:
                 model = self._restore(key, *saved[0]) if saved else self._cache.get(key)
                 return ["done", model.answer(question, cells, arguments)] if model else ["unknown model"]
+            case ["describe", key, *saved]:
+                model = self._restore(key, *saved[0]) if saved else self._cache.get(key)
+                return ["done", model.estimator.describe()] if model else ["unknown model"]
             case ["evolve", words, table]:
                 return ["done", *_evolve(words, *_training(*table), ask_java)]
             case ["rank", words, table]:
@@ -96,7 +99,7 @@ class Jobs:
         text = model_to_text(estimator)
         key = hashlib.sha256(repr((text, target, data.attributes[target])).encode()).hexdigest()
         self._cache.put(key, Fitted(estimator, target, data.attributes[target]), len(text) + _BYTES_PER_MODEL)
-        return [key, text, self._describe(estimator)]
+        return [key, text, self._notices()]
 
     def _restore(self, key: str, text: str, header: list[Any]) -> Fitted:
         data, target = _training(*header)
@@ -106,7 +109,8 @@ class Jobs:
 
     def _select(self, words: Sequence[str], prior: str, data: Dataset, target: int) -> list[Any]:
         selector = SNBSelector(prior=prior, **keywords("SNBSearch", words)).fit(*data.separate(target))
-        return [np.flatnonzero(np.insert(selector.get_support(), target, False)), self._describe(selector)]
+        chosen = np.flatnonzero(np.insert(selector.get_support(), target, False))
+        return [chosen, selector.describe() + self._notices()]
 
     def _prepare(self, key: str, words: Sequence[str], table: list[Any]) -> Callable[[np.ndarray], float]:
         data, target = _training(*table)
@@ -118,8 +122,8 @@ class Jobs:
         self._cache.put(key, merit, 16 * data.values.size + _BYTES_PER_MODEL)
         return merit
 
-    def _describe(self, estimator: Any) -> str:
-        return "\n\n".join([estimator.describe(), *(f"Notice: {text}" for text in self._this_thread.notices)])
+    def _notices(self) -> str:
+        return "".join(f"\n\nNotice: {text}" for text in self._this_thread.notices)
 
     def _note(self, message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
         if issubclass(category, DataWarning) and hasattr(self._this_thread, "notices"):

@@ -15,14 +15,15 @@ public final class PythonModel implements Serializable {
   private final Instances header;
   private final String key;
   private final String savedModel;
-  private final String description;
+  private final String notices;
+  private String description;
 
   public PythonModel(Settings settings, Instances data) throws WekaException, InterruptedException {
     Call.Reply reply = Call.run("fit", settings.scheme, Arrays.asList(settings.words()), Tables.training(data));
     header = new Instances(data, 0);
     key = reply.text(0);
     savedModel = reply.text(1);
-    description = reply.text(2);
+    notices = reply.text(2);
   }
 
   /** The model of a scheme that may not have been built. */
@@ -53,9 +54,20 @@ public final class PythonModel implements Serializable {
     return ask("interval", Collections.singletonList(row), coverage);
   }
 
+  /** Python writes the text on demand: that can take longer than the fit, and most folds are never shown. */
   @Override
   public String toString() {
-    return description;
+    try {
+      if (description == null) {
+        description = call("describe", key).text(0);
+      }
+      return description + notices;
+    } catch (WekaException failure) {
+      return "The model cannot be shown. " + failure.getMessage();
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+      return "Stopped before the model could be shown.";
+    }
   }
 
   private double[] ask(String question, List<Instance> rows, double... arguments)
@@ -67,12 +79,17 @@ public final class PythonModel implements Serializable {
       throw new WekaException("The model has " + header.numAttributes() + " attributes, but these rows have "
           + rows.get(0).numAttributes() + ".");
     }
-    Object cells = Tables.cells(rows, header.numAttributes());
-    Call.Reply reply = Call.run("ask", key, question, cells, arguments);
-    if (reply.kind.equals("unknown model")) {
-      Object saved = Arrays.asList(savedModel, Tables.training(header));
-      reply = Call.run("ask", key, question, cells, arguments, saved);
+    return call("ask", key, question, Tables.cells(rows, header.numAttributes()), arguments).numbers(0);
+  }
+
+  /** A worker that lacks the model is asked again, with the model at the request's end. */
+  private Call.Reply call(Object... request) throws WekaException, InterruptedException {
+    Call.Reply reply = Call.run(request);
+    if (!reply.kind.equals("unknown model")) {
+      return reply;
     }
-    return reply.numbers(0);
+    Object[] longer = Arrays.copyOf(request, request.length + 1);
+    longer[request.length] = Arrays.asList(savedModel, Tables.training(header));
+    return Call.run(longer);
   }
 }
