@@ -7,7 +7,6 @@ from wekaplugin.errors import DataWarning
 from wekaplugin.estimators.base import resolve_seed
 from wekaplugin.estimators.inputs import encode_numeric_target
 from wekaplugin.estimators.regressor import PosteriorRegressor
-from wekaplugin.estimators.text import align_columns
 from wekaplugin.options.pooled import POOLED_OPTIONS
 from wekaplugin.parallel import count_slots
 from wekaplugin.pooled.model import PooledPosterior
@@ -32,6 +31,7 @@ class PooledNBRegressor(PosteriorRegressor):
     """
 
     _options = POOLED_OPTIONS
+    _density_points = None
     prediction = "mean"
     posterior_: PooledPosterior
 
@@ -65,13 +65,10 @@ class PooledNBRegressor(PosteriorRegressor):
         return self
 
     def _describe(self) -> str:
-        terms = self.posterior_.terms
-        title = (
+        return (
             f"PooledNBR: naive Bayes for regression (posterior mean of {self.target_.name}), "
-            f"with {len(terms):,} of {len(self.attributes_):,} attributes"
+            f"with {len(self.posterior_.terms):,} of {len(self.attributes_):,} attributes"
         )
-        lines = [[self.attributes_[j].name, str(len(term.knots))] for j, term in terms.items()]
-        return f"{title}\n\n{align_columns([['Attribute', 'Knots'], *lines])}"
 
     def _state(self) -> dict[str, Any]:
         return {"posterior": self.posterior_.state()}

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MOST_LABELS = 256
 REACH = 0.5
 """A term follows its trend for this share of the training range beyond each end, and is level after that."""
 
@@ -18,13 +17,15 @@ class Knots:
 
     @classmethod
     def of(cls, column: np.ndarray, is_nominal: bool, most: int) -> "Knots":
-        """Knots for the training cells, or none if they never vary. `most` limits a numeric attribute's."""
+        """At most `most` knots for the training cells, and two outer ones. None if the cells never vary."""
         known = column[~np.isnan(column)]
+        if not is_nominal:
+            known = fenced(known)
         values, counts = np.unique(known, return_counts=True)
         if len(values) < 2:
             return cls(np.empty(0), is_nominal)
         if is_nominal:
-            return cls(np.sort(values[np.argsort(-counts, kind="stable")[:MOST_LABELS]]), True)
+            return cls(np.sort(values[np.argsort(-counts, kind="stable")[:most]]), True)
         if len(values) > most:
             # Half by rows and half by distinct values, so that ties do not use the knots up.
             share = np.cumsum(counts / len(known) + 1 / len(values))
@@ -55,3 +56,20 @@ class Knots:
         rows = table[left] * (1 - share[:, None]) + table[right] * share[:, None]
         rows[left < 0] = 0
         return rows
+
+
+def fenced(values: np.ndarray) -> np.ndarray:
+    """`values` with gross errors pulled in: the odd one that lies three ranges beyond all the others."""
+    if len(values) < 20:
+        return values
+    odd = 1 + len(values) // 500
+    low, high = np.partition(values, [odd, -1 - odd])[[odd, -1 - odd]]
+    if low == high:
+        return values
+    inside = values[(values >= low - 3 * (high - low)) & (values <= high + 3 * (high - low))]
+    return np.clip(values, inside.min(), inside.max())
+
+
+def rounded(scaled: np.ndarray) -> np.ndarray:
+    """Without the last bits, in which the same data in other units differ. The sampler would amplify them."""
+    return scaled.astype(np.float32).astype(np.float64)

@@ -1,13 +1,32 @@
 """From training rows to one pooled model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.linear_model import RidgeCV
+from threadpoolctl import threadpool_limits
 
-from wekaplugin.pooled.knots import Knots
+from wekaplugin import progress
+from wekaplugin.parallel import Pool
+from wekaplugin.pooled import refinement
+from wekaplugin.pooled.additive import LeastSquares
+from wekaplugin.pooled.axis import Axis
+from wekaplugin.pooled.design import Design
+from wekaplugin.pooled.knots import fenced
+from wekaplugin.pooled.member import Fold, Member, held_out_sums, split_rows
 from wekaplugin.pooled.model import PooledPosterior, Term
+from wekaplugin.pooled.pooling import Jury
+from wekaplugin.pooled.scoring import ON_DENSITY, ON_ERROR
+from wekaplugin.pooled.screening import screen
+
+MOST_ATTRIBUTES = 400
+MOST_WEIGHTS = 1000
+"""About this many in one additive fit, whose time grows with their cube."""
+
+_LEAST_CELLS_FOR_THREADS = 5000
 
 
 @dataclass(frozen=True)
@@ -18,22 +37,145 @@ class Settings:
     slots: int
 
 
+@dataclass(frozen=True, eq=False)
+class _AdditiveJob:
+    design: Design
+    warped: np.ndarray
+    max_features: int | None
+    seconds: float
+
+
 def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Settings) -> PooledPosterior:
-    """An additive ridge regression, with its leave-one-out error as the posterior's spread."""
-    origin, span = float(y.min()), float(np.ptp(y))
-    if not span:
-        return PooledPosterior.constant(origin)
-    scaled, nodes = (y - origin) / span, np.linspace(-0.5, 1.5, 481)
-    knots = {j: Knots.of(X[:, j], nominal, 4) for j, nominal in enumerate(is_nominal)}
-    bases = {j: np.eye(len(own)) for j, own in knots.items() if len(own)}
-    for j, basis in bases.items():
-        bases[j] = basis - knots[j].interpolate(basis, X[:, j]).mean(axis=0)
-    columns = {j: knots[j].interpolate(basis, X[:, j]) for j, basis in bases.items()}
-    used = sorted(sorted(bases, key=lambda j: -np.abs(scaled @ columns[j]).sum())[: settings.max_features])
-    features = np.column_stack([np.zeros(len(y)), *(columns[j] for j in used)])
-    ridge = RidgeCV(np.logspace(-3, 3, 13)).fit(features, scaled)
-    variance = max(-ridge.best_score_, 1e-5)
-    weights = np.split(ridge.coef_, np.cumsum([1, *(len(knots[j]) for j in used)]))[1:]
-    terms = {j: Term(knots[j], bases[j] @ own[:, None]) for j, own in zip(used, weights, strict=False)}
-    prior = -0.5 * (nodes - ridge.intercept_) ** 2 / variance
-    return PooledPosterior(origin, nodes * span, prior, nodes[None] / variance, terms)
+    if not np.ptp(y):
+        return PooledPosterior.constant(float(y[0]))
+    with _one_blas_thread(), progress.task("Pooling fits", 2 + len(refinement.STYLES)) as advance:
+        started, limit = time.monotonic(), settings.time_limit or np.inf
+        random = np.random.default_rng(settings.seed)
+        slots = settings.slots if X.size >= _LEAST_CELLS_FOR_THREADS else 1
+        axis = Axis.of(fenced(y))
+        design, folds = _lay_out(X, is_nominal, axis, limit, random)
+        curves = axis.warps()
+        job = _AdditiveJob(design, axis.at_targets(curves), settings.max_features, limit)
+        folds, members, shares = _fit_additive(job, folds, axis, random, slots)
+        jury = Jury(design, folds, axis, curves)
+        model = jury.pool(members, shares, ON_DENSITY, started + 0.6 * limit)
+        advance()
+        if refinement.STYLES and len(folds[-1].columns) and time.monotonic() < started + 0.6 * limit:
+            jury = replace(
+                jury, curves=np.vstack([curves, axis.ruler(model.precision).waves(refinement.WAVES)])
+            )
+            members = [model.widened(refinement.WAVES)]
+            for done, style in enumerate(refinement.STYLES):
+                now = time.monotonic()
+                deadline = now + (started + 0.8 * limit - now) / (len(refinement.STYLES) - done)
+                members.append(refinement.refine(jury, members[0], style, random, slots, deadline))
+                advance()
+            model = jury.pool(members, [1, *[2] * len(refinement.STYLES)], ON_ERROR, started + 0.9 * limit)
+        return _assemble(jury, jury.calibrate(jury.prune(model, started + limit)))
+
+
+def _lay_out(
+    X: np.ndarray, is_nominal: Sequence[bool], axis: Axis, limit: float, random: np.random.Generator
+) -> tuple[Design, list[Fold]]:
+    """A short time limit means fewer weights and attributes, since a linear solve cannot stop halfway."""
+    weights = MOST_WEIGHTS * min(1, np.sqrt(limit / 10))
+    most = int(max(min(max(len(X), 100), MOST_ATTRIBUTES * weights / MOST_WEIGHTS), 30))
+    splits = split_rows(axis.targets, random)
+    screened = screen(X, is_nominal, axis.targets, [rows for rows, _ in splits], most)
+    design = Design.of(
+        X, is_nominal, np.unique(np.concatenate(screened)), weights / max(len(screened[-1]), 1)
+    )
+    attributes = [column.attribute for column in design.columns]
+    columns = (np.flatnonzero(np.isin(attributes, own)) for own in screened)
+    return design, [Fold(*split, own) for split, own in zip(splits, columns, strict=True)]
+
+
+def _fit_additive(
+    job: _AdditiveJob, folds: list[Fold], axis: Axis, random: np.random.Generator, slots: int
+) -> tuple[list[Fold], list[Member], list[float]]:
+    """Two members for each warp, and their shares. Under `max_features` the folds lose columns.
+
+    An estimate s of the warp T, with held-out variance v, is the log posterior (s T - T^2 / 2) / v + log T'.
+    """
+    job = replace(job, seconds=0.3 * job.seconds / -(-len(folds) // slots))
+    with Pool(job, slots) as pool:
+        fits = pool.map(_fit_fold, zip(folds, random.spawn(len(folds)), strict=True))
+    folds, tables = [fold for fold, _ in fits], np.array([table for _, table in fits])
+    estimates = held_out_sums(job.design, folds, tables)
+    warps, held = axis.warps(), job.warped[np.concatenate([fold.held for fold in folds])]
+    members, shares = [], []
+    for index in range(tables.shape[2]):
+        warp = index % len(warps)
+        curve, slope = warps[warp], np.gradient(warps[warp], axis.nodes)
+        # No narrower than the nodes can show, or the mean would jump from one to the next.
+        floor = 0.3 * np.mean(np.interp(axis.targets, axis.nodes, np.gradient(curve)) ** 2)
+        error = np.mean((estimates[:, index] - held[:, warp]) ** 2)
+        variance = max(error, floor)
+        shares.append((2 if index < len(warps) else 1) * variance / max(error, 1e-8 * floor))
+        own = tables[:, :, index, None] * np.eye(len(warps))[warp] / variance
+        members.append(Member(own, np.log(slope) - curve**2 / (2 * variance), slope**2 / variance))
+    return folds, members, shares
+
+
+def _fit_fold(job: _AdditiveJob, task: tuple[Fold, np.random.Generator]) -> tuple[Fold, np.ndarray]:
+    """A table with a column for each warp's Bayes average, and then for each warp's ridge regression."""
+    (fold, random), deadline = task, time.monotonic() + job.seconds
+    table = np.zeros((job.design.starts[-1] + 1, 2 * job.warped.shape[1]))
+    if not len(fold.columns):
+        table[-1] = np.tile(job.warped[fold.train].mean(axis=0), 2)
+        return fold, table
+    affordable = max(500, job.seconds * 5e7 / (len(fold.columns) + 3) ** 2)
+    rows = (
+        fold.train
+        if len(fold.train) <= affordable
+        else random.choice(fold.train, int(affordable), replace=False)
+    )
+    design, warped = job.design.take(rows), job.warped[rows]
+    system = LeastSquares.of(design.select(fold.columns), warped)
+    if job.max_features is not None and job.max_features < len(fold.columns):
+        fold = replace(
+            fold, columns=fold.columns[system.best_columns(warped.shape[1] // 2, job.max_features)]
+        )
+        system = LeastSquares.of(design.select(fold.columns), warped)
+    rounds = (10 if len(system.gram) < 500 else 5) * (1 if len(fold.held) else 2)
+    table[job.design.slots(fold.columns)] = np.c_[
+        system.bayes_average(rounds, random, deadline), system.ridge()
+    ]
+    return fold, table
+
+
+def _assemble(jury: Jury, model: Member) -> PooledPosterior:
+    """Half the fit on all rows, and half the mean of the folds' fits, if they use the same attributes."""
+    design, axis, folds = jury.design, jury.axis, jury.folds
+    table = model.tables[-1]
+    if all(np.array_equal(fold.columns, folds[-1].columns) for fold in folds):
+        table = (table + model.tables[:-1].mean(axis=0)) / 2
+    terms = {
+        column.attribute: Term(column.knots, table[design.block(j)].copy())
+        for j, column in enumerate(design.columns)
+        if table[design.block(j)].any()
+    }
+    prior = model.base + table[-1] @ jury.curves
+    return PooledPosterior(axis.origin, axis.span * axis.nodes, prior - prior.max(), jury.curves, terms)
+
+
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_users = 0
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently on more threads. Its limit is the whole process's, so the last fit lifts it."""
+    global _blas_users
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit.enter_context(threadpool_limits(1, "blas"))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.close()
