@@ -75,7 +75,7 @@ def _plot(found: Standings, experiment: Experiment) -> Gallery | Panel:
     are_ratios = not is_gain and len(table.columns) > 1
     meaning = f"{measure} ({'higher' if is_gain else 'lower'} is better)"
     if are_ratios:  # errors come in each data set's own units
-        table = table.div(table.pop(baseline), axis=0)
+        table = table.div(table[baseline], axis=0)
         table = table.where(np.isfinite(table) & (table > 0))
         meaning = f"{measure} divided by {baseline}'s (lower is better)"
     best = table.rank(axis=1, ascending=not is_gain).mean().sort_values(kind="stable").index[: len(COLOURS)]

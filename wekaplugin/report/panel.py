@@ -46,7 +46,7 @@ class Gallery:
         legend_columns = max(1, int(width * across // 1.7))
         legend_height = 0.25 * math.ceil(len(self.legend) / legend_columns)
         figure = Figure(figsize=(width * across, sum(heights) + legend_height), layout="constrained")
-        grid = figure.add_gridspec(len(lines), across, height_ratios=heights)
+        grid = figure.add_gridspec(len(lines), across, height_ratios=heights, hspace=0.08, wspace=0.04)
         for place, panel in enumerate(self.panels):
             axes = dress(figure.add_subplot(grid[place]))
             title = ": ".join(filter(None, [label(panel.title, int(width * 6.5)), label(panel.figure, 40)]))

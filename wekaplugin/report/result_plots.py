@@ -188,9 +188,16 @@ def standings_gallery(title: str, table: pd.DataFrame, meaning: str, *, are_rati
 
     def draw(axes: Axes) -> None:
         places = name_rows(axes, table.index)
-        for (name, colour), marker in zip(legend.items(), _MARKERS, strict=False):
+        nudges = (np.arange(len(legend)) - (len(legend) - 1) / 2) * 0.4 / len(legend)  # so that ties show
+        for (name, colour), marker, nudge in zip(legend.items(), _MARKERS, nudges, strict=False):
             axes.plot(
-                table[name], places, marker, color=colour, markersize=6, alpha=0.85, label=label(name, 30)
+                table[name],
+                places + nudge,
+                marker,
+                color=colour,
+                markersize=6,
+                alpha=0.85,
+                label=label(name, 30),
             )
         if are_ratios:
             axes.axvline(1, color=FAINT, linewidth=1, zorder=1)
