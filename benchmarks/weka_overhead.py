@@ -34,7 +34,7 @@ def predict_singly(classifier, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=2)
     arguments = parser.parse_args()
     data = read_dataset(arguments.data / "modern" / "wine-red.arff")
     rows, (X, y) = to_instances(data, -1), data.xy()

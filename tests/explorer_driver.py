@@ -27,7 +27,11 @@ def showing(class_name, root=None):
 
 
 def buttons(text):
-    return [button for button in showing("javax.swing.JButton") if (button.getText() or "").startswith(text)]
+    return [
+        button
+        for button in showing("javax.swing.AbstractButton")
+        if (button.getText() or "").startswith(text)
+    ]
 
 
 def click(text, index=0):
@@ -85,11 +89,15 @@ def run(panel, last_words):
 
 
 def screenshot(panel, path):
+    set_iterations(panel, 1000)
+    click("Use training set")
+    run(panel, "Evaluation on training set")
     area, window = next(showing("javax.swing.JTextArea", panel)), next(showing("javax.swing.JFrame"))
-    on_swing_thread(lambda: next(showing("javax.swing.JSplitPane", panel)).setDividerLocation(368))
     start = area.getText().index("=== Classifier model")
     on_swing_thread(lambda: area.getParent().setViewPosition(area.modelToView(start).getLocation()))
     click("Choose")
+    menu = wait_until(lambda: next(showing("javax.swing.JPopupMenu"), None))
+    on_swing_thread(lambda: menu.setPopupSize(268, 540))  # clear of the output
     time.sleep(2)
     image = JClass("java.awt.Robot")().createScreenCapture(window.getBounds())
     JClass("javax.imageio.ImageIO").write(image, "png", JClass("java.io.File")(path))
@@ -102,7 +110,7 @@ def main(numeric, nominal, picture=None):
     window = wait_until(lambda: next(showing("javax.swing.JFrame"), None))
     on_swing_thread(lambda: window.setBounds(0, 0, 1320, 820))
     panel = open_tab("Classify")
-    seen = {"path": choose("CSONBR"), "tip": set_iterations(panel, 1000 if picture else 20)}
+    seen = {"path": choose("CSONBR"), "tip": set_iterations(panel, 20)}
     seen["classify"] = run(panel, "Total Number of Instances")
     if picture:
         screenshot(panel, picture)
