@@ -214,7 +214,8 @@ def test_labels_that_only_look_special_are_kept(read):
 @pytest.mark.parametrize(
     ("written", "names", "rows"),
     [
-        ("a,b\n-,-\n1,2\n3,4\n", ["a", "b"], 3),
+        ("a,b\n-,-\n1,2\n3,4\n", ["a", "b"], 2),
+        ("a,b\n-,0\n1,2\n3,4\n", ["a", "b"], 3),
         ("| a | b |\n|:---|---|\n| 1 | 2 |\n", ["a", "b"], 1),
         ("a;b,tags,c\n1,x;y,3\n2,x;z,4\n", ["a;b", "tags", "c"], 2),
         ("k;kind;price, net\na;b;1,5\nc;d;2,5\n", ["k", "kind", "price, net"], 2),

@@ -48,7 +48,7 @@ class Scanned(NamedTuple):
 
 class Scanner:
     def __init__(self, attributes: Sequence[Attribute]) -> None:
-        spans = {(): (0, 0)}
+        spans: dict[tuple[str, ...], tuple[int, int]] = {(): (0, 0)}
         entries: list[tuple[bytes, int]] = []
         for attribute in attributes:
             if attribute.labels not in spans:

@@ -31,7 +31,9 @@ class ArffTable:
         return self._file.share_read
 
     def chunks(self, plan: Plan) -> Iterator[Chunk]:
-        kinds = {j: attribute.kind for j, attribute in plan.trained.items() if j not in plan.unused}
+        kinds: dict[int, str] = {
+            j: attribute.kind for j, attribute in plan.trained.items() if j not in plan.unused
+        }
         kinds |= dict.fromkeys(plan.nominal, "nominal") | dict.fromkeys(plan.numeric, "numeric")
         changed = {j: kind for j, kind in kinds.items() if kind != self._header.attributes[j].kind}
         nominal = [j for j, kind in changed.items() if kind == "nominal"]

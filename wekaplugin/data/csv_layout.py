@@ -133,7 +133,7 @@ class _Sample:
     def is_units(self, header: Row, row: Row, is_settled: bool) -> bool:
         """Whether the row below the header is part of the heading: units, or a rule of dashes."""
         words = [cell for cell in self._value_cells(row) if cell.strip("-")]
-        is_rule = all(re.fullmatch(":?-{3,}:?", row.cells[j].strip()) for j in row.filled)
+        is_rule = all(re.fullmatch(":?-+:?", row.cells[j].strip()) for j in row.filled)
         if not is_rule and (len(words) < 2 or any(map(is_value, words))):
             return False
         if not (is_rule or is_settled or all(re.fullmatch(r"[(\[].*[)\]]", word) for word in words)):

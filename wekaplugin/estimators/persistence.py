@@ -142,7 +142,8 @@ def _check_header(model: Estimator) -> None:
 
 
 def _attribute(saved: dict[str, Any]) -> Attribute:
-    attribute = Attribute(**saved | {"labels": tuple(saved["labels"])})
+    fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"])}
+    attribute = Attribute(**fields)
     is_text = all(isinstance(text, str) for text in (attribute.name, *attribute.labels))
     if not is_text or attribute.kind not in ("numeric", "nominal", "string", "date"):
         raise ValueError("its header is malformed")
