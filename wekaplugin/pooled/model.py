@@ -133,13 +133,13 @@ class PooledPosterior(Posterior):
     def restored(cls, state: dict[str, Any]) -> "PooledPosterior":
         """Undo `state`. Raises ValueError if the numbers do not fit together."""
         nodes = _ascending(state["nodes"])
-        prior = np.array(state["prior"], float).reshape(len(nodes))
-        curves = np.array(state["curves"], float).reshape(len(state["curves"]), len(nodes))
+        prior = _numbers(state["prior"]).reshape(len(nodes))
+        curves = _numbers(state["curves"]).reshape(len(state["curves"]), len(nodes))
         terms = {}
         for term in state["terms"]:
             knots = Knots(_ascending(term["knots"]), bool(term["nominal"]))
-            table = np.array(term["table"], float).reshape(len(knots), len(curves))
-            if term["attribute"] < 0 or len(knots) < 2 or not np.isfinite(table).all():
+            table = _numbers(term["table"]).reshape(len(knots), len(curves))
+            if term["attribute"] < 0 or len(knots) < 2:
                 raise ValueError("one of its terms is malformed")
             terms[int(term["attribute"])] = Term(knots, table)
         return cls(float(state["origin"]), nodes, prior, curves, terms)
@@ -156,6 +156,13 @@ def distribution(log_densities: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     cumulative = np.zeros(density.shape)
     np.cumsum((density[:, :-1] + density[:, 1:]) * np.diff(nodes), axis=1, out=cumulative[:, 1:])
     return cumulative / cumulative[:, -1:]
+
+
+def _numbers(saved: Any) -> np.ndarray:
+    values = np.array(saved, float)
+    if not (np.abs(values) < 1e100).all():
+        raise ValueError("its tables hold numbers that are missing or too large")
+    return values
 
 
 def _ascending(saved: Any) -> np.ndarray:
