@@ -15,7 +15,7 @@ from wekaplugin import read_dataset
 from wekaplugin.bridge.baselines import LINEAR_REGRESSION, NAIVE_BAYES, WekaModel
 from wekaplugin.data.folds import paper_split
 
-NUMERIC = [f"classic/{name}" for name in ("auto93", "autoMpg", "bodyfat", "cholesterol", "pwLinear", "servo")]
+NUMERIC = [f"classic/{name}" for name in ("auto93", "autoMpg", "bodyfat")]
 NOMINAL = [f"classification/{name}" for name in ("credit-g", "ionosphere", "iris", "sonar", "vote")]
 STUDIES = {NAIVE_BAYES: NOMINAL, LINEAR_REGRESSION: NUMERIC, "weka.classifiers.lazy.IBk": NUMERIC}
 
