@@ -1,4 +1,4 @@
-"""Selective Naive Bayes written straight from its formulas: slow, dense, and sharing no code with the product."""
+"""Selective Naive Bayes straight from its formulas: slow, dense, and sharing no code with the product."""
 
 from functools import cache
 from math import comb, factorial, lgamma, log
