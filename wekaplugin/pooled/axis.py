@@ -28,8 +28,8 @@ class Axis:
         origin, span = float(np.median(y)), float(np.ptp(y))
         targets = rounded((y - origin) / span)
         width = max(2 * float(np.median(np.abs(targets[targets != 0]))), 1e-9)
-        ends = np.array([targets.min() - REACH, targets.max() + REACH])
-        return cls(origin, span, targets, width * np.sinh(np.linspace(*np.arcsinh(ends / width), FINE_GRID)))
+        low, high = np.arcsinh(np.array([targets.min() - REACH, targets.max() + REACH]) / width)
+        return cls(origin, span, targets, width * np.sinh(np.linspace(low, high, FINE_GRID)))
 
     def warps(self) -> np.ndarray:
         """Three curves, standardised over the targets: a line, a square root and a logarithm.

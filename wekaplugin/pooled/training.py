@@ -27,6 +27,7 @@ MOST_WEIGHTS = 1000
 """About this many in one additive fit, whose time grows with their cube."""
 
 _LEAST_CELLS_FOR_THREADS = 5000
+_PRODUCTS_PER_SECOND = 1e7  # rows x attributes^2 that a fit may take on, for each second of its limit
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,15 @@ class _AdditiveJob:
 
 
 def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Settings) -> PooledPosterior:
+    started, limit = time.monotonic(), settings.time_limit or np.inf
+    random = np.random.default_rng(settings.seed)
+    affordable = max(1000, limit * _PRODUCTS_PER_SECOND / (min(X.shape[1], MOST_ATTRIBUTES) + 10) ** 2)
+    if len(y) > affordable:  # a pass over the rows cannot stop halfway
+        rows = random.choice(len(y), int(affordable), replace=False)
+        X, y = X[rows], y[rows]
     if not np.ptp(y):
         return PooledPosterior.constant(float(y[0]))
     with _one_blas_thread(), progress.task("Pooling fits", 2 + len(refinement.STYLES)) as advance:
-        started, limit = time.monotonic(), settings.time_limit or np.inf
-        random = np.random.default_rng(settings.seed)
         slots = settings.slots if X.size >= _LEAST_CELLS_FOR_THREADS else 1
         axis = Axis.of(fenced(y))
         design, folds = _lay_out(X, is_nominal, axis, limit, random)
@@ -58,19 +63,19 @@ def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Se
         job = _AdditiveJob(design, axis.at_targets(curves), settings.max_features, limit)
         folds, members, shares = _fit_additive(job, folds, axis, random, slots)
         jury = Jury(design, folds, axis, curves)
-        model = jury.pool(members, shares, ON_DENSITY, started + 0.6 * limit)
+        model = jury.pool(members, shares, ON_DENSITY, started + 0.55 * limit)
         advance()
-        if refinement.STYLES and len(folds[-1].columns) and time.monotonic() < started + 0.6 * limit:
+        if refinement.STYLES and len(folds[-1].columns) and time.monotonic() < started + 0.55 * limit:
             jury = replace(
                 jury, curves=np.vstack([curves, axis.ruler(model.precision).waves(refinement.WAVES)])
             )
             members = [model.widened(refinement.WAVES)]
             for done, style in enumerate(refinement.STYLES):
                 now = time.monotonic()
-                deadline = now + (started + 0.8 * limit - now) / (len(refinement.STYLES) - done)
+                deadline = now + (started + 0.7 * limit - now) / (len(refinement.STYLES) - done)
                 members.append(refinement.refine(jury, members[0], style, random, slots, deadline))
                 advance()
-            model = jury.pool(members, [1, *[2] * len(refinement.STYLES)], ON_ERROR, started + 0.9 * limit)
+            model = jury.pool(members, [1, *[2] * len(refinement.STYLES)], ON_ERROR, started + 0.8 * limit)
         return _assemble(jury, jury.calibrate(jury.prune(model, started + limit)))
 
 
@@ -124,13 +129,7 @@ def _fit_fold(job: _AdditiveJob, task: tuple[Fold, np.random.Generator]) -> tupl
     if not len(fold.columns):
         table[-1] = np.tile(job.warped[fold.train].mean(axis=0), 2)
         return fold, table
-    affordable = max(500, job.seconds * 5e7 / (len(fold.columns) + 3) ** 2)
-    rows = (
-        fold.train
-        if len(fold.train) <= affordable
-        else random.choice(fold.train, int(affordable), replace=False)
-    )
-    design, warped = job.design.take(rows), job.warped[rows]
+    design, warped = job.design.take(fold.train), job.warped[fold.train]
     system = LeastSquares.of(design.select(fold.columns), warped)
     if job.max_features is not None and job.max_features < len(fold.columns):
         fold = replace(
