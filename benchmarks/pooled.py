@@ -144,6 +144,7 @@ def compare(results: pd.DataFrame, baseline: pd.Series) -> pd.DataFrame:
     columns = {
         "fits": rows.groupby("scheme", sort=False).size(),
         "RMSE ratio": np.exp(by_scheme["log_ratio"].mean()),
+        "median": np.exp(by_scheme["log_ratio"].median()),
         "sets won": (by_set["log_ratio"] < 0).groupby("scheme", sort=False).sum(),
         "coverage": by_scheme["coverage"].mean(),
         "seconds for all sets": by_scheme["seconds"].sum(),

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import log_softmax, softmax
 
-from wekaplugin.pooled import additive
+from wekaplugin.pooled import additive, kernels
 from wekaplugin.pooled.axis import Axis
 from wekaplugin.pooled.design import Design
 from wekaplugin.pooled.knots import fenced
@@ -76,9 +76,8 @@ def test_the_gradient_of_a_refinement(rng, rows):
             (np.c_[start, features @ flat.reshape(7, WAVES)] @ curves)[batch], targets[batch], MIXES[3]
         )
 
-    found = Descent(design, bases, start, curves, NODES, targets).gradient(
-        weights.astype(np.float32), batch, MIXES[3]
-    )
+    problem = Descent(design, bases, start, curves, NODES, targets).problem
+    found = kernels.loss_gradient(problem, weights.astype(np.float32), batch, MIXES[3])
     np.testing.assert_allclose(found, approx_fprime(weights, loss, 1e-6), atol=2e-3)
 
 

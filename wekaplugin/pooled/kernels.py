@@ -1,5 +1,7 @@
 """The compiled loops over rows. Arrays are in C order, and float32 but for `add_products`."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -165,7 +167,8 @@ def adam(gradient: np.ndarray, rate: np.float32, step: int, state: np.ndarray) -
         recent[k] += blend * (weights[k] - recent[k])
 
 
-@_compiled
+# With a signature, or numba would compile it anew for each constant `back`.
+@njit("void(f4[::1], i8[::1], i8[::1], f4[:, ::1], f4[:, ::1], b1)", nogil=True, cache=True)
 def expand(
     bases: np.ndarray,
     starts: np.ndarray,
@@ -190,3 +193,52 @@ def expand(
     source, copy = (table, weights) if back else (weights, table)
     for r in range(table.shape[1]):
         copy[len(copy) - 1, r] = source[len(source) - 1, r]
+
+
+class Problem(NamedTuple):
+    """A row's logits are [its row of `fixed`, its sums of the table] @ curves. The table is from `expand`."""
+
+    left: np.ndarray
+    share: np.ndarray
+    starts: np.ndarray
+    bases: np.ndarray
+    bounds: np.ndarray
+    fixed: np.ndarray
+    curves: np.ndarray
+    nodes: np.ndarray
+    targets: np.ndarray
+
+
+@_compiled
+def loss_gradient(problem: Problem, weights: np.ndarray, rows: np.ndarray, mix: np.ndarray) -> np.ndarray:
+    """The gradient of the loss of `rows` by `weights`. Both are flat."""
+    size, attributes, fixed = len(rows), problem.left.shape[1], problem.fixed.shape[1]
+    free = len(problem.curves) - fixed
+    left, share = np.empty((size, attributes), np.int32), np.empty((size, attributes), F)
+    amounts, sums, targets = np.empty((size, fixed + free), F), np.empty((size, free), F), np.empty(size, F)
+    table, gradient = np.empty((problem.starts[-1] + 1, free), F), np.empty(len(weights), F)
+    for i in range(size):
+        targets[i] = problem.targets[rows[i]]
+        for j in range(attributes):
+            left[i, j], share[i, j] = problem.left[rows[i], j], problem.share[rows[i], j]
+        for r in range(fixed):
+            amounts[i, r] = problem.fixed[rows[i], r]
+    expand(problem.bases, problem.starts, problem.bounds, weights.reshape(-1, free), table, False)
+    gather(left, share, problem.starts, table, sums)
+    for i in range(size):
+        for r in range(free):
+            amounts[i, fixed + r] = sums[i, r]
+    logits = np.dot(problem.curves.T, amounts.T)
+    score(logits, problem.nodes, targets, mix, np.empty((3, size), F))
+    scatter(left, share, problem.starts, np.dot(logits.T, problem.curves[fixed:].T), table)
+    expand(problem.bases, problem.starts, problem.bounds, gradient.reshape(-1, free), table, True)
+    return gradient
+
+
+@_compiled
+def descend(
+    problem: Problem, batches: np.ndarray, mix: np.ndarray, rate: np.float32, done: int, state: np.ndarray
+) -> None:
+    """A step for each batch of rows, after `done` steps. One call for many lets other threads run."""
+    for step in range(len(batches)):
+        adam(loss_gradient(problem, state[0], batches[step], mix), rate, done + step + 1, state)

@@ -55,46 +55,29 @@ class Descent:
         targets: np.ndarray,
     ) -> None:
         """`start` holds each row's fixed amounts of the other curves."""
-        self._design = design
-        self._bases = np.concatenate([basis.ravel() for basis in bases], dtype=np.float32)
-        self._bounds = np.cumsum([0, *(basis.shape[1] for basis in bases)])
-        self._start, self._curves, self._nodes, self._targets = (
-            np.ascontiguousarray(array, np.float32) for array in (start, curves, nodes, targets)
-        )
-        self._state = np.zeros((4, (self._bounds[-1] + 1) * WAVES), np.float32)
+        flat = np.concatenate([basis.ravel() for basis in bases], dtype=np.float32)
+        bounds = np.cumsum([0, *(basis.shape[1] for basis in bases)])
+        arrays = (np.ascontiguousarray(array, np.float32) for array in (start, curves, nodes, targets))
+        self.problem = kernels.Problem(design.left, design.share, design.starts, flat, bounds, *arrays)
+        self._state = np.zeros((4, (bounds[-1] + 1) * WAVES), np.float32)
         self._steps = 0
 
-    def table(self, weights: np.ndarray | None = None) -> np.ndarray:
-        """By default from the recent mean of the weights, which is free of the batches' noise."""
-        table = np.empty((self._design.starts[-1] + 1, WAVES), np.float32)
-        weights = self._state[3] if weights is None else weights
-        kernels.expand(
-            self._bases, self._design.starts, self._bounds, weights.reshape(-1, WAVES), table, False
-        )
-        return table
-
-    def gradient(self, weights: np.ndarray, rows: np.ndarray, mix: np.ndarray) -> np.ndarray:
-        """Of the loss of `rows`, by the weights."""
-        design, table = self._design, self.table(weights)
-        left, share = design.left.take(rows, axis=0), design.share.take(rows, axis=0)
-        sums, scores = np.empty((len(rows), WAVES), np.float32), np.empty((3, len(rows)), np.float32)
-        kernels.gather(left, share, design.starts, table, sums)
-        logits = self._curves.T @ np.concatenate((self._start.take(rows, axis=0), sums), axis=1).T
-        kernels.score(logits, self._nodes, self._targets[rows], mix, scores)
-        kernels.scatter(left, share, design.starts, logits.T @ self._curves[-WAVES:].T, table)
-        gradient = np.empty((self._bounds[-1] + 1, WAVES), np.float32)
-        kernels.expand(self._bases, design.starts, self._bounds, gradient, table, True)
-        return gradient.ravel()
-
     def advance(self, batches: np.ndarray, rate: float, mix: np.ndarray, deadline: float) -> np.ndarray:
-        """Take a step for each batch of rows, and return the table."""
-        for rows in batches:
+        """Take a step for each batch of rows. The table is from recent weights' mean, to calm the noise."""
+        problem = self.problem
+        for first in range(0, len(batches), _LEAST_STEPS):
             checkpoint()
             if time.monotonic() > deadline:
                 break
-            self._steps += 1
-            kernels.adam(self.gradient(self._state[0], rows, mix), np.float32(rate), self._steps, self._state)
-        return self.table()
+            some = batches[first : first + _LEAST_STEPS]
+            kernels.descend(problem, some, mix, np.float32(rate), self._steps, self._state)
+            self._steps += len(some)
+        table, recent = (
+            np.empty((problem.starts[-1] + 1, WAVES), np.float32),
+            self._state[3].reshape(-1, WAVES),
+        )
+        kernels.expand(problem.bases, problem.starts, problem.bounds, recent, table, False)
+        return table
 
 
 def refine(
