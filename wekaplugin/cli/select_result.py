@@ -123,18 +123,19 @@ def _mean(aucs: list[_Aucs]) -> _Aucs:
 
 
 def _figures(aucs: dict[str, _Aucs], added: list[str]) -> dict[str, Any]:
-    spread = {"mean": np.mean, "sd": lambda deals: np.std(deals, ddof=1), "min": np.min, "max": np.max}
     return {
         "curve": [
             {"size": i + 1, "attribute": name, **{key: float(each.curve[i]) for key, each in aucs.items()}}
             for i, name in enumerate(added)
         ],
         "refitted": {key: each.refitted for key, each in aucs.items()},
-        "ensemble": {
-            key: {name: float(summary(each.ensembles)) for name, summary in spread.items()}
-            for key, each in aucs.items()
-        },
+        "ensemble": {key: _spread(each.ensembles) for key, each in aucs.items()},
     }
+
+
+def _spread(aucs: np.ndarray) -> dict[str, float]:
+    figures = {"mean": aucs.mean(), "sd": aucs.std(ddof=1), "min": aucs.min(), "max": aucs.max()}
+    return {name: float(figure) for name, figure in figures.items()}
 
 
 def _attribute_table(selector: SNBSelector, target: int) -> list[dict[str, Any]]:

@@ -226,7 +226,7 @@ class SNBSelector(SelectorMixin, SNBEstimator, ExplainableSelector):
 
     def _restore(self, state: dict[str, Any]) -> None:
         for name, kind in _SAVED.items():
-            array = np.array(state[name], kind)
+            array: np.ndarray = np.array(state[name], kind)
             if name != "curve" and array.shape[-1] != self.n_features_in_:
                 raise ValueError(f"its {name} do not fit its header")
             setattr(self, f"{name}_", array)

@@ -11,9 +11,12 @@ LN_2 = math.log(2)
 # Khiops charges one more bit for a grouping of this many atoms: whether it has a "garbage" group.
 _GARBAGE_ATOMS = 8
 
+Whole = int | np.int64
+"""Compiled code passes a constant as np.int64, or numba would compile its callee again for that literal."""
+
 
 @njit(nogil=True, cache=True)
-def span_cost(cumulative: np.ndarray, start: int, end: int, log_factorial: np.ndarray) -> float:
+def span_cost(cumulative: np.ndarray, start: Whole, end: int, log_factorial: np.ndarray) -> float:
     """ln C(n+J-1, J-1) + ln n! - sum_j ln n_j! for the part that holds atoms `start` to `end` - 1.
 
     Row i of `cumulative` counts the classes in the atoms before i.

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
+from wekaplugin.snb.costs import Whole
 from wekaplugin.snb.intervals import LEAST_GAIN, best_intervals
 
 _POLISHED_GROUPS = 30
@@ -66,7 +67,7 @@ def _merge_groups(counts: np.ndarray, heads: np.ndarray, log_factorial: np.ndarr
     groups = np.arange(len(counts))
     totals = counts.copy()
     rises = np.full((len(counts), len(counts)), np.inf)
-    for group in groups:
+    for group in range(len(counts)):
         _price_merges(totals, group, rises, log_factorial)
     best, best_cost = groups, np.inf
     for n_groups in range(len(counts), 0, -1):
@@ -86,7 +87,7 @@ def _merge_groups(counts: np.ndarray, heads: np.ndarray, log_factorial: np.ndarr
 
 
 @njit(nogil=True, cache=True)
-def _joint_cost(group: np.ndarray, other: np.ndarray, times: int, log_factorial: np.ndarray) -> float:
+def _joint_cost(group: np.ndarray, other: np.ndarray, times: Whole, log_factorial: np.ndarray) -> float:
     """The cost of a part with the class counts `group` + `times` * `other`; exactly 0 if it is empty."""
     last_class = len(group) - 1
     size = 0

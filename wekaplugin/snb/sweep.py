@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from wekaplugin.snb.costs import Whole
 from wekaplugin.snb.evidence import Evidence
 
 _LANES = 256
@@ -245,7 +246,7 @@ def _apply(k: int, sign: int, parts: Parts, state: State) -> None:
 
 
 @njit(nogil=True, cache=True)
-def _add_to_rows(rows: np.ndarray, step: np.ndarray, sign: int, state: State) -> None:
+def _add_to_rows(rows: np.ndarray, step: np.ndarray, sign: Whole, state: State) -> None:
     scores, odds = state.scores, state.odds
     for row in rows:
         top = -np.inf
