@@ -103,7 +103,7 @@ class _Sample:
         self._source = source
         self.length = usual_length(rows)
         later = [row for row in rows[len(rows) // 2 :] if len(row.cells) == self.length]
-        later = later[-max(100_000 // self.length, 3) :]
+        later = later[-max(20_000 // self.length, 3) :]
         self._width = len(set().union(*(row.filled for row in later)))
         valued = Counter(j for row in later for j in row.filled if is_value(row.cells[j]))
         self._value_columns = [j for j, count in valued.items() if count > len(later) / 2]

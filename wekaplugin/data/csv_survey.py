@@ -18,6 +18,7 @@ from wekaplugin.data.spellings import (
 
 _ONES = str.maketrans("023456789", "1" * 9)
 _PLAIN_CHARACTERS = frozenset("1.,+-eE")
+_MOST_SHAPES = 100
 _LEADING_ZERO = re.compile(r"\x00(0[0-9]{2,}+)\x00")
 
 
@@ -62,6 +63,7 @@ class Survey:
         self.units: dict[str, Sighting] = {}
         self.is_plain = True
         self.code: Sighting | None = None  # a whole number with a leading zero, such as a postal code
+        self._noted_numbers: set[str] = set()  # shapes that can teach nothing more
 
     def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         """`cells` are stripped, and empty where missing."""
@@ -73,18 +75,27 @@ class Survey:
         position = -1
         to_read = set()
         for shape, count in Counter(shapes).items():
-            position = shapes.index(shape, position + 1)
-            if not shape:
+            if shape in self._noted_numbers:
+                self.count["number"] += count
+            if not shape or shape in self._noted_numbers:
                 continue
             kind, number = _classify(shape)
-            if kind == "date" or (number and len(set(number.readings.values())) > 1):
-                to_read.add(shape)  # its digits matter: 0.125 has one reading, and 1.125 two
+            if kind == "date" or (number and self._digits_matter(shape, number)):
+                to_read.add(shape)
             else:
+                position = shapes.index(shape, position + 1)
                 self._note(kind, number, count, Sighting(lines[position], cells[position]))
+                if number and len(self._noted_numbers) < _MOST_SHAPES:
+                    self._noted_numbers.add(shape)
             self.is_plain &= kind == "number" and _PLAIN_CHARACTERS.issuperset(shape)
         if to_read:
             pairs = zip(cells, shapes, strict=True)
             self._read_each([cell if shape in to_read else "" for cell, shape in pairs], lines)
+
+    def _digits_matter(self, shape: str, number: Number) -> bool:
+        """0.125 has one reading and 1.125 two, until the column has settled its decimal mark."""
+        is_settled = self.marks.possible == ["comma" if "," in shape else "point"]
+        return not is_settled and len(set(number.readings.values())) > 1
 
     def _read_each(self, cells: list[str], lines: Sequence[int]) -> None:
         position = -1
