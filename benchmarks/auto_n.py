@@ -26,7 +26,7 @@ def measure(data, n, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     arguments = parser.parse_args()
     CSONBRegressor(max_iter=1).fit([[0], [1]], [0, 1])  # loads the compiled code
     runs = []

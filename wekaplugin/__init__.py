@@ -1,7 +1,7 @@
 """Accurate naive Bayes models that people can read, for WEKA and Python.
 
-The names in ``__all__`` are the public interface; every submodule is private. They load on first
-use, so importing the package starts no JVM and compiles nothing.
+The names in ``__all__`` and in ``wekaplugin.plots`` are the public interface; other submodules are private.
+They load on first use, so importing the package starts no JVM and compiles nothing.
 """
 
 from importlib import import_module

@@ -24,7 +24,7 @@ class CSONBRegressor(SurrogateEstimator, PosteriorRegressor):
     Parameters
     ----------
     n_surrogates : int or "auto"
-        Artificial rows to evolve. "auto" chooses from the training rows, at up to three times the cost.
+        Artificial rows to evolve. "auto" chooses from the training rows, at two to three times the cost.
     phi : float
         How strongly the swarm's mean attracts a particle that has lost.
     swarm_size, max_iter : int
