@@ -1,7 +1,14 @@
 import os
+import shlex
+import shutil
+import signal
+import subprocess
 
 import pytest
 from hypothesis import settings
+
+# A shell starts background jobs with Ctrl-C ignored, and the processes that we interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -11,3 +18,18 @@ settings.load_profile("seeded")
 def weka_home(tmp_path_factory):
     """Keep WEKA away from the user's own packages and settings."""
     os.environ["WEKA_HOME"] = str(tmp_path_factory.mktemp("wekafiles"))
+
+
+@pytest.fixture
+def screen(tmp_path, monkeypatch):
+    """Start a display, and yield the file that mirrors its pixels."""
+    if not shutil.which("Xvfb"):
+        pytest.skip("the Explorer needs a display to itself, and Xvfb is not installed")
+    command = [*shlex.split("Xvfb -displayfd 1 -nolisten tcp -screen 0 1320x820x24 -fbdir"), tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+            monkeypatch.setenv("WEKA_HOME", str(tmp_path / "wekafiles"))
+            yield tmp_path / "Xvfb_screen0"
+        finally:
+            server.terminate()

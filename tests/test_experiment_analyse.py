@@ -8,13 +8,12 @@ import sys
 
 from explorer_driver import click, on_swing_thread, showing
 from jpype import JClass
-from test_explorer import screen  # noqa: F401
 from weka_tools import start_plain_weka, wait_until
 
 from wekaplugin.cli.main import main
 
 
-def test_the_analyse_tab_tests_our_results(screen, tmp_path):  # noqa: F811
+def test_the_analyse_tab_tests_our_results(screen, tmp_path):
     words = ["peak.arff", "veteran.arff", "-schemes", "NBR,CSONBR", "-n", "2,3", "-I", "2", "-x", "3"]
     assert main(["experiment", *words, "-o", str(tmp_path)]) == 0
     driver = [sys.executable, __file__, tmp_path / "results.arff"]

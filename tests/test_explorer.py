@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -20,32 +19,6 @@ from wekaplugin.options.cso import ITERATIONS
 
 NUMERIC, NOMINAL = bundled_sets()["auto93.arff"], bundled_sets()["biopsy.arff"]
 DRIVER = Path(__file__).with_name("explorer_driver.py")
-
-
-@pytest.fixture
-def screen(tmp_path, monkeypatch):
-    """Start a display, and yield the file that mirrors its pixels."""
-    if not shutil.which("Xvfb"):
-        pytest.skip("the Explorer needs a display to itself, and Xvfb is not installed")
-    command = [
-        "Xvfb",
-        "-displayfd",
-        "1",
-        "-nolisten",
-        "tcp",
-        "-screen",
-        "0",
-        "1320x820x24",
-        "-fbdir",
-        tmp_path,
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
-            monkeypatch.setenv("WEKA_HOME", str(tmp_path / "wekafiles"))
-            yield tmp_path / "Xvfb_screen0"
-        finally:
-            server.terminate()
 
 
 def test_a_user_classifies_stops_a_run_and_selects_attributes(screen):
