@@ -2,9 +2,9 @@
 
     python benchmarks/kernel.py DATA    # DATA/modern/wine-red.arff
 
-The mixing rate is 2 x evaluations x rows x attributes x n x 32 / seconds, for a whole default fit. The limit is
-one core's float32 matmul rate. The kernel computes each distinct value once, so its share can pass 100%; the
-jittered copy of wine-red has no repeated value.
+The mixing rate is 2 x evaluations x rows x attributes x n x 32 / seconds, for a whole default fit. The
+limit is one core's float32 matmul rate. The kernel computes each distinct value once, so its share can pass
+100%; the jittered copy of wine-red has no repeated value.
 """
 
 import argparse

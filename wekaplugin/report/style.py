@@ -46,7 +46,7 @@ def label(text: object, most: int = 34, lines: int = 1) -> str:
     found: list[str] = []
     while len(found) < lines - 1 and _width(rest) > most:
         head = _leading(rest, most)
-        head = head[: head.rfind(" ") + 1] if " " in head[len(head) // 2 :] else head
+        head = head[: head.rfind(" ") + 1] if " " in head[len(head) // 4 :] else head
         found.append(head.rstrip())
         rest = rest[len(head) :]
     if _width(rest) > most:  # long names often differ only at their ends
