@@ -23,6 +23,7 @@ def effects_text(explanation: GlobalExplanation, target: Attribute, most: int) -
         return "No attribute changes the prediction."
     shown = strong.head(most)
     by_name = dict(list(effects[effects["attribute"].isin(shown["attribute"])].groupby("attribute")))
+    show: Callable[[float], str]
     if target.is_nominal:
         title, show = f"Likeliest {target.name} from each attribute alone", "{:.3f}".format
         cells = [_likeliest_classes(by_name[name]) for name in shown["attribute"]]

@@ -1,6 +1,7 @@
 """What a MODL partition costs, in nats: a head for its shape, plus a term for each part."""
 
 import math
+from abc import ABC, abstractmethod
 from functools import cache
 
 import numpy as np
@@ -67,7 +68,7 @@ def _iterated_log(numbers: np.ndarray) -> np.ndarray:
     return bits * LN_2
 
 
-class Prior:
+class Prior(ABC):
     """The heads of one table. Entry I - 1 of an array of heads is that of a partition into I parts."""
 
     granularities: range
@@ -85,11 +86,11 @@ class Prior:
             self._interval_heads[granularity] = self._make_interval_heads(granularity)
         return self._interval_heads[granularity]
 
-    def _make_interval_heads(self, granularity: int) -> np.ndarray:
-        raise NotImplementedError
+    @abstractmethod
+    def _make_interval_heads(self, granularity: int) -> np.ndarray: ...
 
-    def group_heads(self, granularity: int, n_atoms: int, most: int) -> np.ndarray:
-        raise NotImplementedError
+    @abstractmethod
+    def group_heads(self, granularity: int, n_atoms: int, most: int) -> np.ndarray: ...
 
     def parts_cost(self, counts: np.ndarray) -> float:
         """The cost of a table of parts by classes, without its head."""

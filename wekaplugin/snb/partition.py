@@ -1,6 +1,7 @@
 """An attribute's intervals or groups, and the search for them under a prior."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from wekaplugin.snb.intervals import LEAST_GAIN, best_intervals
 
 
 @dataclass(frozen=True, eq=False)
-class Partition:
+class Partition(ABC):
     """`counts` is the training table of parts by classes. Costs are in nats."""
 
     counts: np.ndarray
@@ -28,9 +29,9 @@ class Partition:
     def level(self) -> float:
         return 1 - self.cost / self.null_cost
 
+    @abstractmethod
     def locate(self, values: Any) -> np.ndarray:
         """The part of each value. A missing one is `MISSING`."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True, eq=False)

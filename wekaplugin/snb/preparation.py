@@ -67,8 +67,8 @@ def _prepare_block(job: _Job, block: range) -> Preparation:
     for k in np.flatnonzero(searched).tolist():
         checkpoint()
         span = slice(cells.starts[k], cells.starts[k + 1])
-        atoms = count_atoms(cells.values[span], classes[span], job.class_sizes)
-        if partition := (group if nominal[k] else discretise)(*atoms, job.prior):
+        values, cumulative = count_atoms(cells.values[span], classes[span], job.class_sizes)
+        if partition := (group if nominal[k] else discretise)(values, cumulative, job.prior):
             partitions[block[k]] = partition
     return Preparation(partitions, hints)
 

@@ -25,7 +25,9 @@ class TableSpace:
         """A column with no known value stays missing."""
         low, high = np.fmin.reduce(cells), np.fmax.reduce(cells)
         nominal = np.flatnonzero([attribute.is_nominal for attribute in attributes])
-        return cls(low, high - low, nominal, np.array([len(attributes[j].labels) - 1.0 for j in nominal]))
+        return cls(
+            low, high - low, nominal, np.array([len(a.labels) - 1.0 for a in attributes if a.is_nominal])
+        )
 
     @property
     def columns(self) -> int:

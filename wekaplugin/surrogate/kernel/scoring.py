@@ -151,7 +151,7 @@ def _add_terms(entries: np.ndarray, rows: int, quads: int, is_first: bool, work:
 
 
 @compiled
-def _mode(log_posteriors: np.ndarray, row: int) -> float:
+def _mode(log_posteriors: np.ndarray, row: int) -> np.float32:
     """In grid steps, as `posterior.peak_position`."""
     best = argmax(load(log_posteriors, row, GRID))
     if best == 0 or best == GRID - 1:
@@ -162,7 +162,7 @@ def _mode(log_posteriors: np.ndarray, row: int) -> float:
 
 
 @compiled
-def _mean(log_posteriors: np.ndarray, row: int) -> float:
+def _mean(log_posteriors: np.ndarray, row: int) -> np.float32:
     logs = load(log_posteriors, row, GRID)
     mass = exp2(maximum(logs - highest(logs), _NEGLIGIBLE)) * load(_TRAPEZOID, 0, GRID)
     return total(mass * load(_STEPS, 0, GRID)) / total(mass)
