@@ -10,6 +10,9 @@ from hypothesis import settings
 # A shell starts background jobs with Ctrl-C ignored, and the processes that we interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# The tests run side by side, and idle BLAS threads would spin on each other's cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
