@@ -74,6 +74,8 @@ def variant(scheme: str) -> Iterator[None]:
 def estimator(scheme: str, X: pd.DataFrame) -> Any:
     if scheme == "PooledNBR" or scheme in INGREDIENTS:
         return PooledNBRegressor()
+    if scheme == "ordered":
+        return PooledNBRegressor(ordered=True)
     if scheme == "EBM":
         from interpret.glassbox import ExplainableBoostingRegressor
 
@@ -172,7 +174,9 @@ def report(results: pd.DataFrame) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder")
-    parser.add_argument("-schemes", default="", help="PooledNBR, EBM, ridge, forest, LR, GPR, or ingredients")
+    parser.add_argument(
+        "-schemes", default="", help="PooledNBR, ordered, EBM, ridge, forest, LR, GPR; ingredients"
+    )
     parser.add_argument("-splits", default="paper,101,102,103,104,105")
     parser.add_argument("-sets", default="classic,modern", help="these groups, or the names of sets")
     parser.add_argument("-results", type=Path, default=Path(__file__).with_name("pooled-results.csv"))

@@ -13,7 +13,15 @@ import pytest
 from scipy import stats
 from sklearn.metrics import log_loss
 
-from wekaplugin import CSONBRegressor, NBRegressor, SNBClassifier, load_model, progress, read_dataset
+from wekaplugin import (
+    CSONBRegressor,
+    NBRegressor,
+    PooledNBRegressor,
+    SNBClassifier,
+    load_model,
+    progress,
+    read_dataset,
+)
 from wekaplugin.cli.main import main
 from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.folds import cross_validation, paper_split
@@ -62,6 +70,14 @@ def test_the_main_job(evaluate):
     assert "10 artificial rows" in text
     assert f"90% intervals cover {schemes['PooledNBR']['coverage']:.1%}" in text
     assert schemes["PooledNBR"]["width"] > 0
+
+
+def test_ordered_rows_reach_the_model_in_their_order(evaluate):
+    words = ["-schemes", "PooledNBR", "-split-percentage", "66", "-preserve-order", "-ordered", "-p", "0"]
+    _, schemes = evaluate(AUTO93, *words)
+    X, y = read_dataset(AUTO93).xy()
+    errors = PooledNBRegressor(ordered=True).fit(X[:61], y[:61]).predict(X[61:]) - y[61:]
+    assert schemes["PooledNBR"]["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
 
 
 def test_folds_are_pooled_and_tested_with_the_correction(evaluate):
@@ -244,6 +260,7 @@ def test_lr_is_left_out_by_default_where_it_would_take_hours(capsys):
         ("auto93 -x 5 -split-percentage 66", "give only one"),
         ("auto93 -paper -x 5", "give only one"),
         ("auto93 -preserve-order", "needs a split"),
+        ("auto93 -ordered -paper", "this test mode shuffles them"),
         ("auto93 -split-percentage 100", "between 0 and 100"),
         ("auto93 -split-percentage 1", "fewer than 2"),
         ("auto93 -schemes CSONB", "did you mean CSONBR?"),

@@ -109,6 +109,29 @@ def test_a_trend_goes_on_for_half_the_range_and_then_levels_off():
     assert farthest == far
 
 
+def test_beyond_the_range_a_curve_goes_on_with_its_overall_slope():
+    x = np.linspace(0, 10, 200)
+    y = x + 3 * np.cos(x * np.pi / 2.5 + 1) + 0.1 * np.random.default_rng(0).normal(size=200)
+    end, beyond = PooledNBRegressor().fit(x[:, None], y).predict([[10], [12]])
+    assert (beyond - end) / 2 == pytest.approx(np.polyfit(x, y, 1)[0], rel=0.15)
+
+
+def visits(patients, seed):
+    """Ten rows for each patient, whose height gives away an effect of their own."""
+    rng = np.random.default_rng(seed)
+    height, own = rng.normal(size=(2, patients)).repeat(10, axis=1)
+    dose, noise = rng.normal(size=(2, 10 * patients))
+    return np.c_[height, dose], own + dose + 0.2 * noise
+
+
+def test_ordered_rows_give_honest_intervals_for_new_patients():
+    X, y = visits(500, 1)
+    shuffled, ordered = (PooledNBRegressor(ordered=flag).fit(*visits(30, 0)) for flag in (False, True))
+    too_few, enough = (pd.Series(y).between(*m.predict_interval(X).T).mean() for m in (shuffled, ordered))
+    assert too_few < 0.7 and enough > 0.82
+    assert rmse(ordered.predict(X), y) < 0.9 * rmse(shuffled.predict(X), y)
+
+
 @pytest.mark.parametrize(("scale", "offset"), [(1e-12, 0), (1e12, 0), (1e-100, 0), (1e100, 0), (1, 1e12)])
 def test_units_do_not_matter(scale, offset):
     """An offset moves zero, and with it the logarithms, so it gives a model that is only as good."""

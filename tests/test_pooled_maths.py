@@ -9,7 +9,7 @@ from wekaplugin.pooled import additive, kernels
 from wekaplugin.pooled.axis import Axis
 from wekaplugin.pooled.design import Design
 from wekaplugin.pooled.knots import fenced
-from wekaplugin.pooled.member import split_rows
+from wekaplugin.pooled.member import split_at_random, split_in_order
 from wekaplugin.pooled.model import node_widths
 from wekaplugin.pooled.pooling import Weighing
 from wekaplugin.pooled.refinement import WAVES, Descent
@@ -130,10 +130,19 @@ def test_the_sampler_finds_the_exact_posterior_mean(rng):
 
 @pytest.mark.parametrize("count", [2, 7, 100, 12_345])
 def test_folds_hold_each_row_out_at_most_once(rng, count):
-    *folds, (everything, nothing) = split_rows(rng.normal(size=count), rng)
+    *folds, (everything, nothing) = split_at_random(rng.normal(size=count), rng)
     held = np.concatenate([rows for _, rows in folds])
     assert len(set(held)) == len(held) >= min(count, 5000)
     assert all(sorted([*train, *rows]) == list(range(count)) for train, rows in folds)
+    assert (len(everything), len(nothing)) == (count, 0)
+
+
+@pytest.mark.parametrize("count", [2, 7, 100, 12_345])
+def test_ordered_folds_train_on_no_row_between_their_held_ones(count):
+    *folds, (everything, nothing) = split_in_order(count)
+    for train, held in folds:
+        assert 0 < len(held) <= 1000 and len(train) >= count * 4 // 5
+        assert not ((held.min() <= train) & (train <= held.max())).any()
     assert (len(everything), len(nothing)) == (count, 0)
 
 

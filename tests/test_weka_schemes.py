@@ -132,6 +132,7 @@ def test_dates_are_their_milliseconds():
         (NBR, NBRegressor()),
         (f"{CSONBR} {SMALL}", CSONBRegressor(**SMALL_ARGUMENTS)),
         (POOLED, PooledNBRegressor()),
+        (f"{POOLED} -ordered", PooledNBRegressor(ordered=True)),
     ],
 )
 def test_densities(spec, estimator):

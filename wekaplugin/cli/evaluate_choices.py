@@ -16,7 +16,7 @@ from wekaplugin.options.common import BACKEND, SEED, SLOTS, TIME_LIMIT
 from wekaplugin.options.cso import CSO_OPTIONS, PREDICTION, RUNS
 from wekaplugin.options.data import TEST
 from wekaplugin.options.option import Option
-from wekaplugin.options.pooled import POOLED_OPTIONS
+from wekaplugin.options.pooled import ORDERED, POOLED_OPTIONS
 from wekaplugin.options.protocol import (
     BASE_LEARNER,
     FOLDS,
@@ -47,6 +47,7 @@ SCHEME_SECTIONS = _scheme_sections(
         "CSONBR and PooledNBR": (TIME_LIMIT,),
         "NBR and CSONBR": (PREDICTION,),
         "CSONBR": (*CSO_OPTIONS, BASE_LEARNER),
+        "PooledNBR": (ORDERED,),
         "PooledNBR, 1NB, NB, MNB and SNB": POOLED_OPTIONS,
         "1NB, NB, MNB and SNB": (PRIOR,),
         "SNB": SNB_OPTIONS,
@@ -65,6 +66,11 @@ def chosen_protocol(arguments: Arguments) -> "Protocol":
     is_split = SPLIT_PERCENTAGE in arguments or (arguments[PAPER] and TEST not in arguments)
     if arguments[PRESERVE_ORDER] and not is_split:
         raise OptionError("-preserve-order needs a split: give -split-percentage or -paper")
+    if arguments[ORDERED] and not arguments[PRESERVE_ORDER] and TEST not in arguments:
+        raise OptionError(
+            "-ordered needs the rows in the file's order, and this test mode shuffles them: "
+            "add -split-percentage 66 -preserve-order, or give a test file"
+        )
     seed = PAPER_SEED if arguments[PAPER] and SPLIT_SEED not in arguments else arguments[SPLIT_SEED]
     if not is_split:
         return Protocol("cross-validation", seed, folds=arguments[FOLDS])

@@ -23,6 +23,9 @@ class PooledNBRegressor(PosteriorRegressor):
         Seconds after which the fit settles for its best so far.
     max_features : int or None
         Use at most this many attributes. Those that do not help are left out in any case.
+    ordered : bool
+        The rows are in order of time or subject, and the model is for later times or new subjects.
+        Consecutive rows are then held out together, which gives a smoother model and wider intervals.
     categorical_features : "from_dtype", names, indices or a mask
         Columns to treat as nominal, besides a DataFrame's categorical, text and boolean ones.
     random_state : int, RandomState or None
@@ -39,12 +42,14 @@ class PooledNBRegressor(PosteriorRegressor):
         self,
         time_limit: float | None = None,
         max_features: int | None = None,
+        ordered: bool = False,
         categorical_features: Any = "from_dtype",
         random_state: Any = 1,
         n_jobs: int | None = 1,
     ) -> None:
         self.time_limit = time_limit
         self.max_features = max_features
+        self.ordered = ordered
         self.categorical_features = categorical_features
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -58,7 +63,7 @@ class PooledNBRegressor(PosteriorRegressor):
             message = "PooledNBR ignores instance weights, except that it drops rows of weight zero"
             warnings.warn(message, DataWarning, stacklevel=2)
         seed, slots = resolve_seed(self.random_state), count_slots(self.n_jobs)
-        settings = Settings(self.time_limit, self.max_features, seed, slots)
+        settings = Settings(self.time_limit, self.max_features, self.ordered, seed, slots)
         is_nominal = [attribute.is_nominal for attribute in data.attributes]
         self.posterior_ = train(data.dense(), cells, is_nominal, settings)
         self.target_ = target

@@ -72,6 +72,15 @@ class Design:
         """The rows of a table that make up a table of `select(columns)`."""
         return np.r_[(*map(self.block, columns), self.starts[-1])]
 
+    def extrapolated(self, table: np.ndarray, guide: np.ndarray) -> np.ndarray:
+        """`table`, with the slopes of the table `guide` beyond the ends of each numeric column."""
+        numeric = np.array([not column.knots.is_nominal for column in self.columns], bool)
+        first, last = self.starts[:-1][numeric], self.starts[1:][numeric] - 1
+        outer, inner = np.r_[first, last], np.r_[first + 1, last - 1]
+        result = table.copy()
+        result[outer] = table[inner] + guide[outer] - guide[inner]
+        return result
+
     def take(self, rows: np.ndarray | slice) -> "Design":
         return replace(self, left=self.left[rows], share=self.share[rows])
 

@@ -11,6 +11,9 @@ FOLDS = 5
 MOST_HELD_ROWS = 1000
 """In each fold. More would cost time, and take rows from training, for little."""
 
+Split = tuple[np.ndarray, np.ndarray]
+"""Training rows and held-out rows."""
+
 
 @dataclass(frozen=True, eq=False)
 class Fold:
@@ -53,14 +56,22 @@ class Member:
         return Member(np.pad(self.tables, [(0, 0), (0, 0), (0, curves)]), self.base, self.precision)
 
 
-def split_rows(targets: np.ndarray, random: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Training and held-out rows for each fold, each spread over the target's range, and then all rows."""
+def split_at_random(targets: np.ndarray, random: np.random.Generator) -> list[Split]:
+    """A split for each fold, with held-out rows spread over the target's range, and then all rows."""
     rows, folds = np.arange(len(targets)), min(FOLDS, len(targets))
     parts = max(folds, len(rows) // MOST_HELD_ROWS)
     part = np.empty(len(rows), np.intp)
     deals = random.permuted(np.tile(np.arange(parts), (len(rows) // parts + 1, 1)), axis=1)
     part[np.lexsort((random.random(len(rows)), targets))] = deals.ravel()[: len(rows)]
     return [*((rows[part != k], rows[part == k]) for k in range(folds)), (rows, rows[:0])]
+
+
+def split_in_order(count: int) -> list[Split]:
+    """Likewise, but each fold holds out consecutive rows, so that a row's neighbours cannot give it away."""
+    rows = np.arange(count)
+    blocks = np.array_split(rows, min(FOLDS, count))
+    splits = [(np.delete(rows, block), block[:: -(-len(block) // MOST_HELD_ROWS)]) for block in blocks]
+    return [*splits, (rows, rows[:0])]
 
 
 def held_out_sums(design: Design, folds: Sequence[Fold], tables: np.ndarray) -> np.ndarray:

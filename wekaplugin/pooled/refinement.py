@@ -156,4 +156,5 @@ def _basis(column: Column, style: Style) -> np.ndarray:
         return functions
     mass = column.mass / column.mass.sum()
     functions = principal_components(functions, mass, 32)
+    functions[[0, -1]] = functions[[1, -2]]  # no training row says what they should do beyond the ends
     return functions / np.sqrt(mass @ functions[:, 0] ** 2)

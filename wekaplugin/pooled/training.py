@@ -16,7 +16,7 @@ from wekaplugin.pooled.additive import LeastSquares
 from wekaplugin.pooled.axis import Axis
 from wekaplugin.pooled.design import Design
 from wekaplugin.pooled.knots import fenced
-from wekaplugin.pooled.member import Fold, Member, held_out_sums, split_rows
+from wekaplugin.pooled.member import Fold, Member, Split, held_out_sums, split_at_random, split_in_order
 from wekaplugin.pooled.model import PooledPosterior, Term
 from wekaplugin.pooled.pooling import Jury
 from wekaplugin.pooled.scoring import ON_DENSITY, ON_ERROR
@@ -34,6 +34,7 @@ _PRODUCTS_PER_SECOND = 1e7  # rows x attributes^2 that a fit may take on, for ea
 class Settings:
     time_limit: float | None
     max_features: int | None
+    ordered: bool
     seed: int
     slots: int
 
@@ -51,14 +52,15 @@ def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Se
     random = np.random.default_rng(settings.seed)
     affordable = max(1000, limit * _PRODUCTS_PER_SECOND / (min(X.shape[1], MOST_ATTRIBUTES) + 10) ** 2)
     if len(y) > affordable:  # a pass over the rows cannot stop halfway
-        rows = random.choice(len(y), int(affordable), replace=False)
+        rows = np.sort(random.choice(len(y), int(affordable), replace=False))
         X, y = X[rows], y[rows]
     if not np.ptp(y):
         return PooledPosterior.constant(float(y[0]))
     with _one_blas_thread(), progress.task("Pooling fits", 2 + len(refinement.STYLES)) as advance:
         slots = settings.slots if X.size >= _LEAST_CELLS_FOR_THREADS else 1
         axis = Axis.of(fenced(y))
-        design, folds = _lay_out(X, is_nominal, axis, limit, random)
+        splits = split_in_order(len(y)) if settings.ordered else split_at_random(axis.targets, random)
+        design, folds = _lay_out(X, is_nominal, axis, splits, limit)
         curves = axis.warps()
         job = _AdditiveJob(design, axis.at_targets(curves), settings.max_features, limit)
         folds, members, shares = _fit_additive(job, folds, axis, random, slots)
@@ -80,12 +82,11 @@ def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Se
 
 
 def _lay_out(
-    X: np.ndarray, is_nominal: Sequence[bool], axis: Axis, limit: float, random: np.random.Generator
+    X: np.ndarray, is_nominal: Sequence[bool], axis: Axis, splits: list[Split], limit: float
 ) -> tuple[Design, list[Fold]]:
     """A short time limit means fewer weights and attributes, since a linear solve cannot stop halfway."""
     weights = MOST_WEIGHTS * min(1, np.sqrt(limit / 10))
     most = int(max(min(max(len(X), 100), MOST_ATTRIBUTES * weights / MOST_WEIGHTS), 30))
-    splits = split_rows(axis.targets, random)
     screened = screen(X, is_nominal, axis.targets, [rows for rows, _ in splits], most)
     design = Design.of(
         X, is_nominal, np.unique(np.concatenate(screened)), weights / max(len(screened[-1]), 1)
@@ -137,9 +138,10 @@ def _fit_fold(job: _AdditiveJob, task: tuple[Fold, np.random.Generator]) -> tupl
         )
         system = LeastSquares.of(design.select(fold.columns), warped)
     rounds = (10 if len(system.gram) < 500 else 5) * (1 if len(fold.held) else 2)
-    table[job.design.slots(fold.columns)] = np.c_[
-        system.bayes_average(rounds, random, deadline), system.ridge()
-    ]
+    average, ridge = system.bayes_average(rounds, random, deadline), system.ridge()
+    # A line that was fitted beside a curve may only offset it, so it is no guide to what lies beyond.
+    average = design.select(fold.columns).extrapolated(average, ridge)
+    table[job.design.slots(fold.columns)] = np.c_[average, ridge]
     return fold, table
 
 

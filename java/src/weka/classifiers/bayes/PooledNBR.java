@@ -77,6 +77,18 @@ public class PooledNBR extends PythonClassifier
     return settings.tip("N");
   }
 
+  public boolean getOrdered() {
+    return settings.isOn("ordered");
+  }
+
+  public void setOrdered(boolean value) {
+    settings.set("ordered", value);
+  }
+
+  public String orderedTipText() {
+    return settings.tip("ordered");
+  }
+
   @Override
   public int getSeed() {
     return settings.integer("S");
