@@ -175,7 +175,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder")
     parser.add_argument(
-        "-schemes", default="", help="PooledNBR, ordered, EBM, ridge, forest, LR, GPR; ingredients"
+        "-schemes", default="", help="PooledNBR, ordered, EBM, ridge, forest, LR, GPR or ingredients"
     )
     parser.add_argument("-splits", default="paper,101,102,103,104,105")
     parser.add_argument("-sets", default="classic,modern", help="these groups, or the names of sets")

@@ -124,12 +124,23 @@ def visits(patients, seed):
     return np.c_[height, dose], own + dose + 0.2 * noise
 
 
+@pytest.mark.filterwarnings("error")
 def test_ordered_rows_give_honest_intervals_for_new_patients():
     X, y = visits(500, 1)
-    shuffled, ordered = (PooledNBRegressor(ordered=flag).fit(*visits(30, 0)) for flag in (False, True))
+    with pytest.warns(DataWarning, match="errs alike on neighbouring rows"):
+        shuffled = PooledNBRegressor().fit(*visits(30, 0))
+    ordered = PooledNBRegressor(ordered=True).fit(*visits(30, 0))
     too_few, enough = (pd.Series(y).between(*m.predict_interval(X).T).mean() for m in (shuffled, ordered))
     assert too_few < 0.7 and enough > 0.82
     assert rmse(ordered.predict(X), y) < 0.9 * rmse(shuffled.predict(X), y)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("key", ["chance", "target", "dose"])
+def test_independent_rows_get_no_notice_however_they_are_sorted(key):
+    X, y, _ = clinic(300, 0)
+    order = np.argsort({"chance": X["noise0"], "target": y, "dose": X["dose"]}[key])
+    assert PooledNBRegressor().fit(X.iloc[order], y.iloc[order]).score(X, y) > 0.8
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-12, 0), (1e12, 0), (1e-100, 0), (1e100, 0), (1, 1e12)])

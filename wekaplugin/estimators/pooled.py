@@ -3,6 +3,8 @@
 import warnings
 from typing import Any, Self
 
+import numpy as np
+
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimators.base import resolve_seed
 from wekaplugin.estimators.inputs import encode_numeric_target
@@ -10,6 +12,8 @@ from wekaplugin.estimators.regressor import PosteriorRegressor
 from wekaplugin.options.pooled import POOLED_OPTIONS
 from wekaplugin.parallel import count_slots
 from wekaplugin.pooled.model import PooledPosterior
+
+_NOTABLE_CORRELATION = 0.25
 
 
 class PooledNBRegressor(PosteriorRegressor):
@@ -65,7 +69,14 @@ class PooledNBRegressor(PosteriorRegressor):
         seed, slots = resolve_seed(self.random_state), count_slots(self.n_jobs)
         settings = Settings(self.time_limit, self.max_features, self.ordered, seed, slots)
         is_nominal = [attribute.is_nominal for attribute in data.attributes]
-        self.posterior_ = train(data.dense(), cells, is_nominal, settings)
+        self.posterior_, correlation = train(data.dense(), cells, is_nominal, settings)
+        if correlation > _NOTABLE_CORRELATION and not self.ordered and not _is_sorted(cells):
+            message = (
+                f"PooledNBR errs alike on neighbouring rows (correlation {correlation:.1f}). If the rows are "
+                "in order of time or subject, its intervals may be too narrow for later times or new "
+                "subjects: use -ordered, or ordered=True in Python"
+            )
+            warnings.warn(message, DataWarning, stacklevel=2)
         self.target_ = target
         return self
 
@@ -80,3 +91,9 @@ class PooledNBRegressor(PosteriorRegressor):
 
     def _restore(self, state: dict[str, Any]) -> None:
         self.posterior_ = PooledPosterior.restored(state["posterior"])
+
+
+def _is_sorted(targets: np.ndarray) -> bool:
+    """Sorting by the target makes neighbouring errors alike too, but says nothing of time or subject."""
+    steps = np.diff(targets)
+    return bool((steps >= 0).all() or (steps <= 0).all())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
+from scipy.stats import rankdata
 
 from wekaplugin.parallel import checkpoint
 from wekaplugin.pooled.axis import Axis
@@ -150,6 +151,16 @@ class Jury:
                 (least, log_factor), *((cost(f), f) for f in (log_factor - step, log_factor + step))
             )
         return member.scaled(np.exp(log_factor))
+
+    def serial_correlation(self, member: Member) -> float:
+        """Of the held-out errors' ranks, between each row and the next. Zero if chance could explain it."""
+        rows = np.concatenate([fold.held for fold in self.folds])
+        errors = self.scorer(member.precision)(self.sums(member), self.curves, member.base).errors
+        ranks = np.full(len(self.design), np.nan)
+        ranks[rows] = (rankdata(errors) - 0.5) / len(rows) - 0.5
+        products = ranks[1:] * ranks[:-1]
+        products = products[~np.isnan(products)]
+        return float(12 * products.mean()) if 12 * products.sum() > 5 * np.sqrt(len(products)) else 0.0
 
     def _shifts(self, member: Member) -> Callable[[int], float]:
         """How far a column's term tilts the posterior, roughly."""

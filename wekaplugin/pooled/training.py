@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -39,6 +40,11 @@ class Settings:
     slots: int
 
 
+class Outcome(NamedTuple):
+    posterior: PooledPosterior
+    serial_correlation: float
+
+
 @dataclass(frozen=True, eq=False)
 class _AdditiveJob:
     design: Design
@@ -47,7 +53,7 @@ class _AdditiveJob:
     seconds: float
 
 
-def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Settings) -> PooledPosterior:
+def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Settings) -> Outcome:
     started, limit = time.monotonic(), settings.time_limit or np.inf
     random = np.random.default_rng(settings.seed)
     affordable = max(1000, limit * _PRODUCTS_PER_SECOND / (min(X.shape[1], MOST_ATTRIBUTES) + 10) ** 2)
@@ -55,7 +61,7 @@ def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Se
         rows = np.sort(random.choice(len(y), int(affordable), replace=False))
         X, y = X[rows], y[rows]
     if not np.ptp(y):
-        return PooledPosterior.constant(float(y[0]))
+        return Outcome(PooledPosterior.constant(float(y[0])), 0.0)
     with _one_blas_thread(), progress.task("Pooling fits", 2 + len(refinement.STYLES)) as advance:
         slots = settings.slots if X.size >= _LEAST_CELLS_FOR_THREADS else 1
         axis = Axis.of(fenced(y))
@@ -78,7 +84,8 @@ def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Se
                 members.append(refinement.refine(jury, members[0], style, random, slots, deadline))
                 advance()
             model = jury.pool(members, [1, *[2] * len(refinement.STYLES)], ON_ERROR, started + 0.8 * limit)
-        return _assemble(jury, jury.calibrate(jury.prune(model, started + limit)))
+        model = jury.calibrate(jury.prune(model, started + limit))
+        return Outcome(_assemble(jury, model), jury.serial_correlation(model))
 
 
 def _lay_out(
