@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -85,6 +86,24 @@ def test_each_backend_computes_the_same_fitness_and_leaves_no_worker(backend):
         ]
     assert len(workers) == (backend == "processes")
     assert not any(worker.is_running() for worker in workers)
+
+
+@pytest.mark.parametrize("slots", [2, 3, 8])
+@pytest.mark.parametrize("slow_is_main", [True, False])
+def test_work_moves_to_the_faster_slots_and_every_table_keeps_its_place(slots, slow_is_main):
+    own_sizes = []
+
+    def fitness(tables):
+        is_main = threading.current_thread() is threading.main_thread()
+        own_sizes.extend([len(tables)] * is_main)
+        time.sleep(0.01 * (is_main == slow_is_main))
+        return tables[:, 0, 0]
+
+    with SpreadFitness(fitness, slots, "threads") as spread:
+        for count in [48] * 10 + [1, 2, 3, 7]:
+            assert spread.in_parallel(np.arange(count).reshape(-1, 1, 1)).tolist() == list(range(count))
+    assert own_sizes[0] == 48 // slots
+    assert (own_sizes[9] > own_sizes[0]) != slow_is_main
 
 
 def test_processes_work_from_a_script_with_no_main_guard(tmp_path):

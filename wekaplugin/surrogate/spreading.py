@@ -13,7 +13,8 @@ import numpy as np
 from wekaplugin.parallel import Abandoned, Pool
 from wekaplugin.surrogate.problem import Fitness
 
-_RETRY_EVERY = 64
+_RETRY_EVERY = 128
+_ADAPTATION = 0.15
 
 
 class SpreadFitness:
@@ -28,6 +29,7 @@ class SpreadFitness:
         self._pool = Pool(fitness, slots, backend)
         self._started = threading.Event()
         self._calls = 0
+        self._own_share = 1 / slots
         self._seconds = {way: deque[float](maxlen=5) for way in (self._fitness, self.in_parallel)}
 
     def __enter__(self) -> Self:
@@ -51,12 +53,19 @@ class SpreadFitness:
         return errors
 
     def in_parallel(self, tables: np.ndarray) -> np.ndarray:
-        """This thread takes the first share, which is never the smaller, since the others start later."""
-        size = -(-len(tables) // self._slots)
-        shares = [tables[start : start + size] for start in range(size, len(tables), size)]
-        pending = self._pool.completed(_evaluate, shares)
-        own, others = self._fitness(tables[:size]), dict(pending)
-        return np.concatenate([own, *(others[index] for index in range(len(shares)))])
+        """This thread's share adapts, so that it ends just after the others, however fast their cores are."""
+        size = min(max(round(self._own_share * len(tables)), 1), len(tables))
+        step = -(-(len(tables) - size) // (self._slots - 1)) or 1
+        shares = [tables[start : start + step] for start in range(size, len(tables), step)]
+        pending, started = self._pool.completed(_evaluate, shares), time.perf_counter()
+        own, own_end = _evaluate(self._fitness, tables[:size])
+        others = dict(pending)
+        lateness = max((end for _, end in others.values()), default=started) - own_end
+        # Ending last by one table is cheaper than going to sleep and being woken.
+        tables_behind = size * lateness / (own_end - started + 1e-9) + 1
+        self._own_share += _ADAPTATION * min(max(tables_behind, -4), 4) / len(tables)
+        self._own_share = min(max(self._own_share, 0.5 / self._slots), 0.9)
+        return np.concatenate([own, *(others[index][0] for index in range(len(shares)))])
 
     def _typical_seconds(self, way: Fitness) -> float:
         return median(self._seconds[way]) if len(self._seconds[way]) >= 3 else 0.0
@@ -68,5 +77,6 @@ class SpreadFitness:
             self._started.set()
 
 
-def _evaluate(fitness: Fitness, tables: np.ndarray) -> np.ndarray:
-    return fitness(tables)
+def _evaluate(fitness: Fitness, tables: np.ndarray) -> tuple[np.ndarray, float]:
+    """The errors, and when they were ready, by a clock that all processes share."""
+    return fitness(tables), time.perf_counter()
