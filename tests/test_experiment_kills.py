@@ -1,6 +1,7 @@
 """Real processes, killed halfway. Dask listens on loopback only."""
 
 import json
+import signal
 import socket
 import subprocess
 import sys
@@ -69,6 +70,15 @@ def test_a_killed_experiment_carries_on_without_repeating_work(expected, start, 
     assert f"made, {len(before)} reused" in capsys.readouterr().out
     assert before.items() <= saved_runs(tmp_path).items()
     assert tables(tmp_path) == expected
+
+
+def test_ctrl_c_says_where_the_finished_runs_are(start, tmp_path):
+    process = start("wekaplugin", *WORDS, "-o", tmp_path, "-num-slots", "1", stderr=subprocess.PIPE)
+    wait_until(lambda: saved_runs(tmp_path), process)
+    process.send_signal(signal.SIGINT)
+    notices = process.communicate()[1].decode()
+    assert process.returncode == 130
+    assert f"finished runs are saved in {tmp_path / 'runs'}" in notices and "Traceback" not in notices
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_tables(expected, start, tmp_path):

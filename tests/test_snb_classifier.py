@@ -171,6 +171,7 @@ def test_a_saved_model_is_the_same_model(method, patients, tmp_path):
         assert (copy.describe(), copy.predict(X).tolist()) == (model.describe(), y.tolist())
 
 
+@pytest.mark.filterwarnings("ignore:.*the names are on line 3")
 def test_the_first_release_s_model_still_opens():
     X, y = read_dataset("penguins.csv").xy("Species")
     model = load_model(SAMPLES / "snb-1-classifier.json")

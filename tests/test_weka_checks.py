@@ -14,7 +14,7 @@ UNUSUAL = {
     CSONBR: "-n auto -phi 0.3 -swarm-size 8 -I 5 -runs 2 -optimizer spso -sample-size 50 -time-limit 2.5 "
     "-S -7 -num-slots 2 -backend processes -prediction mean",
     NBR: "-prediction mean",
-    POOLED: "-time-limit 2.5 -N 3 -S -7 -num-slots 2",
+    POOLED: "-time-limit 2.5 -N 3 -ordered -S -7 -num-slots 2",
     SNB: "-method mnb -prior classic -N 3 -S -7 -num-slots 2",
     ATTRIBUTE_EVAL: "-measure level -method mnb -prior classic -N 3 -S -7 -num-slots 2",
     SUBSET_EVAL: "-prior classic -num-slots 2",
