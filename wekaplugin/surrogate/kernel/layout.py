@@ -19,6 +19,9 @@ QUAD = 4
 NEUTRAL = 0
 """The entry that says nothing: it serves missing values, and fills the last quad."""
 
+LOOKAHEAD = 4 * QUAD
+"""Entries are fetched this far ahead of their use, since a large table lies beyond the nearest caches."""
+
 BLOCK_ROWS = 1536
 PANEL_ENTRIES = 1536
 
@@ -75,6 +78,7 @@ def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Seque
             entries_end += panel.size
         values += distinct
     values.append(np.zeros(BATCH, np.float32))  # the last load may run past the end
+    entries.append(np.full(LOOKAHEAD, NEUTRAL, np.uint16))
     return Layout(
         columns,
         len(numeric_columns),

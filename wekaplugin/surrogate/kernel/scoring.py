@@ -1,5 +1,7 @@
 """The training RMSE of NBR fitted to each of many small tables."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -7,13 +9,13 @@ from wekaplugin.nbr.model import MARGIN
 from wekaplugin.nbr.posterior import trapezoid_weights
 from wekaplugin.nbr.terms import FARTHEST
 from wekaplugin.surrogate.kernel.fitting import STEEPNESS, fit
-from wekaplugin.surrogate.kernel.layout import BATCH, QUAD, Layout
+from wekaplugin.surrogate.kernel.layout import BATCH, LOOKAHEAD, QUAD, Layout
 from wekaplugin.surrogate.kernel.simd import (
+    BIAS,
     LANES,
     argmax,
     compiled,
     exp2,
-    exponent,
     fma,
     full,
     highest,
@@ -22,12 +24,16 @@ from wekaplugin.surrogate.kernel.simd import (
     mantissa,
     maximum,
     minimum,
+    prefetch,
     store,
+    tallied,
+    tally,
     total,
 )
 from wekaplugin.surrogate.kernel.workspace import GRID, WIDTHS, Workspace
 
 _STRIP = 2 * LANES  # grid points mixed at once; with more, the four sums would spill from the registers
+_CACHE_LINE = 16  # grid points
 _STEPS = np.arange(GRID, dtype=np.float32)
 _TRAPEZOID = trapezoid_weights(GRID).astype(np.float32)
 _NEGLIGIBLE = np.float32(-90)  # log2; far below the floor of W, and far above the denormals
@@ -137,17 +143,28 @@ def _add_terms(entries: np.ndarray, rows: int, quads: int, is_first: bool, work:
     table = work.table
     at = np.uintp(0)
     for row in range(rows):
-        logs = load(work.log_prior, 0, GRID) if is_first else load(work.log_posteriors, row, GRID)
         product, exponents = full(1, GRID), full(0, GRID)
-        for _ in range(quads):
-            exponents += exponent(product)
-            left = load(table, entries[at], GRID) * load(table, entries[at + np.uintp(1)], GRID)
-            right = load(table, entries[at + np.uintp(2)], GRID) * load(
-                table, entries[at + np.uintp(3)], GRID
-            )
-            product = mantissa(product) * left * right
+        for quad in range(quads):
+            if quad:
+                product, exponents = mantissa(product), tally(exponents, product)
+            product = product * _pair(table, entries, at) * _pair(table, entries, at + np.uintp(2))
             at += np.uintp(QUAD)
+        logs = load(work.log_prior, 0, GRID) if is_first else load(work.log_posteriors, row, GRID)
+        exponents = tallied(exponents) - BIAS * max(quads - 1, 0)
         store(work.log_posteriors, row, logs + exponents + log2(product))
+
+
+@compiled
+def _pair(table: np.ndarray, entries: np.ndarray, at: np.uintp) -> Any:
+    for ahead in (LOOKAHEAD, LOOKAHEAD + 1):
+        _prefetch_entry(table, entries[at + np.uintp(ahead)])
+    return load(table, entries[at], GRID) * load(table, entries[at + np.uintp(1)], GRID)
+
+
+@compiled
+def _prefetch_entry(table: np.ndarray, entry: int) -> None:
+    for point in range(0, GRID, _CACHE_LINE):
+        prefetch(table, (entry, point))
 
 
 @compiled

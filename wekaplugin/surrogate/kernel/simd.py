@@ -17,6 +17,9 @@ from numba.extending import intrinsic, models, overload, register_model
 LANES = 16 if "+avx512f" in (config.CPU_FEATURES or codegen.get_host_cpu_features()) else 8
 """A width at which about a dozen vectors fit in the registers. No result may depend on it."""
 
+BIAS = 127
+"""What float32 adds to an exponent to store it."""
+
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 
 # Minimax fits, within 3e-6: 2^f on [-1/2, 1/2], and log2(1 + f) / f on [0, 1].
@@ -94,11 +97,15 @@ class _Emitter:
 
     def exponent(self, x: ir.Value) -> ir.Value:
         biased = self.ir.lshr(self.ir.bitcast(x, self.ints), self.int(23))
-        return self.ir.sitofp(self.ir.sub(biased, self.int(127)), self.floats)
+        return self.ir.sitofp(self.ir.sub(biased, self.int(BIAS)), self.floats)
+
+    def tally(self, counts: ir.Value, x: ir.Value) -> ir.Value:
+        biased = self.ir.lshr(self.ir.bitcast(x, self.ints), self.int(23))
+        return self.ir.bitcast(self.ir.add(self.ir.bitcast(counts, self.ints), biased), self.floats)
 
     def mantissa(self, x: ir.Value) -> ir.Value:
         fraction = self.ir.and_(self.ir.bitcast(x, self.ints), self.int(2**23 - 1))
-        return self.ir.bitcast(self.ir.or_(fraction, self.int(127 << 23)), self.floats)
+        return self.ir.bitcast(self.ir.or_(fraction, self.int(BIAS << 23)), self.floats)
 
     def log2(self, x: ir.Value) -> ir.Value:
         fraction = self.ir.fsub(self.mantissa(x), self.float(1))
@@ -145,8 +152,9 @@ minimum = _operation(lambda e, a, b: e.ir.select(e.ir.fcmp_ordered("<", a, b), a
 greater = _operation(lambda e, a, b: e.ir.uitofp(e.ir.fcmp_ordered(">", a, b), e.floats), 2)  # 1 or 0
 exp2 = _operation(_Emitter.exp2)  # for lanes from -125 to 127
 log2 = _operation(_Emitter.log2)  # for lanes above 0, as are the next two
-exponent = _operation(_Emitter.exponent)
 mantissa = _operation(_Emitter.mantissa)
+tally = _operation(_Emitter.tally, 2)  # adds BIAS + the exponent to lanes that hold integers in their bits
+tallied = _operation(lambda e, counts: e.ir.sitofp(e.ir.bitcast(counts, e.ints), e.floats))
 highest = _operation(lambda e, x: e.fold(e.maximum, x), returns=types.float32)
 total = _operation(lambda e, x: e.fold(e.ir.fadd, x), returns=types.float32)
 argmax = _operation(_Emitter.argmax, returns=types.int64)  # the first of equals
@@ -199,6 +207,19 @@ def store(_: Any, array: types.Array, index: types.Type, vector: Vector) -> Any:
         builder.store(values[2], _address(context, builder, signature, values, vector), align=4)
 
     return types.none(array, index, vector), generate
+
+
+@_intrinsic
+def prefetch(_: Any, array: types.Array, index: types.Type) -> Any:
+    """Start to bring the cache line at `index` near. It is only a hint, and changes no result."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> None:
+        address = builder.bitcast(_address(context, builder, signature, values, Vector(1)), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(hint, [address, _INT(0), _INT(3), _INT(1)])  # to read, into every level, as data
+
+    return types.none(array, index), generate
 
 
 def _address(context: Any, builder: ir.IRBuilder, signature: Any, values: Any, vector: Vector) -> ir.Value:
