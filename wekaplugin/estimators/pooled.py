@@ -72,9 +72,8 @@ class PooledNBRegressor(PosteriorRegressor):
         self.posterior_, correlation = train(data.dense(), cells, is_nominal, settings)
         if correlation > _NOTABLE_CORRELATION and not self.ordered and not _is_sorted(cells):
             message = (
-                f"PooledNBR errs alike on neighbouring rows (correlation {correlation:.1f}). If the rows are "
-                "in order of time or subject, its intervals may be too narrow for later times or new "
-                "subjects: use -ordered, or ordered=True in Python"
+                "PooledNBR errs alike on neighbouring rows. If they are in order of time or subject, its "
+                "intervals may be too narrow for later times or new subjects: use -ordered, or ordered=True"
             )
             warnings.warn(message, DataWarning, stacklevel=2)
         self.target_ = target
