@@ -195,8 +195,9 @@ def test_it_learns_what_a_missing_value_means():
         ([[10.0**k] for k in range(-100, 100, 20)], [-(10.0**k) for k in range(10)]),
     ],
 )
-def test_degenerate_tables(X, y, tmp_path):
-    save_model(PooledNBRegressor().fit(X, y), tmp_path / "model.json")
+@pytest.mark.parametrize("ordered", [False, True])
+def test_degenerate_tables(X, y, ordered, tmp_path):
+    save_model(PooledNBRegressor(ordered=ordered).fit(X, y), tmp_path / "model.json")
     fitted = load_model(tmp_path / "model.json")
     low, high = fitted.predict_interval(X).T
     assert (low <= high).all()
