@@ -13,7 +13,7 @@ import pandas as pd
 
 from wekaplugin import CSONBRegressor, NBRegressor, read_dataset
 from wekaplugin.data.folds import paper_split
-from wekaplugin.experiments.metrics import rmse
+from wekaplugin.evaluation.metrics import rmse
 
 
 def main():

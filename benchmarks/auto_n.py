@@ -12,7 +12,7 @@ from scipy.stats import gmean
 
 from wekaplugin import CSONBRegressor, read_dataset
 from wekaplugin.data.folds import paper_split
-from wekaplugin.experiments.metrics import rmse
+from wekaplugin.evaluation.metrics import rmse
 
 
 def measure(data, n, seed):

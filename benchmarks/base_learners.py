@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from wekaplugin import read_dataset
-from wekaplugin.bridge.baselines import LINEAR_REGRESSION, NAIVE_BAYES, WekaModel
+from wekaplugin.bridge.client.baselines import LINEAR_REGRESSION, NAIVE_BAYES, WekaModel
 from wekaplugin.data.folds import paper_split
 
 NUMERIC = [f"classic/{name}" for name in ("auto93", "autoMpg", "bodyfat")]

@@ -32,13 +32,13 @@ from threadpoolctl import threadpool_limits
 
 from wekaplugin import PooledNBRegressor
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.experiments.catalogue import build_scheme
-from wekaplugin.experiments.paper.sets import PaperSets, published
-from wekaplugin.experiments.protocols import Problem, Protocol
-from wekaplugin.pooled import refinement
-from wekaplugin.pooled.additive import LeastSquares
-from wekaplugin.pooled.axis import Axis
-from wekaplugin.pooled.pooling import Jury
+from wekaplugin.evaluation.catalogue import build_scheme
+from wekaplugin.evaluation.paper.sets import PaperSets, published
+from wekaplugin.evaluation.protocols import Problem, Protocol
+from wekaplugin.schemes.pooled import refinement
+from wekaplugin.schemes.pooled.additive import LeastSquares
+from wekaplugin.schemes.pooled.axis import Axis
+from wekaplugin.schemes.pooled.pooling import Jury
 
 FIELDS = ["scheme", "dataset", "split", "rmse", "seconds", "coverage"]
 CLASSIC = {row["dataset"]: float(row["gpr"]) for row in published("classic")}

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from wekaplugin import CSONBRegressor, NBRegressor, read_dataset
-from wekaplugin.experiments.metrics import rmse
-from wekaplugin.nbr import model as nbr_model
+from wekaplugin.evaluation.metrics import rmse
+from wekaplugin.schemes.nbr import model as nbr_model
 
 APPLIANCES_TRAINING_ROWS = 13_025
 

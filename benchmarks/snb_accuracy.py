@@ -17,8 +17,8 @@ import pandas as pd
 from wekaplugin import SNBClassifier, read_dataset
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.folds import cross_validation
-from wekaplugin.experiments.metrics import auc, log_loss
-from wekaplugin.snb import fractional, training
+from wekaplugin.evaluation.metrics import auc, log_loss
+from wekaplugin.schemes.snb import fractional, training
 
 VARIANTS = {
     "default": {},

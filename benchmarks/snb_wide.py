@@ -20,8 +20,8 @@ from matplotlib.figure import Figure
 from sklearn.metrics import roc_auc_score
 
 from wekaplugin import SNBClassifier, SNBSelector, read_dataset
-from wekaplugin.bridge.instances import to_instances
-from wekaplugin.bridge.jvm import java_class
+from wekaplugin.bridge.client.instances import to_instances
+from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.folds import percentage_split
 

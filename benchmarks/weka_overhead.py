@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from wekaplugin import CSONBRegressor, NBRegressor, PooledNBRegressor, read_dataset
-from wekaplugin.bridge.baselines import make_classifier
-from wekaplugin.bridge.instances import to_instances
+from wekaplugin.bridge.client.baselines import make_classifier
+from wekaplugin.bridge.client.instances import to_instances
 
 SCHEMES = {"meta.CSONBR": CSONBRegressor, "bayes.PooledNBR": PooledNBRegressor, "bayes.NBR": NBRegressor}
 

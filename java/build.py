@@ -12,7 +12,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from wekaplugin.bridge.archives import archive, declared_properties, source_hash
+from wekaplugin.bridge.packaging.archives import archive, declared_properties, source_hash
 from wekaplugin.bridge.runtime import PLUGIN_JAR, weka_jars
 from wekaplugin.files import replacing
 

@@ -7,14 +7,24 @@ import subprocess
 import pytest
 from hypothesis import settings
 
+from tests.places import ROOT
+
 # A shell starts background jobs with Ctrl-C ignored, and the processes that we interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The tests run side by side, and idle BLAS threads would spin on each other's cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# The programs that tests start must find this checkout, and the tests' own helpers.
+os.environ["PYTHONPATH"] = str(ROOT)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_itemcollected(item):
+    if "e2e" not in item.path.relative_to(ROOT).parts and not item.get_closest_marker("slow"):
+        item.add_marker("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)

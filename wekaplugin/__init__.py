@@ -13,24 +13,25 @@ _HOMES = {
     "DataError": "errors",
     "DataWarning": "errors",
     "read_dataset": "data.reading",
-    "save_model": "estimators.persistence",
-    "load_model": "estimators.persistence",
-    "start_jvm": "bridge.jvm",
-    "NBRegressor": "estimators.nbr",
-    "CSONBRegressor": "estimators.cso",
-    "CSONBClassifier": "estimators.cso",
-    "PooledNBRegressor": "estimators.pooled",
-    "SNBClassifier": "estimators.snb",
-    "SNBSelector": "estimators.snb_selector",
+    "save_model": "schemes.saving",
+    "load_model": "schemes.saving",
+    "start_jvm": "bridge.client.jvm",
 }
-__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name == "__all__":
+        return [*_HOMES, *_registry().classes()]
+    if name[:1].isupper() and (estimator := _registry().class_named(name)):
+        return estimator
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__getattr__("__all__"), "__version__"]
+
+
+def _registry() -> Any:
+    return import_module(f"{__name__}.schemes.registry")

@@ -13,16 +13,19 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
+from wekaplugin.cli.explain.page import story_panels
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, OptionError
-from wekaplugin.estimators.explanation import NO_TERMS
-from wekaplugin.estimators.inputs import encode_numeric_target, label_text
-from wekaplugin.experiments.metrics import confusion_matrix
-from wekaplugin.report import effect_plots, result_plots, search_plots, selection
-from wekaplugin.report.explanation import story_panels
+from wekaplugin.estimator.explainable import NO_TERMS
+from wekaplugin.estimator.inputs import encode_numeric_target, label_text
+from wekaplugin.evaluation import plots as result_plots
+from wekaplugin.evaluation.metrics import confusion_matrix
+from wekaplugin.explain.stories import row_story
+from wekaplugin.report import effect_plots
 from wekaplugin.report.model import ATTRIBUTES_SHOWN, strongest, surrogates_over
 from wekaplugin.report.panel import Gallery
-from wekaplugin.report.rows import row_story
+from wekaplugin.schemes.cso import plots as search_plots
+from wekaplugin.schemes.snb import report as selection
 
 __all__ = [
     "auc_curve",

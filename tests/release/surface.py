@@ -145,7 +145,7 @@ def weka():
             if kind.getName().startswith("weka."):
                 yield f"{name} is a {kind.getName()}"
             kind = kind.getSuperclass()
-        yield from (f"{name} -{option.name()} takes {option.numArguments()}" for option in scheme.listOptions())
+        yield from (f"{name} -{each.name()} takes {each.numArguments()}" for each in scheme.listOptions())
         defaults = re.findall(r"(-[A-Za-z]\S*) (?!-[A-Za-z])(\S+)", " ".join(map(str, scheme.getOptions())))
         yield from (f"{name} {flag} by default {value}" for flag, value in defaults)
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from wekaplugin import __version__
-from wekaplugin.cli.parser import HELP_FLAGS
+from wekaplugin.cli.shared.parser import HELP_FLAGS
 from wekaplugin.errors import DataWarning, OptionError, UserError
 
 COMMANDS = {
@@ -58,7 +58,7 @@ def _dispatch(words: Sequence[str]) -> int:
         return 0
     if name not in COMMANDS:
         raise OptionError(f"unknown command {name!r}; the commands are {', '.join(COMMANDS)}")
-    module = import_module(f"wekaplugin.cli.{name}")
+    module = import_module(f"wekaplugin.cli.{name}.command")
     if any(word in HELP_FLAGS for word in rest):
         print(module.COMMAND.help())
         return 0

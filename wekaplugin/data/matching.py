@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wekaplugin.data.alignment import recoded
-from wekaplugin.data.arff_syntax import java_number
-from wekaplugin.data.csv_dialect import as_typed
+from wekaplugin.data.arff.syntax import java_number
+from wekaplugin.data.csv.dialect import as_typed
 from wekaplugin.data.dataset import Attribute, Dataset
 
 

@@ -1,4 +1,4 @@
-"""Options that several schemes share."""
+"""Options that several schemes share, or that the commands read too."""
 
 from wekaplugin.options.option import Option
 
@@ -16,3 +16,13 @@ TIME_LIMIT = Option(
     low=0.001, metavar="SECONDS",
 )  # fmt: skip
 MAX_FEATURES = Option("-N", "max_features", int, None, "Use at most this many attributes.", low=1)
+RUNS = Option("-runs", "n_runs", int, 1, "Searches; the best training fitness wins.", low=1, high=10_000)
+ORDERED = Option(
+    "-ordered", "ordered", bool, False,
+    "The rows are in order of time or subject, and the model is for later times or new subjects.",
+)  # fmt: skip
+BASE_LEARNER = Option(
+    "-W", "base_learner", str, None,
+    'A WEKA class for CSONBR to train in place of NBR, such as "lazy.IBk -K 3". It is far slower.',
+    metavar="CLASS",
+)  # fmt: skip

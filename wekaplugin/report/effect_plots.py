@@ -9,8 +9,8 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.estimators.explanation_text import difference_format, signed
-from wekaplugin.estimators.inputs import label_text
+from wekaplugin.estimator.inputs import label_text
+from wekaplugin.explain.text import difference_format, signed
 from wekaplugin.report import style
 from wekaplugin.report.panel import HALF, THIRD, Gallery, Panel, height_for
 from wekaplugin.report.style import BLUE, FAINT, FONT_SIZE, INK, MUTED, ORANGE, RULE, label, name_rows

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.estimators.explanation import NO_TERMS
-from wekaplugin.estimators.explanation_global import GlobalExplanation
-from wekaplugin.estimators.explanation_text import difference_format, signed
-from wekaplugin.estimators.text import format_cells
-from wekaplugin.experiments.table import Table, counted
+from wekaplugin.estimator.explainable import NO_TERMS
+from wekaplugin.explain.effects import GlobalExplanation
+from wekaplugin.explain.text import difference_format, signed
 from wekaplugin.report.effect_plots import effect_gallery, importance_panel
 from wekaplugin.report.page import Page
 from wekaplugin.report.panel import Gallery
-from wekaplugin.report.search_plots import convergence_panel, surrogate_gallery
+from wekaplugin.schemes.cso.plots import convergence_panel, surrogate_gallery
+from wekaplugin.text.cells import format_cells
+from wekaplugin.text.tables import Table, counted
 
 ATTRIBUTES_SHOWN = 12
 _SURROGATE_PANELS = 6

@@ -14,10 +14,10 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from wekaplugin import __version__, progress
-from wekaplugin.experiments.table import Table
 from wekaplugin.files import StrPath, write_text
 from wekaplugin.report.panel import Gallery, Panel
 from wekaplugin.report.style import printable
+from wekaplugin.text.tables import Table
 
 Block = Gallery | Panel | Table | Figure
 

@@ -1,0 +1,123 @@
+"""A damaged model file is refused with a message, or else works. It never gives a traceback."""
+
+import json
+import warnings
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.places import SAMPLES
+from wekaplugin import DataError, load_model
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.schemes import saving as persistence
+
+MODELS = sorted(
+    path for path in SAMPLES.glob("*.json") if f'"{persistence.FORMAT}"' in path.read_text("utf-8")[:50]
+)
+BODY = ("class", "options", "header", "fitted")
+REMOVED = object()
+REPLACEMENTS = [REMOVED, None, True, -1, 0, 1, 0.5, 99, 2**31 - 1, 10**30, 1e308, "", "x", [], [0], [[1]], {}]
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    path = tmp_path_factory.mktemp("damage") / "model.json"
+
+    def loader(content):
+        """The model, or None if it is refused under its file's name."""
+        path.write_bytes(content)
+        try:
+            return load_model(path)
+        except DataError as error:
+            assert error.path == path
+            return None
+
+    return loader
+
+
+@cache
+def places(sample):
+    """The route to every value of a model, but for the middle of long lists."""
+
+    def below(value, route):
+        keys = value if isinstance(value, dict) else {0, -1} if value and isinstance(value, list) else ()
+        return [route, *(place for key in keys for place in below(value[key], (*route, key)))]
+
+    document = json.loads(sample.read_bytes())
+    return [place for key in BODY for place in below(document[key], (key,))]
+
+
+def edited(sample, place, replacement):
+    """The checksum is renewed, as a program that rewrote the file would renew it."""
+    parent = document = json.loads(sample.read_bytes())
+    for key in place[:-1]:
+        parent = parent[key]
+    if replacement is REMOVED:
+        del parent[place[-1]]
+    else:
+        parent[place[-1]] = replacement
+    document["sha256"] = persistence._digest({key: document.get(key) for key in BODY})
+    return json.dumps(document).encode()
+
+
+def use(model):
+    """Ask the model all that the commands ask, of its least and greatest values and of missing ones."""
+    cells = np.vstack([model.ranges_.T, np.full(len(model.attributes_), np.nan)])
+    rows = Dataset(model.attributes_, cells, np.ones(3))
+    assert model.describe()
+    model.explain_global()
+    if hasattr(model, "predict"):
+        assert len(model.predict(rows)) == 3
+    if hasattr(model, "posterior_"):
+        assert not np.isnan(model.predict_interval(rows)).any()
+        model.explain_local(rows)
+    if hasattr(model, "predict_proba"):
+        np.testing.assert_allclose(model.predict_proba(rows).sum(axis=1), 1)
+
+
+each_sample = pytest.mark.parametrize("sample", MODELS, ids=lambda path: path.stem)
+
+
+@each_sample
+@settings(max_examples=25)
+@given(st.randoms(use_true_random=True), st.integers(0, 2), st.binary(max_size=2) | st.just(b"7"))
+def test_changed_bytes_are_refused_or_change_nothing(load, sample, random, cut, inserted):
+    whole = sample.read_bytes()
+    at = random.randrange(len(whole.rstrip()))
+    assert load(whole[:at]) is None
+    if (model := load(whole[:at] + inserted + whole[at + cut :])) is not None:
+        assert persistence.model_to_text(model) == persistence.model_to_text(load(whole))
+
+
+@each_sample
+@given(st.randoms(use_true_random=True))
+def test_a_rewritten_model_is_refused_or_works(load, sample, random):
+    content = edited(sample, random.choice(places(sample)), random.choice(REPLACEMENTS))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if (model := load(content)) is not None:
+            use(model)
+
+
+@each_sample
+def test_renewing_the_checksum_does_not_itself_damage_a_model(load, sample):
+    use(load(edited(sample, ("written_by",), "another program")))
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "replacement"),
+    [
+        ("model-1-nbr", ("posterior", "terms", -1, "points", "x_index", 0), 2**31 - 1),
+        ("model-1-csonbr", ("posterior", "prior", "counts", -1), -1),
+        ("model-1-csonbr-ridge", ("learner", "fill"), None),
+        ("model-1-csonb", ("classes", -1), REMOVED),
+        ("snb-1-selector", ("curve",), 1),
+        ("snb-1-selector", ("refitted", -1, "target"), []),
+        ("snb-1-selector", ("refitted", 0, "used", -1, "cuts", 0), None),
+    ],
+)
+def test_impossible_numbers_are_refused(load, name, place, replacement):
+    assert load(edited(MODELS[0].with_stem(name), ("fitted", *place), replacement)) is None

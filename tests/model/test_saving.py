@@ -1,0 +1,89 @@
+"""Saved models. The files in samples/ were written by released formats: never regenerate them."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.exceptions import NotFittedError
+from sklearn.neighbors import KNeighborsClassifier
+
+from tests.places import SAMPLES
+from wekaplugin import CSONBClassifier, CSONBRegressor, NBRegressor, load_model, read_dataset, save_model
+from wekaplugin.errors import OptionError
+from wekaplugin.schemes.saving import FORMAT_VERSION
+
+NEW_ROWS = pd.DataFrame(
+    {"dose": [3, 8, None], "ward": ["a", "b", "new"], "day": pd.date_range("2020-01-03", periods=3, tz="UTC")}
+)
+PREDICTED_WHEN_SAVED = {
+    "model-1-nbr.json": [13.82952812, 28.00045888, 25.65617898],
+    "model-1-csonbr.json": [15.09784649, 26.82077156, 16.38716914],
+    "model-1-csonbr-ridge.json": [13.79194, 26.66514391, 17.99715947],
+    "model-1-csonb.json": [2e-08, 1.0, 0.00367132],
+    "model-1-nbr-binned.json": [14.74412857, 23.00508588, 17.85132783],
+}
+QUICK = {"swarm_size": 6, "max_iter": 3}
+
+
+def numbers(model, X):
+    return model.predict_proba(X)[:, 0] if hasattr(model, "classes_") else model.predict(X)
+
+
+@pytest.mark.parametrize(("name", "expected"), PREDICTED_WHEN_SAVED.items())
+def test_released_files_open_whole(name, expected):
+    model = load_model(SAMPLES / name)
+    assert numbers(model, NEW_ROWS) == pytest.approx(expected, abs=1e-7)
+    assert "ward" in model.describe()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["snb-1-classifier.json", "snb-1-selector.json"])
+def test_loading_raises_no_notice_about_rows_that_the_user_never_gave(name):
+    assert load_model(SAMPLES / name).n_features_in_ > 0
+
+
+def test_every_format_version_has_a_sample():
+    versions = {json.loads((SAMPLES / name).read_text())["format_version"] for name in PREDICTED_WHEN_SAVED}
+    assert versions == set(range(1, FORMAT_VERSION + 1))
+
+
+@pytest.mark.parametrize(
+    ("estimator", "data"),
+    [
+        (NBRegressor("mean"), "auto93.arff"),
+        (CSONBRegressor(**QUICK), "auto93.arff"),
+        (CSONBRegressor("auto", prediction="mean", **QUICK), "veteran.arff"),
+        (CSONBClassifier(**QUICK), "iris.arff"),
+        (CSONBClassifier(estimator=KNeighborsClassifier(3), **QUICK), "iris.arff"),
+    ],
+)
+def test_a_loaded_model_is_the_saved_one(tmp_path, estimator, data):
+    X, y = read_dataset(data).xy()
+    model = clone(estimator).fit(X, y)
+    save_model(model, tmp_path / "first.json")
+    loaded = load_model(tmp_path / "first.json")
+    assert numbers(loaded, X).tolist() == numbers(model, X).tolist()
+    assert (repr(loaded), loaded.describe()) == (repr(model), model.describe())
+    save_model(loaded, tmp_path / "second.json")
+    assert (tmp_path / "second.json").read_bytes() == (tmp_path / "first.json").read_bytes()
+
+
+def test_indenting_a_file_is_no_damage(tmp_path):
+    document = json.loads((SAMPLES / "model-1-nbr.json").read_text())
+    (tmp_path / "model.json").write_text(json.dumps(document, indent=2), "utf-8-sig", newline="\r\n")
+    expected = PREDICTED_WHEN_SAVED["model-1-nbr.json"]
+    assert load_model(tmp_path / "model.json").predict(NEW_ROWS) == pytest.approx(expected)
+
+
+def test_what_cannot_be_saved_leaves_the_old_file(tmp_path):
+    path = tmp_path / "model.json"
+    path.write_text("old")
+    forest = CSONBRegressor(estimator=RandomForestRegressor(1), swarm_size=2, max_iter=0)
+    with pytest.raises(OptionError, match="RandomForestRegressor cannot be saved"):
+        save_model(forest.fit(np.eye(4), np.arange(4.0)), path)
+    with pytest.raises(NotFittedError):
+        save_model(NBRegressor(), path)
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("model.json", "old")]

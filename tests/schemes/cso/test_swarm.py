@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from wekaplugin.schemes.cso.swarm.cso import CompetitiveSwarm, uniform_noise
+from wekaplugin.schemes.cso.swarm.spso import StandardSwarm
+
+
+def sphere(positions):
+    return ((positions - 1.2) ** 2).sum(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("create", "evaluations"),
+    [
+        (lambda rng: CompetitiveSwarm(3, 101, rng, phi=0.0), 101 + 300 * 50),
+        (lambda rng: StandardSwarm(3, 50, rng), 301 * 50),
+    ],
+)
+def test_finds_a_minimum_outside_the_starting_cube(create, evaluations):
+    swarm, asked, best = create(np.random.default_rng(0)), 0, []
+    for _ in range(301):
+        positions = swarm.ask()
+        swarm.tell(sphere(positions))
+        asked += len(positions)
+        best.append(swarm.fitness.min())
+    assert asked == evaluations
+    assert best == sorted(best, reverse=True)
+    assert best[-1] < 1e-6
+    assert swarm.fitness == pytest.approx(sphere(swarm.positions))
+
+
+def test_competition_follows_the_papers_algorithm():
+    size, dimensions, phi = 6, 4, 0.3
+    swarm, rng = CompetitiveSwarm(dimensions, size, np.random.default_rng(5), phi), np.random.default_rng(5)
+    x, v = rng.random((size, dimensions)), np.zeros((size, dimensions))
+    for _ in range(5):
+        swarm.tell(sphere(swarm.ask()))
+        assert swarm.positions == pytest.approx(x)
+        pairs, centre = rng.permutation(size).reshape(-1, 2), x.mean(axis=0)
+        for pair, r in zip(pairs, uniform_noise(rng, (size // 2, 3, dimensions)) / 65535, strict=True):
+            winner, loser = pair[np.argsort(sphere(x[pair]))]
+            v[loser] = r[0] * v[loser] + r[1] * (x[winner] - x[loser]) + phi * r[2] * (centre - x[loser])
+            x[loser] += v[loser]

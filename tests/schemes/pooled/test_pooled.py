@@ -1,0 +1,264 @@
+"""PooledNBRegressor as a user meets it."""
+
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.integrate import cumulative_trapezoid, trapezoid
+from sklearn.utils.estimator_checks import check_estimator
+
+from tests.places import ROOT, SAMPLES
+from wekaplugin import DataWarning, PooledNBRegressor, load_model, read_dataset, save_model
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.schemes.pooled import refinement
+
+SAMPLE = SAMPLES / "pooled-1.json"
+
+
+def clinic(rows, seed):
+    """The inputs, the effect and its true mean."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "dose": rng.uniform(0, 10, rows).round(2),
+            "age": rng.uniform(20, 80, rows).round(),
+            "ward": pd.Categorical(rng.choice(list("abc"), rows)),
+            **{f"noise{k}": rng.normal(size=rows) for k in range(4)},
+        }
+    )
+    mean = 3 * np.sin(X["dose"]) + X["age"] / 10 + 2 * (X["ward"] == "b")
+    return X, (mean + rng.normal(size=rows)).rename("effect"), mean
+
+
+def rmse(predicted, y):
+    return np.sqrt(np.mean((predicted - y) ** 2))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return PooledNBRegressor().fit(*clinic(1000, 0)[:2])
+
+
+def test_prior_and_terms_add_up_to_the_posterior_behind_every_prediction(model):
+    X = clinic(20, 1)[0]
+    X.loc[0, "dose"] = np.nan
+    cells, posterior = X.assign(ward=X["ward"].cat.codes).to_numpy(float), model.posterior_
+    grid = posterior.grid()
+    total = posterior.log_prior(grid) + sum(posterior.log_term(j, cells[:, j], grid) for j in range(7))
+    density = np.exp(total - total.max(axis=1, keepdims=True))
+    density /= trapezoid(density, grid)[:, None]
+    np.testing.assert_allclose(model.predict(X), trapezoid(density * grid, grid))
+    np.testing.assert_allclose(model.predict_density(X, grid[230]), density[:, 230])
+    below = cumulative_trapezoid(density, grid, initial=0)
+    np.testing.assert_allclose(
+        model.predict_interval(X), [np.interp([0.05, 0.95], row, grid) for row in below]
+    )
+
+
+def test_it_finds_the_true_mean(model):
+    X, _, mean = clinic(1000, 1)
+    assert rmse(model.predict(X), mean) < 0.25
+
+
+@pytest.mark.parametrize("coverage", [0.5, 0.9])
+def test_intervals_cover_what_they_claim(model, coverage):
+    X, y, _ = clinic(3000, 1)
+    assert y.between(*model.predict_interval(X, coverage).T).mean() == pytest.approx(coverage, abs=0.05)
+
+
+def test_intervals_follow_noise_that_grows_with_the_target():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 2, 500)
+    fitted = PooledNBRegressor().fit(x[:, None], np.exp(x + 0.3 * rng.normal(size=500)))
+    true = np.exp(np.array([[0.3], [1.7]]) + 0.3 * np.array([-1.645, 1.645]))
+    np.testing.assert_allclose(fitted.predict_interval([[0.3], [1.7]]), true, rtol=0.12)
+
+
+def test_useless_attributes_get_no_term(model):
+    assert model.posterior_.used == [0, 1, 2]
+    assert "with 3 of 7 attributes" in model.describe()
+
+
+def test_max_features_skips_a_copy_of_the_best_attribute():
+    X, y, _ = clinic(300, 0)
+    limited = PooledNBRegressor(max_features=2).fit(X.assign(copy=2 * X["dose"] + 1), y)
+    assert limited.posterior_.used in ([0, 1], [1, 7])
+
+
+def test_refinement_captures_an_interaction(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (1000, 3))
+    y = X.max(axis=1) + 0.05 * rng.normal(size=1000)
+    refined = PooledNBRegressor().fit(X[:300], y[:300]).predict(X[300:])
+    monkeypatch.setattr(refinement, "STYLES", ())
+    additive = PooledNBRegressor().fit(X[:300], y[:300]).predict(X[300:])
+    assert rmse(refined, y[300:]) < 0.8 * rmse(additive, y[300:])
+
+
+def test_a_power_law_is_learned_from_few_rows():
+    X = np.random.default_rng(0).uniform(1, 5, (200, 2))
+    y = X[:, 0] ** 2 * X[:, 1]
+    assert PooledNBRegressor().fit(X[:50], y[:50]).score(X[50:], y[50:]) > 0.995
+
+
+def test_a_trend_goes_on_for_half_the_range_and_then_levels_off():
+    x = np.linspace(0, 10, 50)[:, None]
+    near, far, farthest = PooledNBRegressor().fit(x, 2 * x[:, 0] - 5).predict([[13], [15], [1e100]])
+    assert (near, far) == pytest.approx((21, 25), abs=0.3)
+    assert farthest == far
+
+
+def test_beyond_the_range_a_curve_goes_on_with_its_overall_slope():
+    x = np.linspace(0, 10, 200)
+    y = x + 3 * np.cos(x * np.pi / 2.5 + 1) + 0.1 * np.random.default_rng(0).normal(size=200)
+    end, beyond = PooledNBRegressor().fit(x[:, None], y).predict([[10], [12]])
+    assert (beyond - end) / 2 == pytest.approx(np.polyfit(x, y, 1)[0], rel=0.15)
+
+
+def visits(patients, seed):
+    """Ten rows for each patient, whose height gives away an effect of their own."""
+    rng = np.random.default_rng(seed)
+    height, own = rng.normal(size=(2, patients)).repeat(10, axis=1)
+    dose, noise = rng.normal(size=(2, 10 * patients))
+    return np.c_[height, dose], own + dose + 0.2 * noise
+
+
+@pytest.mark.filterwarnings("error")
+def test_ordered_rows_give_honest_intervals_for_new_patients():
+    X, y = visits(500, 1)
+    with pytest.warns(DataWarning, match="errs alike on neighbouring rows"):
+        shuffled = PooledNBRegressor().fit(*visits(30, 0))
+    ordered = PooledNBRegressor(ordered=True).fit(*visits(30, 0))
+    too_few, enough = (pd.Series(y).between(*m.predict_interval(X).T).mean() for m in (shuffled, ordered))
+    assert too_few < 0.7 and enough > 0.82
+    assert rmse(ordered.predict(X), y) < 0.9 * rmse(shuffled.predict(X), y)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("key", ["chance", "target", "dose"])
+def test_independent_rows_get_no_notice_however_they_are_sorted(key):
+    X, y, _ = clinic(300, 0)
+    order = np.argsort({"chance": X["noise0"], "target": y, "dose": X["dose"]}[key])
+    assert PooledNBRegressor().fit(X.iloc[order], y.iloc[order]).score(X, y) > 0.8
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-12, 0), (1e12, 0), (1e-100, 0), (1e100, 0), (1, 1e12)])
+def test_units_do_not_matter(scale, offset):
+    """An offset moves zero, and with it the logarithms, so it gives a model that is only as good."""
+    X, y, _ = clinic(100, 0)
+    X = X[["dose", "age"]]
+    plain = PooledNBRegressor().fit(X, y).predict(X)
+    moved = PooledNBRegressor().fit(X * scale + offset, y * scale + offset).predict(X * scale + offset)
+    assert rmse((moved - offset) / scale, plain) < (0.3 if offset else 1e-6)
+
+
+def test_a_gross_error_in_the_training_rows_does_little_harm():
+    X, y, _ = clinic(300, 0)
+    X.loc[0, "dose"], y[1] = 1e9, -1e9
+    new, _, mean = clinic(500, 1)
+    assert rmse(PooledNBRegressor().fit(X, y).predict(new), mean) < 0.6
+
+
+@pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
+def test_an_unseen_label_counts_as_missing(model):
+    X = clinic(5, 1)[0]
+    unseen, missing = (
+        model.predict(X.assign(ward=pd.Categorical([label] * 5, ["z"]))) for label in ("z", None)
+    )
+    np.testing.assert_array_equal(unseen, missing)
+    assert (model.predict(X.assign(ward="a")) < missing).all() and (
+        missing < model.predict(X.assign(ward="b"))
+    ).all()
+
+
+def test_it_learns_what_a_missing_value_means():
+    rng = np.random.default_rng(0)
+    x = np.where(rng.random(100) < 0.3, np.nan, rng.normal(size=100))
+    fitted = PooledNBRegressor().fit(x[:, None], np.nan_to_num(x, nan=5) + 0.1 * rng.normal(size=100))
+    assert fitted.predict([[np.nan], [1]]) == pytest.approx([5, 1], abs=0.15)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("X", "y"),
+    [
+        ([[1]], [3]),
+        ([[1], [2]], [3, 3]),
+        ([[1], [2]], [3, 4]),
+        ([[1], [2], [3]], [0, 0, 1]),
+        ([[1, np.nan]] * 4, [1, 2, 3, 4]),
+        ([[1, np.nan], [np.nan, 2], [2, 3], [np.nan, np.nan]], [-1, 2, -3, 4]),
+        ([[k] for k in range(30)], [0] * 29 + [1]),
+        ([[k % 2] for k in range(30)], [k % 2 for k in range(30)]),
+        ([[k] for k in range(10)], [*range(9), 1e30]),
+        ([[10.0**k] for k in range(-100, 100, 20)], [-(10.0**k) for k in range(10)]),
+    ],
+)
+@pytest.mark.parametrize("ordered", [False, True])
+def test_degenerate_tables(X, y, ordered, tmp_path):
+    save_model(PooledNBRegressor(ordered=ordered).fit(X, y), tmp_path / "model.json")
+    fitted = load_model(tmp_path / "model.json")
+    low, high = fitted.predict_interval(X).T
+    assert (low <= high).all()
+    assert rmse(fitted.predict(X), np.array(y, float)) <= 1.3 * np.std(np.array(y, float))
+
+
+def test_a_wide_table_is_screened_without_flattering_the_intervals():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(560, 300))
+    y = 2 * X[:, 200] + rng.normal(size=560)
+    fitted = PooledNBRegressor().fit(X[:60], y[:60])
+    low, high = fitted.predict_interval(X[60:]).T
+    assert rmse(fitted.predict(X[60:]), y[60:]) < 1.4
+    assert np.mean((low < y[60:]) & (y[60:] < high)) > 0.8
+
+
+def test_the_seed_decides_the_result_and_the_slots_do_not(model):
+    X, y, _ = clinic(1000, 0)
+    np.testing.assert_array_equal(PooledNBRegressor(n_jobs=3).fit(X, y).predict(X), model.predict(X))
+    first, second = (PooledNBRegressor(random_state=seed).fit(X[:50], y[:50]).predict(X) for seed in (1, 2))
+    assert (first != second).any()
+
+
+def test_a_time_limit_that_has_run_out_still_gives_a_calibrated_model(monkeypatch):
+    X, y, _ = clinic(1000, 0)
+    seconds = iter(range(10**9))
+    monkeypatch.setattr(time, "monotonic", lambda: next(seconds))
+    monkeypatch.setattr(refinement, "refine", None)
+    hurried = PooledNBRegressor(time_limit=1).fit(X, y)
+    new, new_y, mean = clinic(1000, 1)
+    assert rmse(hurried.predict(new), mean) < 0.8
+    assert new_y.between(*hurried.predict_interval(new).T).mean() == pytest.approx(0.9, abs=0.05)
+
+
+def test_it_says_that_it_ignores_weights():
+    data = Dataset((Attribute("x"),), np.arange(4.0)[:, None], np.arange(1.0, 5))
+    with pytest.warns(DataWarning, match="ignores instance weights"):
+        PooledNBRegressor().fit(data, [1, 2, 3, 4])
+
+
+def test_it_beats_a_linear_fit_on_real_rows():
+    X, y = read_dataset(ROOT / "datasets" / "concrete.arff").xy()
+    train = np.random.default_rng(0).random(len(y)) < 0.25
+    line = np.linalg.lstsq(X[train].assign(one=1), y[train])[0]
+    predicted = PooledNBRegressor().fit(X[train], y[train]).predict(X[~train])
+    assert rmse(predicted, y[~train]) < 0.65 * rmse(X[~train].assign(one=1) @ line, y[~train])
+
+
+def test_a_saved_model_predicts_the_same(model, tmp_path):
+    X = clinic(50, 1)[0]
+    save_model(model, tmp_path / "model.json")
+    np.testing.assert_array_equal(load_model(tmp_path / "model.json").predict(X), model.predict(X))
+
+
+def test_the_first_format_still_opens():
+    rows = pd.DataFrame({"dose": [1.5, 8], "ward": ["a", "b"]})
+    assert load_model(SAMPLE).predict(rows) == pytest.approx([1.5721742, 11.0295565])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learn_checks(monkeypatch):
+    monkeypatch.setattr(refinement, "MOST_STEPS", 20)  # its fifty fits test the interface, not the descent
+    results = check_estimator(PooledNBRegressor(), on_fail=None)
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []

@@ -1,0 +1,1 @@
+"""Calling WEKA: its JVM, its baselines and its Explorer."""

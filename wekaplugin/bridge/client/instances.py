@@ -1,0 +1,70 @@
+"""A `Dataset` as WEKA's Instances, and back. Cells mean the same on both sides."""
+
+from typing import Any
+
+import jpype
+import numpy as np
+from scipy import sparse
+
+from wekaplugin.bridge.client.jvm import java_class
+from wekaplugin.data.dataset import Attribute, Dataset, Kind
+
+_KINDS: dict[int, Kind] = {0: "numeric", 1: "nominal", 2: "string", 3: "date"}
+_ISO_DATE = "yyyy-MM-dd'T'HH:mm:ss"
+
+
+def to_instances(data: Dataset, target: int | None = None) -> Any:
+    """A ``weka.core.Instances``, sparse if `data` is."""
+    attributes = java_class("java.util.ArrayList")([_to_attribute(a) for a in data.attributes])
+    instances = java_class("weka.core.Instances")(data.relation, attributes, len(data))
+    if target is not None:
+        instances.setClassIndex(data.index(target))
+    for row in _sparse_rows(data) if data.is_sparse else _dense_rows(data):
+        instances.add(row)
+    return instances
+
+
+def from_instances(instances: Any) -> Dataset:
+    """The cells of a ``weka.core.Instances``, dense."""
+    attributes = tuple(_from_attribute(instances.attribute(j)) for j in range(instances.numAttributes()))
+    values = np.empty((instances.numInstances(), len(attributes)))
+    for j in range(len(attributes)):
+        values[:, j] = instances.attributeToDoubleArray(j)
+    weights = np.array([row.weight() for row in instances], dtype=np.float64)
+    return Dataset(attributes, values, weights, instances.relationName())
+
+
+def _to_attribute(attribute: Attribute) -> Any:
+    make = java_class("weka.core.Attribute")
+    if attribute.kind == "nominal":
+        return make(attribute.name, java_class("java.util.ArrayList")(list(attribute.labels)))
+    if attribute.kind == "date":
+        return make(attribute.name, attribute.date_format or _ISO_DATE)
+    result = make(attribute.name, attribute.kind == "string")
+    for text in attribute.labels:
+        result.addStringValue(text)
+    return result
+
+
+def _from_attribute(attribute: Any) -> Attribute:
+    labels = tuple(attribute.value(k) for k in range(attribute.numValues()))
+    return Attribute(attribute.name(), _KINDS[attribute.type()], labels, attribute.getDateFormat() or None)
+
+
+def _dense_rows(data: Dataset) -> list[Any]:
+    make = java_class("weka.core.DenseInstance")
+    cells = np.ascontiguousarray(data.values, dtype=np.float64)
+    rows = jpype.JArray.of(cells) if cells.size else []
+    return [make(weight, row) for weight, row in zip(data.weights.tolist(), rows, strict=True)]
+
+
+def _sparse_rows(data: Dataset) -> list[Any]:
+    make = java_class("weka.core.SparseInstance")
+    cells = sparse.csr_array(data.values, dtype=np.float64).sorted_indices()
+    columns = cells.indices.astype(np.int32)
+    doubles, ints, width = jpype.JDouble[:], jpype.JInt[:], len(data.attributes)
+    spans = map(slice, cells.indptr[:-1], cells.indptr[1:])
+    return [
+        make(weight, doubles(cells.data[span]), ints(columns[span]), width)
+        for weight, span in zip(data.weights.tolist(), spans, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""Answering WEKA: the process behind our Java classes."""

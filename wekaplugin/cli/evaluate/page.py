@@ -1,0 +1,120 @@
+"""The page of ``wekaplugin evaluate``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from wekaplugin.data.alignment import align
+from wekaplugin.evaluation import plots as result_plots
+from wekaplugin.evaluation.catalogue import short_name
+from wekaplugin.evaluation.comparison import Evaluation
+from wekaplugin.evaluation.experiment.standings import MEASURES
+from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
+from wekaplugin.evaluation.recipes import EstimatorModel
+from wekaplugin.report import style
+from wekaplugin.report.model import add_effects, add_search
+from wekaplugin.report.page import Page
+from wekaplugin.report.panel import THIRD, Panel
+from wekaplugin.schemes.cso.nearest import nearest_table
+from wekaplugin.text.tables import Table, counted
+
+
+def evaluation_page(evaluation: Evaluation, tables: Sequence[Table], origin: str) -> Page:
+    """`tables` are those that the command prints, the comparison first. `origin` is how it was fitted."""
+    problem, featured = evaluation.problem, short_name(evaluation.featured)
+    data, target = problem.data, problem.data.attributes[problem.target]
+    rows = problem.first_row_of_tested_file or len(data)
+    page = Page(
+        f"Predicting {target.name}",
+        {
+            "Data": Path(data.source).name if data.source else data.relation,
+            "Size": f"{counted(rows, 'row')}, {counted(len(data.attributes) - 1, 'attribute')}",
+            "Test mode": problem.description,
+            "Model shown": f"{featured}, {origin}",
+        },
+    )
+    is_tested = not np.isnan(problem.targets[problem.test_rows]).all()
+    if is_tested:
+        _add_comparison(page, evaluation, tables)
+    if evaluation.estimator is not None:
+        add_effects(page, evaluation.estimator)
+    if is_tested:
+        _add_predictions(page, evaluation)
+    if hasattr(evaluation.estimator, "history_"):
+        _add_search(page, evaluation)
+    if evaluation.model is not None:
+        page.section("Model")
+        page.folded(f"{featured} as text", evaluation.model.describe())
+    return page
+
+
+def _add_comparison(page: Page, evaluation: Evaluation, tables: Sequence[Table]) -> None:
+    problem = evaluation.problem
+    is_repeated = any(len(result.runs) > 1 for result in evaluation.results.values())
+    part = "fold" if len(problem.folds) > 1 else "run" if is_repeated else ""
+    marks = f" Each grey mark is one {part}." if part else ""
+    page.section(
+        "Comparison", f"On rows that each model had not seen.{marks}" if len(problem.folds[0].train) else ""
+    )
+    if problem.data.attributes[problem.target].kind == "date":
+        page.note("The tables give errors in milliseconds, as WEKA does.")
+    measures = ["rmse"] if problem.classes is None else ["accuracy", "auc", "log_loss"]
+    panels = [_comparison(evaluation, measure) for measure in measures if part or len(evaluation.results) > 1]
+    page.add(*tables[:1], *panels * (len(panels) == 1), marked=short_name(evaluation.featured))
+    if len(panels) > 1:
+        page.add(*panels)
+    for table in tables[1:]:
+        page.folded(table.title, Table("", table.header, table.rows, table.notes, table.left))
+
+
+def _comparison(evaluation: Evaluation, measure: str) -> Panel:
+    problem, target = evaluation.problem, evaluation.problem.data.attributes[evaluation.problem.target]
+    unit, name = style.differences(target)
+    meanings = {"rmse": f"RMSE of {name}", "accuracy": "Rows classified correctly (%)"}
+    unit = 0.01 if measure == "accuracy" else unit
+    scores, parts = {}, {}
+    for scheme, result in evaluation.results.items():
+        each = result.runs[0].folds if len(problem.folds) > 1 else [run.scores for run in result.runs]
+        scores[short_name(scheme)] = result.scores[measure] / unit
+        parts[short_name(scheme)] = [found[measure] / unit for found in each if len(each) > 1]
+    return result_plots.comparison_panel(
+        MEASURES[measure],
+        scores,
+        parts,
+        higher_is_better=measure in HIGHER_IS_BETTER,
+        featured=short_name(evaluation.featured),
+        width=THIRD,
+        meaning=meanings.get(measure),
+    )
+
+
+def _add_predictions(page: Page, evaluation: Evaluation) -> None:
+    problem, target = evaluation.problem, evaluation.problem.data.attributes[evaluation.problem.target]
+    actual, weights = problem.targets[problem.test_rows], problem.data.weights[problem.test_rows]
+    schemes = sorted(evaluation.results, key=lambda name: name != evaluation.featured)
+    predicted = {short_name(name): evaluation.results[name].predicted for name in schemes}
+    is_repeated = any(len(result.runs) > 1 for result in evaluation.results.values())
+    page.section("Predicted against actual", f"The test rows{', in one run of each scheme' * is_repeated}.")
+    if problem.classes is None:
+        page.add(result_plots.prediction_gallery(target, actual, predicted, weights))
+        return
+    matrix = evaluation.confusion_matrix(evaluation.featured)
+    page.add(result_plots.confusion_panel(short_name(evaluation.featured), matrix, target))
+    curves = result_plots.roc_gallery(problem.classes, actual, predicted, weights)
+    if curves.panels:
+        is_cut = len(problem.classes) > result_plots.MOST_CURVES
+        page.section("ROC curves", f"The commonest {len(curves.panels)} classes." if is_cut else "")
+        page.add(curves)
+
+
+def _add_search(page: Page, evaluation: Evaluation) -> None:
+    problem, model = evaluation.problem, evaluation.estimator
+    fold = problem.folds[0]
+    rows = np.arange(len(problem.data)) if problem.refit or not len(fold.train) else fold.train
+    real = align(problem.data.take(rows), (*model.attributes_, model.target_))
+    fitted = (trial.model for run in evaluation.results[evaluation.featured].trials for trial in run)
+    others = [
+        m.estimator.history_ for m in fitted if isinstance(m, EstimatorModel) and m.estimator is not model
+    ]
+    add_search(page, model, real, others, nearest_table(model, real, rows + 1))

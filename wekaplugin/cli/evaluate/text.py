@@ -1,0 +1,177 @@
+"""What ``wekaplugin evaluate`` prints."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from wekaplugin.cli.evaluate.weka_text import confusion_text, predictions_text, summary_text
+from wekaplugin.cli.shared.choices import dataset_name
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.evaluation.catalogue import short_name
+from wekaplugin.evaluation.comparison import Evaluation
+from wekaplugin.evaluation.experiment.standings import Figure
+from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
+from wekaplugin.evaluation.recipes import COVERAGE
+from wekaplugin.text.tables import Table, counted, figure, number_format
+
+SIGNIFICANCE = 0.05
+
+
+def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: Dataset | None) -> str:
+    """Predictions, if they are asked for, take the place of the model, as they do in WEKA."""
+    result = evaluation.results[evaluation.featured]
+    run = result.runs[result.shown_run]
+    name = short_name(evaluation.featured)
+    which = "the run with the best training fitness" if "training_rmse" in run.scores else "the first run"
+    title = f"{name}, {which} (seed {run.seed})" if len(result.runs) > 1 else name
+    blocks = [_heading(evaluation), *(table.text() for table in evaluation_tables(evaluation, paper=paper))]
+    blocks += [f"=== Summary: {title} ===", summary_text(run.scores)]
+    if evaluation.problem.classes is not None:
+        matrix = evaluation.confusion_matrix(evaluation.featured)
+        blocks += ["=== Confusion Matrix ===", confusion_text(matrix, evaluation.problem.classes)]
+    if prediction_columns is not None:
+        predictions = predictions_text(evaluation.problem, result.predicted, prediction_columns)
+        blocks += [f"=== Predictions: {title} ===", predictions]
+    elif evaluation.model is not None:
+        model = evaluation.model.describe().strip("\n")
+        blocks += [f"=== Model: {name}, {model_origin(evaluation)} ===", model]
+    return "\n\n".join(blocks)
+
+
+def evaluation_tables(evaluation: Evaluation, *, paper: bool) -> list[Table]:
+    tables = [_comparison(evaluation)]
+    if paper and evaluation.problem.classes is None:
+        tables.append(_table2_line(evaluation))
+    if any(len(result.runs) > 1 for result in evaluation.results.values()):
+        tables.append(_runs(evaluation))
+    return tables
+
+
+def model_origin(evaluation: Evaluation) -> str:
+    problem, result = evaluation.problem, evaluation.results[evaluation.featured]
+    if problem.refit:
+        return f"refitted on all {len(problem.data):,} rows"
+    if not len(problem.folds[0].train):
+        return "as saved"
+    seed = f" with seed {result.runs[result.shown_run].seed}" if len(result.runs) > 1 else ""
+    return f"fitted on the {len(problem.folds[0].train):,} training rows{seed}"
+
+
+def _heading(evaluation: Evaluation) -> str:
+    problem = evaluation.problem
+    data, target = problem.data, problem.data.attributes[problem.target]
+    kind = target.kind if problem.classes is None else f"{len(problem.classes):,} classes"
+    kind += "; errors in milliseconds" if target.kind == "date" else ""
+    rows = problem.first_row_of_tested_file or len(data)
+    sizes = f"{counted(rows, 'row')}, {counted(len(data.attributes) - 1, 'attribute')}"
+    return (
+        f"Data:       {data.source or data.relation} ({sizes}{', weighted' if data.is_weighted else ''})\n"
+        f"Target:     {target.name} ({kind})\n"
+        f"Test mode:  {problem.description}"
+    )
+
+
+def _comparison(evaluation: Evaluation) -> Table:
+    scores = {name: result.scores for name, result in evaluation.results.items()}
+    columns: dict[str, tuple[str, Callable[[float], str]]]
+    if evaluation.problem.classes is None:
+        error = _error_format(evaluation)
+        columns = {
+            "RMSE": ("rmse", error),
+            "MAE": ("mae", error),
+            "Correlation": ("correlation", _fixed(".3f")),
+        }
+    else:
+        columns = {
+            "Accuracy": ("accuracy", _fixed(".2%")),
+            "AUC": ("auc", _fixed(".4f")),
+            "Log loss": ("log_loss", _fixed(".4f")),
+            "Attributes": ("attributes_used", _fixed(".1f" if len(evaluation.problem.folds) > 1 else ".0f")),
+        }
+        everything = len(evaluation.problem.data.attributes) - 1
+        for name, row in scores.items():
+            row.setdefault("attributes_used", everything if name in ("WekaNB", "CSONBR") else math.nan)
+    columns["Seconds"] = ("seconds", _fixed(".1f"))
+    header = ["Scheme", *columns]
+    rows = [
+        [short_name(name), *(show(row[key]) for key, show in columns.values())]
+        for name, row in scores.items()
+    ]
+    notes, left = _notes(evaluation), [0]
+    if len(evaluation.problem.folds) > 1 and len(scores) > 1:
+        left.append(len(header))
+        header.append(f"Against {short_name(evaluation.featured)}")
+        rows = [[*row, _verdict(evaluation, name)] for row, name in zip(rows, scores, strict=True)]
+        measure = "RMSE" if evaluation.measure == "rmse" else evaluation.measure
+        notes.insert(
+            0, f"Differences in {measure} are judged by a corrected paired t-test, at p < {SIGNIFICANCE}."
+        )
+    return Table("", header, rows, notes, left)
+
+
+def _verdict(evaluation: Evaluation, name: str) -> str:
+    p_value = evaluation.p_value(name)
+    if math.isnan(p_value):
+        return ""
+    verdict = "better" if evaluation.p_better(name, evaluation.featured) < 0.5 else "worse"
+    stated = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+    return f"{verdict if p_value < SIGNIFICANCE else 'no clear difference'} ({stated})"
+
+
+def _notes(evaluation: Evaluation) -> list[str]:
+    notes = []
+    for name, result in evaluation.results.items():
+        scores, parts = result.scores, []
+        if len(result.runs) > 1:
+            parts.append(f"the mean of {len(result.runs)} runs")
+        if not math.isnan(scores.get("coverage", math.nan)):
+            width = _error_format(evaluation)(scores["width"])
+            parts.append(
+                f"{COVERAGE:.0%} intervals cover {scores['coverage']:.1%} of test rows; mean width {width}"
+            )
+        for part in filter(None, result.trials[0][0].note.split("; ")):
+            if len(evaluation.problem.folds) == 1 or not part.startswith("gamma"):  # each fold has its own
+                parts.append(part)
+        if parts:
+            notes.append(f"{short_name(name)}: {'; '.join(parts)}.")
+    return notes
+
+
+def _table2_line(evaluation: Evaluation) -> Table:
+    show = _error_format(evaluation)
+    source = evaluation.problem.data.source or evaluation.problem.data.relation
+    cells = {"Dataset": dataset_name(source)}
+    notes = []
+    for name, result in evaluation.results.items():
+        found = Figure.of(result.runs)
+        spread = f" ± {show(found.deviation)}" if found.deviation > 0 else ""
+        if name != "CSONBR":
+            cells[short_name(name)] = show(found.mean) + spread
+            continue
+        cells["CSO-NBR (mean)"] = show(found.mean) + spread
+        if not math.isnan(p_value := evaluation.p_value(name)):
+            cells["p value"] = figure(p_value, ".4f")
+            notes.append("The p value is from a one-sided t-test of CSO-NBR's runs against NBR.")
+        cells["CSO-NBR (best)"] = show(found.best)
+        notes.append("CSO-NBR (best) is chosen on the test rows, so it is optimistic.")
+    return Table("In the form of the paper's Table 2: test RMSE", list(cells), [list(cells.values())], notes)
+
+
+def _runs(evaluation: Evaluation) -> Table:
+    repeated = {name: result.runs for name, result in evaluation.results.items() if len(result.runs) > 1}
+    is_error = evaluation.measure not in HIGHER_IS_BETTER
+    show = _error_format(evaluation) if is_error else _fixed(".2%")
+    figures = np.array([[run.scores[evaluation.measure] for run in runs] for runs in repeated.values()])
+    seeds = [str(run.seed) for run in next(iter(repeated.values()))]
+    rows = [[seed, *map(show, row)] for seed, row in zip(seeds, figures.T, strict=True)]
+    title = f"Runs: test {'RMSE' if is_error else evaluation.measure}"
+    return Table(title, ["Seed", *repeated], rows, left=())
+
+
+def _error_format(evaluation: Evaluation) -> Callable[[float], str]:
+    return number_format(result.scores["rmse"] for result in evaluation.results.values())
+
+
+def _fixed(pattern: str) -> Callable[[float], str]:
+    return lambda value: figure(value, pattern)

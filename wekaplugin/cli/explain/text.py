@@ -1,0 +1,48 @@
+"""What ``wekaplugin explain`` prints."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.estimator.explainable import Explainable
+from wekaplugin.explain.stories import RowStory
+from wekaplugin.explain.text import difference_format, shortened, signed
+from wekaplugin.text.tables import Table
+
+
+def explanation_text(model: Any, most: int, stories: Sequence[RowStory], nearest: Table | None) -> str:
+    blocks = [model._text(most) if isinstance(model, Explainable) else model.describe()]
+    if nearest is not None:
+        blocks.append(replace(nearest, title="The file's row nearest to each artificial row").text())
+    blocks += [_row_table(story, model.target_).text() for story in stories]
+    if stories:
+        moved = "probability" if model.target_.is_nominal else "prediction"
+        days = ", in days" if model.target_.kind == "date" else ""
+        blocks.append(
+            "Evidence is in nats, and adds up. A shift is how far one attribute moves "
+            f"the {moved}{days},\ngiven the others; shifts do not add up."
+        )
+    return "\n\n".join(blocks)
+
+
+def _row_table(story: RowStory, target: Attribute) -> Table:
+    shift = (
+        "{:z.1%}".format if target.is_nominal else difference_format(target, story.lines["shift"].abs().max())
+    )
+    nats = "{:+z.3f}".format
+    rows = [
+        [shortened(line.attribute), shortened(line.value), signed(shift(line.shift)), nats(line.evidence)]
+        for line in story.lines.itertuples()
+    ]
+    sums = {f"{story.weaker:,} weaker": story.weaker_evidence} if story.weaker else {}
+    sums |= {
+        "Prior": story.parts["log_prior"],
+        "Normaliser": story.parts["normaliser"],
+        f"Log {'probability of' if target.is_nominal else 'density at'} {story.outcome}": story.parts[
+            "log_posterior"
+        ],
+    }
+    rows += [[name, "", "", nats(amount)] for name, amount in sums.items()]
+    header = ["Attribute", "Value", "Shift", "Evidence"]
+    return Table(f"{story.title}: predicted {story.prediction}", header, rows, left=(0, 1))

@@ -1,0 +1,191 @@
+"""From a command line's files and column options to datasets, with the notices that a user needs."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from wekaplugin.cli.shared.data_options import CLASS, FORMAT_OPTIONS, IGNORE, NOMINAL, NUMERIC, TEST, TRAIN
+from wekaplugin.cli.shared.parser import Arguments
+from wekaplugin.data.alignment import merge_labels, positions
+from wekaplugin.data.columns import parse_columns
+from wekaplugin.data.csv.footer import AVERAGE_LABEL
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.matching import lookalikes, matched_names, respelled
+from wekaplugin.data.reading import open_table, read_table
+from wekaplugin.data.spellings import is_value
+from wekaplugin.data.suspects import ends_in_totals, suspect_columns
+from wekaplugin.data.table import Format, Plan, Table
+from wekaplugin.errors import DataError, DataWarning, OptionError
+from wekaplugin.options.option import Option
+
+_NAMES_SHOWN = 12
+_QUANTITY = re.compile(r"\W{0,2}\d")
+_SUBTOTAL = re.compile(r"(?i)(.+ |sub-?)?totals?:?|(zwischen)?summe")
+
+
+@dataclass(frozen=True)
+class Input:
+    """Training and test rows under one header, without ignored or string columns. `targets` are positions."""
+
+    train: Dataset
+    test: Dataset | None
+    targets: list[int]
+
+
+def load(arguments: Arguments, path: str | None = None, *, several_targets: bool = False) -> Input:
+    """Read `path`, or else the command's one file, and the file of -T."""
+    with open_table(_training_file(arguments) if path is None else path, file_format(arguments)) as table:
+        targets, ignored = _targets_and_ignored(arguments, table, several_targets)
+        data = read_table(table, replace(column_plan(arguments, table), unused=frozenset(ignored)))
+    _check_rows(data)
+    for target in targets:
+        if data.attributes[target].kind == "string":
+            cause = f"the target {data.names[target]!r} is a string attribute; -nominal makes it a class"
+            raise DataError(cause, data.source)
+    strings = [
+        j for j, attribute in enumerate(data.attributes) if attribute.kind == "string" and j not in ignored
+    ]
+    if strings:
+        _notice(f"string attributes are set aside: {_listed([data.attributes[j].name for j in strings])}")
+    kept = sorted(set(range(len(data.attributes))).difference(ignored, strings))
+    train = data if len(kept) == len(data.attributes) else data.select(kept)
+    targets = [kept.index(target) for target in targets]
+    if not table.declares_types:
+        _notice(_inferred_types(train))
+        _warn_of_labels(train)
+        _warn_of_summaries(train)
+    _warn_of_suspects(train, targets)
+    if arguments[TEST] is None:
+        return Input(train, None, targets)
+    forced = [table.names[j] for j in _columns(arguments, NUMERIC, table)]
+    test = load_like(arguments, arguments[TEST], train.attributes, numeric=forced)
+    return Input(*merge_labels(train, test), targets)
+
+
+def load_like(
+    arguments: Arguments,
+    path: str,
+    header: Sequence[Attribute],
+    optional: Sequence[Attribute] = (),
+    numeric: Sequence[str] | None = None,
+) -> Dataset:
+    """New rows for a trained model: all columns, in the file's order, with the types of `header`.
+
+    The file may lack the `optional` attributes. Other columns are text in a CSV file.
+    """
+    with open_table(path, file_format(arguments)) as table:
+        data = read_table(table, trained_plan(arguments, table, header, optional, numeric))
+    _check_rows(data)
+    return respelled(data, [*header, *optional])
+
+
+def file_format(arguments: Arguments) -> Format:
+    return Format(**arguments.keywords(FORMAT_OPTIONS))
+
+
+def column_plan(arguments: Arguments, table: Table) -> Plan:
+    return Plan(
+        frozenset(_columns(arguments, NOMINAL, table)), frozenset(_columns(arguments, NUMERIC, table))
+    )
+
+
+def trained_plan(
+    arguments: Arguments,
+    table: Table,
+    header: Sequence[Attribute],
+    optional: Sequence[Attribute] = (),
+    numeric: Sequence[str] | None = None,
+) -> Plan:
+    """`numeric` names the columns of -numeric, where its positions count in another file."""
+    names = matched_names(table.names, [*header, *optional])
+    trained = dict(zip(positions(names, header, table.source), header, strict=True))
+    unused = frozenset(range(len(table.names))).difference(trained)
+    trained |= {names.index(extra.name): extra for extra in optional if extra.name in names}
+    if numeric is None:
+        forced = frozenset(_columns(arguments, NUMERIC, table))
+    else:
+        forced = frozenset(j for j, name in enumerate(names) if name in numeric)
+    return Plan(numeric=forced.intersection(trained), unused=unused, trained=trained)
+
+
+def _training_file(arguments: Arguments) -> str:
+    files = [*arguments.files, *([arguments[TRAIN]] if TRAIN in arguments else [])]
+    if not files:
+        raise OptionError(f"name a data file, as in: wekaplugin {arguments.command} iris.arff")
+    if len(files) > 1:
+        raise OptionError(f"one data file is expected, not {', '.join(files)}; a test file follows -T")
+    return files[0]
+
+
+def _columns(arguments: Arguments, option: Option, table: Table) -> list[int]:
+    return parse_columns(arguments[option], table.names, option.flag, table.source)
+
+
+def _targets_and_ignored(arguments: Arguments, table: Table, several: bool) -> tuple[list[int], set[int]]:
+    ignored = set(_columns(arguments, IGNORE, table))
+    if CLASS not in arguments:
+        remaining = set(range(len(table.names))) - ignored
+        if not remaining:
+            raise DataError("-ignore leaves no column", table.source)
+        return [max(remaining)], ignored
+    targets = _columns(arguments, CLASS, table)
+    if len(targets) > 1 and not several:
+        raise OptionError(f"-c names {len(targets)} columns, but {arguments.command} takes one target")
+    return targets, ignored.difference(targets)  # so that a range can leave out all the other labels
+
+
+def _check_rows(data: Dataset) -> None:
+    if not len(data):
+        raise DataError("the file has no rows", data.source)
+
+
+def _inferred_types(data: Dataset) -> str:
+    groups: dict[str, list[str]] = {}
+    for attribute in data.attributes:
+        count = f" ({len(attribute.labels):,})" if attribute.is_nominal else ""
+        groups.setdefault(attribute.kind, []).append(attribute.name + count)
+    kinds = "; ".join(f"{kind}: {_listed(names)}" for kind, names in groups.items())
+    return f"{data.source} has {len(data):,} rows, read as {kinds}"
+
+
+def _warn_of_labels(data: Dataset) -> None:
+    for attribute in data.attributes:
+        name, labels = attribute.name, attribute.labels
+        if pair := lookalikes(labels):
+            _notice(f"{data.source}: {pair[0]!r} and {pair[1]!r} in {name!r} count as two labels")
+        if len(labels) > 10 and all(map(_QUANTITY.match, labels)) and not any(map(is_value, labels)):
+            cause = f"{name!r} is read as labels, such as {labels[0]!r}"
+            _notice(f"{data.source}: {cause}; if these are amounts, write them as plain numbers")
+
+
+def _warn_of_summaries(data: Dataset) -> None:
+    if ends_in_totals(data):
+        _notice(f"{data.source}: the last row holds the sums of the others, but counts as data")
+    for j, attribute in enumerate(data.attributes):
+        for code, label in enumerate(attribute.labels):
+            if _SUBTOTAL.fullmatch(label) or (
+                AVERAGE_LABEL.fullmatch(label) and (data.column(j) == code).sum() == 1
+            ):
+                cause = f"rows with {label!r} in {attribute.name!r} count as data"
+                _notice(f"{data.source}: {cause}; remove them if they sum up other rows")
+                break
+
+
+def _warn_of_suspects(data: Dataset, targets: list[int]) -> None:
+    groups: dict[str, list[str]] = {}
+    for j, likeness in suspect_columns(data, targets).items():
+        groups.setdefault(likeness, []).append(data.attributes[j].name)
+    for likeness, names in groups.items():
+        subject, pronoun = ("looks", "it") if len(names) == 1 else ("each look", "them")
+        listed = _listed(list(map(repr, names)))
+        _notice(f"{data.source}: {listed} {subject} like {likeness}; -ignore leaves {pronoun} out")
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(names[:_NAMES_SHOWN]) + more
+
+
+def _notice(text: str) -> None:
+    warnings.warn(text, DataWarning, stacklevel=2)

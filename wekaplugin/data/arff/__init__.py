@@ -1,0 +1,1 @@
+"""WEKA's ARFF, read as WEKA reads it."""

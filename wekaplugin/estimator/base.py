@@ -1,0 +1,156 @@
+"""What all our estimators share: checked options, a training header, and a saved form."""
+
+from abc import ABC, abstractmethod
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from wekaplugin.data.alignment import align
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.errors import DataError
+from wekaplugin.estimator import inputs
+from wekaplugin.options.option import Option
+
+
+class Estimator(BaseEstimator, ABC):
+    """X may be an array, a DataFrame or a `Dataset` of inputs. Named columns are matched by name.
+
+    Fitting sets `attributes_` and `target_`, the training header, and `ranges_`, the least and greatest
+    training value of each attribute.
+    """
+
+    _options: ClassVar[tuple[Option, ...]]
+    _accepts_sparse: ClassVar[bool] = False
+
+    categorical_features: Any
+    attributes_: tuple[Attribute, ...]
+    target_: Attribute
+    ranges_: np.ndarray
+
+    def describe(self) -> str:
+        """The fitted model as text, in the user's names and units."""
+        if not self.__sklearn_is_fitted__():
+            return f"{type(self).__name__}: no model has been fitted yet."
+        return self._describe()
+
+    @abstractmethod
+    def _describe(self) -> str: ...
+
+    @abstractmethod
+    def _state(self) -> dict[str, Any]:
+        """The fitted numbers, as JSON values and finite arrays. Options and header are saved apart."""
+
+    @abstractmethod
+    def _restore(self, state: dict[str, Any]) -> None:
+        """Undo `_state`, whose arrays come back as lists. The header has been set."""
+
+    def _saved(self) -> dict[str, Any]:
+        """`_state`, and whatever a base class adds to that of all its schemes."""
+        return self._state()
+
+    def _load(self, state: dict[str, Any]) -> None:
+        self._restore(state)
+
+    def _try_out(self) -> None:
+        """Apply a restored model to one row of zeros; raises if its parts do not fit together."""
+        row = Dataset(self.attributes_, np.zeros((1, len(self.attributes_))), np.ones(1))
+        with np.errstate(all="ignore"):
+            for method in ("predict", "predict_proba", "transform"):
+                result = getattr(self, method)(row) if hasattr(self, method) else None
+                if isinstance(result, np.ndarray) and result.dtype.kind == "f" and np.isnan(result).any():
+                    raise ValueError("it predicts no number")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "target_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = self._accepts_sparse
+        tags.target_tags.required = True
+        return tags
+
+    def _start_fit(self, X: Any, y: np.ndarray, sample_weight: Any = None) -> tuple[Dataset, np.ndarray]:
+        """Check the options, note the header, and return the rows that have a target and a weight.
+
+        `y` holds the target's cells. The fit ends by setting `target_`, which marks the model as fitted.
+        """
+        return self._training_rows(X, y, sample_weight)[:2]
+
+    def _training_rows(
+        self, X: Any, y: np.ndarray, sample_weight: Any
+    ) -> tuple[Dataset, np.ndarray, np.ndarray]:
+        """As `_start_fit`, with the positions of those rows in X."""
+        self._check_options()
+        self.__dict__.pop("target_", None)
+        table = inputs.as_table(X, accept_sparse=self._accepts_sparse)
+        own_names = inputs.column_names(table)
+        names = [f"x{j}" for j in range(table.shape[1])] if own_names is None else own_names
+        data = inputs.encode(table, names, inputs.nominal_columns(self.categorical_features, names))
+        if len(data) != len(y):
+            raise DataError(f"X has {len(data)} rows, but y has {len(y)}")
+        data = inputs.encode_weights(sample_weight, data)
+        usable = ~np.isnan(y) & (data.weights > 0)
+        if not usable.any():
+            raise DataError("there is no row with a known target and a weight above zero", data.source)
+        self._set_header(data.attributes, named=own_names is not None)
+        if not usable.all():
+            data, y = data.take(np.flatnonzero(usable)), y[usable]
+        self.ranges_ = _ranges(data)
+        return data, y, np.flatnonzero(usable)
+
+    def _check_options(self) -> None:
+        for option in self._options:
+            value = getattr(self, option.name)
+            if not (option.name == "random_state" and isinstance(value, np.random.RandomState)):
+                option.check(value)
+
+    def _set_header(self, attributes: tuple[Attribute, ...], *, named: bool) -> None:
+        self.attributes_ = attributes
+        self.n_features_in_ = len(attributes)
+        self.__dict__.pop("feature_names_in_", None)
+        if named:
+            self.feature_names_in_ = np.array([attribute.name for attribute in attributes], dtype=object)
+
+    def _aligned(self, X: Any) -> Dataset:
+        """New rows under the training header."""
+        check_is_fitted(self)
+        table = inputs.as_table(X, accept_sparse=self._accepts_sparse)
+        expected = [attribute.name for attribute in self.attributes_]
+        names = inputs.column_names(table)
+        if names is None or not (hasattr(self, "feature_names_in_") or isinstance(table, Dataset)):
+            if table.shape[1] != len(expected):
+                raise DataError(
+                    f"X has {table.shape[1]} features, but {type(self).__name__} "
+                    f"is expecting {len(expected)} features as input"
+                )
+            names = expected
+        elif isinstance(table, pd.DataFrame):  # other columns, such as the target, may hold anything
+            present = set(names)
+            names = [name for name in expected if name in present]
+            table = table[names]
+        nominal = {attribute.name for attribute in self.attributes_ if attribute.is_nominal}
+        return align(inputs.encode(table, names, nominal), self.attributes_)
+
+
+def _ranges(data: Dataset) -> np.ndarray:
+    if data.is_sparse and data.attributes:
+        return np.column_stack([data.values.nanmin(axis=0).toarray(), data.values.nanmax(axis=0).toarray()])
+    return np.column_stack([np.fmin.reduce(data.dense()), np.fmax.reduce(data.dense())])
+
+
+def with_nulls(cells: np.ndarray) -> list[Any]:
+    """For JSON, which has no NaN. ``np.array(..., float)`` undoes it."""
+    return np.where(np.isnan(cells), None, cells.astype(object)).tolist()  # type: ignore[call-overload]
+
+
+def resolve_seed(random_state: Any) -> int:
+    """A seed from 0 to 2^32 - 1. WEKA's negative seeds wrap around."""
+    if isinstance(random_state, Integral):
+        return int(random_state) % 2**32
+    return int(check_random_state(random_state).randint(2**32, dtype=np.int64))

@@ -1,1 +1,0 @@
-"""The scikit-learn classes, their input checks and their saved form."""

@@ -1,0 +1,161 @@
+"""Several schemes on one data set: the work of ``wekaplugin evaluate``."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wekaplugin import __version__
+from wekaplugin.evaluation import catalogue, metrics
+from wekaplugin.evaluation.metrics import Scores
+from wekaplugin.evaluation.protocols import Fold, Problem
+from wekaplugin.evaluation.recipes import EstimatorModel, Model, Scheme
+from wekaplugin.evaluation.significance import two_sided
+from wekaplugin.evaluation.trials import Run, Trial, compare, mean_scores, run_trial, score_run
+from wekaplugin.evaluation.workers import metered, run_jobs
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class SchemeResult:
+    """`trials[run][fold]` holds the predictions, and for the featured scheme the fitted models too."""
+
+    scheme: Scheme
+    runs: list[Run]
+    trials: list[list[Trial]]
+
+    @property
+    def scores(self) -> Scores:
+        return mean_scores(self.runs)
+
+    @property
+    def shown_run(self) -> int:
+        """The run that stands for all: the one with the best training fitness, or else the first."""
+        return int(np.argmin([run.scores.get("training_rmse", 0) for run in self.runs]))
+
+    @property
+    def predicted(self) -> np.ndarray:
+        """The shown run's predictions for the problem's `test_rows`."""
+        return np.concatenate([trial.predicted for trial in self.trials[self.shown_run]])
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`model` is the `featured` scheme's. It is None if it needed a refit that was not asked for."""
+
+    problem: Problem
+    results: Mapping[str, SchemeResult]
+    featured: str
+    model: Model | None
+
+    @property
+    def measure(self) -> str:
+        """What the t-tests compare."""
+        return "rmse" if self.problem.classes is None else "accuracy"
+
+    @property
+    def estimator(self) -> Any:
+        """The model as a scikit-learn estimator, or None if it is WEKA's."""
+        return self.model.estimator if isinstance(self.model, EstimatorModel) else None
+
+    def p_better(self, name: str, other: str) -> float:
+        """The one-sided p value for one scheme being better than another. NaN if nothing was repeated."""
+        runs, others = self.results[name].runs, self.results[other].runs
+        return compare(runs, others, self.measure, self.problem.test_to_train)
+
+    def p_value(self, name: str) -> float:
+        """Over folds, two-sided against the featured scheme. Over runs, one-sided against NBR."""
+        if len(self.problem.folds) > 1:
+            return math.nan if name == self.featured else two_sided(self.p_better(name, self.featured))
+        return self.p_better(name, "NBR") if name != "NBR" and "NBR" in self.results else math.nan
+
+    def confusion_matrix(self, name: str) -> np.ndarray:
+        rows = self.problem.test_rows
+        actual, weights = self.problem.targets[rows], self.problem.data.weights[rows]
+        return metrics.confusion_matrix(actual, self.results[name].predicted, weights)
+
+    def to_json(self) -> dict[str, Any]:
+        problem = self.problem
+        return {
+            "format_version": FORMAT_VERSION,
+            "version": __version__,
+            "relation": problem.data.relation,
+            "target": problem.data.names[problem.target],
+            **({} if problem.classes is None else {"classes": list(problem.classes)}),
+            "protocol": problem.description,
+            "featured": self.featured,
+            "schemes": {name: self._scheme_json(name) for name in self.results},
+        }
+
+    def _scheme_json(self, name: str) -> dict[str, Any]:
+        result = self.results[name]
+        nominal = self.problem.classes is not None
+        return {
+            **result.scores,
+            "p_value": self.p_value(name),
+            **({"confusion_matrix": self.confusion_matrix(name).tolist()} if nominal else {}),
+            "options": result.scheme.settings(),
+            "runs": [run.to_json() for run in result.runs],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    scheme: Scheme
+    seed: int | None
+    fold: int | None  # None is the refit on all rows
+    keep_model: bool
+
+
+def evaluate(
+    problem: Problem,
+    schemes: Sequence[Scheme],
+    seeds: Mapping[str, Sequence[int | None]],
+    *,
+    refit: bool = True,
+    slots: int = 1,
+    backend: str = "threads",
+) -> Evaluation:
+    """Run each scheme on each fold, once for each of its `seeds`."""
+    featured = catalogue.featured([scheme.name for scheme in schemes])
+    folds = range(len(problem.folds))
+    fits: list[_Fit] = []
+    for scheme in sorted(schemes, key=lambda scheme: -scheme.cost):
+        is_featured = scheme.name == featured
+        if is_featured and refit and problem.refit:
+            fits.append(_Fit(scheme, seeds[featured][0], None, keep_model=True))
+        keep_models = is_featured and (len(folds) == 1 or not scheme.in_jvm)
+        fits += [_Fit(scheme, seed, fold, keep_models) for seed in seeds[scheme.name] for fold in folds]
+    # One fit of each scheme goes first, the quickest ahead, so that a fault shows before the long work.
+    probes = list({fit.scheme.name: fit for fit in reversed(fits)}.values())
+    fits = [*probes, *(fit for fit in fits if fit not in probes)]
+
+    trials: dict[tuple[str, int | None, int | None], Trial] = {}
+    with (
+        metered("Evaluating", {fit: fit.scheme.cost for fit in fits}) as meter,
+        closing(run_jobs(_run_fit, problem, fits, slots, backend, meter)) as finished,
+    ):
+        for fit, trial in finished:
+            trials[fit.scheme.name, fit.seed, fit.fold] = trial
+            meter(fit, 1)
+
+    results = {}
+    for scheme in schemes:
+        by_seed = {seed: [trials[scheme.name, seed, fold] for fold in folds] for seed in seeds[scheme.name]}
+        runs = [score_run(problem, seed, run_trials) for seed, run_trials in by_seed.items()]
+        results[scheme.name] = SchemeResult(scheme, runs, list(by_seed.values()))
+    if problem.refit:
+        model = trials[featured, seeds[featured][0], None].model if refit else None
+    else:
+        model = results[featured].trials[results[featured].shown_run][0].model
+    return Evaluation(problem, results, featured, model)
+
+
+def _run_fit(problem: Problem, fit: _Fit, slots: int) -> Trial:
+    everything = Fold(np.arange(len(problem.data)), np.arange(0))
+    fold = everything if fit.fold is None else problem.folds[fit.fold]
+    return run_trial(problem, fit.scheme, fit.seed, fold, slots=slots, keep_model=fit.keep_model)

@@ -1,0 +1,1 @@
+"""Runs over many data sets, which are saved as they end."""

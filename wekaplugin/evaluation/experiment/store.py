@@ -1,0 +1,86 @@
+"""Finished runs on disk, one file each, named by a hash of all that decides the result."""
+
+import hashlib
+import json
+import math
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wekaplugin import __version__
+from wekaplugin.errors import DataWarning, OptionError
+from wekaplugin.evaluation.metrics import Scores
+from wekaplugin.evaluation.protocols import Problem
+from wekaplugin.evaluation.recipes import Scheme
+from wekaplugin.evaluation.trials import Run
+from wekaplugin.files import StrPath, check_writable, write_text
+from wekaplugin.text.plain_json import json_text
+
+FORMAT_VERSION = 1
+
+
+def fingerprint(problem: Problem) -> str:
+    """A hash of the header, cells, weights, target and folds. A file's name and layout are no part of it."""
+    data = problem.data
+    header = [[a.name, a.kind, a.labels] for a in data.attributes]
+    digest = hashlib.sha256(json.dumps([header, problem.target]).encode())
+    cells = [data.values.indptr, data.values.indices, data.values.data] if data.is_sparse else [data.values]
+    for array in (*cells, data.weights, *(rows for fold in problem.folds for rows in fold)):
+        digest.update(repr(array.shape).encode())
+        digest.update(np.ascontiguousarray(array, dtype="<f8").data)
+    return digest.hexdigest()
+
+
+def identity(problem_hash: str, scheme: Scheme, seed: int | None) -> dict[str, Any]:
+    return {
+        "version": __version__,
+        "data": problem_hash,
+        "scheme": scheme.kind,
+        "options": scheme.settings(),
+        "seed": seed,
+    }
+
+
+def make_folder(folder: StrPath) -> None:
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OptionError(f"cannot make the folder {folder}: {error.strerror}") from None
+
+
+class RunStore:
+    """Several processes may share a folder, since a file appears whole or not at all."""
+
+    def __init__(self, folder: StrPath) -> None:
+        self._folder = Path(folder)
+        make_folder(folder)
+        check_writable(self._folder / "run.json")
+
+    def load(self, identity: dict[str, Any]) -> Run | None:
+        path = self.path(identity)
+        try:
+            saved = json.loads(path.read_bytes())
+            if saved["format_version"] == FORMAT_VERSION and saved["identity"] == identity:
+                folds = [_scores(fold) for fold in saved["folds"]]
+                return Run(identity["seed"], _scores(saved["scores"]), folds, list(saved["notes"]))
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError, AttributeError):
+            pass
+        warnings.warn(f"{path} is damaged, so its run is repeated", DataWarning, stacklevel=2)
+        return None
+
+    def save(self, identity: dict[str, Any], run: Run) -> None:
+        document = {"format_version": FORMAT_VERSION, "identity": identity, **asdict(run)}
+        write_text(self.path(identity), json_text(document))
+
+    def path(self, identity: dict[str, Any]) -> Path:
+        text = json.dumps([FORMAT_VERSION, identity], sort_keys=True)
+        return self._folder / f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.json"
+
+
+def _scores(saved: dict[str, float | None]) -> Scores:
+    return {name: math.nan if value is None else float(value) for name, value in saved.items()}

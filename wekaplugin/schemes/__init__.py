@@ -1,0 +1,1 @@
+"""A folder for each scheme, and the registry that lists them."""

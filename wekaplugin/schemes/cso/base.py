@@ -1,0 +1,162 @@
+"""What the CSO regressor and classifier share: the search, the evolved rows, and other base learners."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.errors import OptionError
+from wekaplugin.estimator.base import resolve_seed, with_nulls
+from wekaplugin.estimator.explainable import Explainable
+from wekaplugin.parallel import count_slots
+from wekaplugin.schemes.cso.learner import Learner, LearnerProblem
+from wekaplugin.schemes.cso.problem import ExternalProblem, Fitness, Problem
+from wekaplugin.schemes.cso.roles import Roles
+from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
+from wekaplugin.schemes.cso.sizing import evolve_sized
+from wekaplugin.text.cells import align_columns, format_cells
+
+_ROWS_ACROSS = 10
+
+
+class SurrogateEstimator(Explainable):
+    """A base learner fitted on evolved rows. `_table` holds their cells, with the target last."""
+
+    n_surrogates: int | str
+    phi: float
+    swarm_size: int
+    max_iter: int
+    n_runs: int
+    optimizer: str
+    estimator: Any
+    time_limit: float | None
+    random_state: Any
+    n_jobs: int | None
+    sample_size: int
+    backend: str
+
+    @property
+    def surrogates_(self) -> pd.DataFrame:
+        """The artificial rows, in the user's names and units. The target is the last column."""
+        columns = (*self.attributes_, self.target_)
+        return pd.concat([column.decode(self._table[:, j]) for j, column in enumerate(columns)], axis=1)
+
+    @abstractmethod
+    def _bayes_problem(self, *rows: Any) -> Problem:
+        """The problem for the default base learner, from the fields of `Problem`."""
+
+    @abstractmethod
+    def _fit_bayes(self, problem: Any) -> None:
+        """Fit the default base learner to `_table`."""
+
+    def _store_arguments(self, arguments: dict[str, Any]) -> None:
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
+
+    def _fit(self, X: Any, y: np.ndarray, target: Attribute, sample_weight: Any) -> None:
+        data, y, positions = self._training_rows(X, y, sample_weight)
+        rows, seed = _rows(data, y, target), resolve_seed(self.random_state)
+        self._learner: Learner | None = None
+        self.__dict__.pop("posterior_", None)
+        self.__dict__.pop("estimator_", None)
+        if self.estimator is None:
+            problem = self._bayes_problem(*rows)
+        elif all(hasattr(self.estimator, method) for method in ("fit", "predict", "get_params")):
+            self._learner = Learner.of(self.estimator, rows[3], rows[0], seed)
+            problem = LearnerProblem(*rows, self._learner)
+        else:
+            raise OptionError(f"estimator must be a scikit-learn estimator or None, not {self.estimator!r}")
+        outcome = self._search(problem, seed, count_slots(self.n_jobs), self.sample_size)
+        self._keep(outcome)
+        if self._learner is None:
+            self._fit_bayes(problem)
+        else:
+            self.estimator_ = self._learner.fit(self._table)
+        self._roles = Roles.of(problem, self._table, positions)
+        self.target_ = target
+
+    def _has_terms(self) -> bool:
+        return self._learner is None
+
+    def _row_tables(self) -> dict[str, pd.DataFrame]:
+        return self._roles.tables()
+
+    def _evolve_rows(self, X: Any, y: np.ndarray, target: Attribute, fitness: Fitness) -> np.ndarray:
+        """The other side owns the rows and the cores, so there is no sample and one slot."""
+        data, y = self._start_fit(X, y)
+        problem = ExternalProblem(*_rows(data, y, target), fitness)
+        self._keep(self._search(problem, resolve_seed(self.random_state), slots=1, sample_size=0))
+        return self._table
+
+    def _search(self, problem: Problem, seed: int, slots: int, sample_size: int) -> Outcome:
+        n = 0 if self.n_surrogates == "auto" else int(self.n_surrogates)
+        settings = Settings(
+            n, self.phi, self.swarm_size, self.max_iter, self.optimizer, sample_size, self.time_limit, seed
+        )
+        return (evolve_best if n else evolve_sized)(problem, settings, self.n_runs, slots, self.backend)
+
+    def _keep(self, outcome: Outcome) -> None:
+        self._table = outcome.table
+        self.n_surrogates_ = len(outcome.table)
+        self.fitness_ = outcome.fitness
+        self.history_ = outcome.history
+        self.n_iter_ = len(outcome.history) - 1
+
+    def _predict_with_learner(self, X: Any) -> np.ndarray:
+        cells = self._aligned(X).dense()
+        assert self._learner is not None
+        return self._learner.predict(self.estimator_, self._learner.features(cells))
+
+    def _describe_rows(self, base: str) -> str:
+        learner = base if self._learner is None else type(self._learner.estimator).__name__
+        title = f"{learner}, fitted on {self.n_surrogates_} artificial rows"
+        rows = describe_surrogates(self._table, (*self.attributes_, self.target_), self._roles.lines())
+        return f"{title} (training RMSE {self.fitness_:.4g})\n\n{rows}"
+
+    def _state(self) -> dict[str, Any]:
+        state = {
+            "surrogates": with_nulls(self._table),
+            "fitness": self.fitness_,
+            "history": self.history_,
+            "roles": self._roles.state(),
+        }
+        if self._learner is not None:
+            state["learner"] = {"estimator": self._learner.estimator, "fill": self._learner.fill}
+        return state
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        table = np.array(state["surrogates"], np.float64).reshape(-1, len(self.attributes_) + 1)
+        for cells, column in zip(table.T, (*self.attributes_, self.target_), strict=True):
+            if column.is_nominal and ((cells < 0) | (cells >= len(column.labels))).any():
+                raise ValueError(f"a surrogate row holds no label of {column.name!r}")
+        self._keep(Outcome(table, float(state["fitness"]), np.array(state["history"], np.float64)))
+        self._roles = Roles.restored(state["roles"], len(table))
+        self._learner = None
+        if "learner" in state:
+            columns, fill = (*self.attributes_, self.target_), np.array(state["learner"]["fill"], np.float64)
+            if fill.shape != (len(self.attributes_),) or not np.isfinite(fill).all():
+                raise ValueError("it lacks a number to stand for each missing value")
+            self._learner = Learner(state["learner"]["estimator"], columns, fill)
+            self.estimator_ = self._learner.fit(self._table)
+
+
+def describe_surrogates(
+    table: np.ndarray, columns: tuple[Attribute, ...], more: Sequence[list[str]] = ()
+) -> str:
+    """One line for each attribute, the target first: a wide table reads better on its side."""
+    lines = [[column.name, *format_cells(column, table[:, j])] for j, column in enumerate(columns)]
+    lines = [["Artificial row", *map(str, range(1, len(table) + 1))], *more, lines[-1], *lines[:-1]]
+    parts = [
+        align_columns([[line[0], *line[start : start + _ROWS_ACROSS]] for line in lines])
+        for start in range(1, len(table) + 1, _ROWS_ACROSS)
+    ]
+    return "\n\n".join(["The rows were evolved, not observed, and may hold impossible values.", *parts])
+
+
+def _rows(
+    data: Dataset, y: np.ndarray, target: Attribute
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, tuple[Attribute, ...]]:
+    return data.dense(), y, data.weights, (*data.attributes, target)

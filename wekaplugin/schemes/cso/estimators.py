@@ -1,0 +1,186 @@
+"""Naive Bayes, or any other learner, fitted on a few artificial rows that a swarm has evolved."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassifierMixin
+
+from wekaplugin.estimator.explainable import ExplainableClassifier
+from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target, label_text
+from wekaplugin.estimator.regressor import PosteriorRegressor
+from wekaplugin.explain.terms import Terms
+from wekaplugin.schemes.cso.base import SurrogateEstimator
+from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, count_labels, fit_class_bayes
+from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
+from wekaplugin.schemes.cso.problem import Fitness, NBRProblem, Problem
+from wekaplugin.schemes.nbr import state as nbr_state
+from wekaplugin.schemes.nbr.model import KernelPosterior
+
+
+class CSONBRegressor(SurrogateEstimator, PosteriorRegressor):
+    """CSO-NBR (Mayo and Frank, 2018). The defaults are the paper's.
+
+    Parameters
+    ----------
+    n_surrogates : int or "auto"
+        Artificial rows to evolve. "auto" chooses from the training rows, at two to three times the cost.
+    phi : float
+        How strongly the swarm's mean attracts a particle that has lost.
+    swarm_size, max_iter : int
+        Particles, and iterations.
+    n_runs : int
+        Searches, with seeds `random_state` + i. The best training fitness wins.
+    optimizer : "cso" or "spso"
+        The competitive swarm, or the standard one.
+    prediction : "mode" or "mean"
+        The point of the posterior that is predicted, and that the search therefore improves.
+    estimator : scikit-learn regressor or None
+        The base learner. None is NBR, on the compiled path.
+    time_limit : float or None
+        Seconds after which the search settles for its best so far.
+    categorical_features : "from_dtype", names, indices or a mask
+        Columns to treat as nominal, besides a DataFrame's categorical, text and boolean ones.
+    random_state : int, RandomState or None
+    n_jobs : int or None
+        Cores; -1 means all. The result is the same for any number.
+    sample_size : int
+        Fitness is computed on at most this many rows (0: all). Finalists are judged on all.
+    backend : "threads" or "processes"
+
+    Attributes
+    ----------
+    surrogates_ : DataFrame of the artificial rows, with the target last
+    n_surrogates_ : their number
+    fitness_ : the model's training RMSE
+    history_ : the swarm's best fitness at the start and after each of the `n_iter_` iterations
+    estimator_ : the fitted base learner, if `estimator` was given
+    """
+
+    _options = CSO_OPTIONS
+    posterior_: KernelPosterior
+
+    def __init__(
+        self,
+        n_surrogates: int | str = 10,
+        phi: float = 0.1,
+        swarm_size: int = 100,
+        max_iter: int = 1000,
+        n_runs: int = 1,
+        optimizer: str = "cso",
+        prediction: str = "mode",
+        estimator: Any = None,
+        time_limit: float | None = None,
+        categorical_features: Any = "from_dtype",
+        random_state: Any = 1,
+        n_jobs: int | None = 1,
+        sample_size: int = 20_000,
+        backend: str = "threads",
+    ) -> None:
+        self._store_arguments(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        target, cells = encode_numeric_target(y)
+        self._fit(X, cells, target, sample_weight)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._predict_with_learner(X) if hasattr(self, "estimator_") else super().predict(X)
+
+    def evolve_rows(self, X: Any, y: Any, fitness: Fitness) -> np.ndarray:
+        """Search with a fitness of the caller's, and return the best table's cells. It fits no model."""
+        target, cells = encode_numeric_target(y)
+        return self._evolve_rows(X, cells, target, fitness)
+
+    def _bayes_problem(self, *rows: Any) -> Problem:
+        return NBRProblem(*rows, prediction=self.prediction)  # type: ignore[misc]
+
+    def _fit_bayes(self, problem: NBRProblem) -> None:
+        self.posterior_ = problem.model(self._table)
+
+    def _describe(self) -> str:
+        return self._describe_rows(f"CSO-NBR: naive Bayes for regression (posterior {self.prediction})")
+
+    def _state(self) -> dict[str, Any]:
+        posterior = {} if self._learner else {"posterior": nbr_state.to_state(self.posterior_)}
+        return super()._state() | posterior
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        if self._learner is None:
+            self.posterior_ = nbr_state.from_state(state["posterior"])
+
+
+class CSONBClassifier(ClassifierMixin, SurrogateEstimator, ExplainableClassifier):
+    """Surrogate rows for a nominal target. The fitness is the RMSE of the class probabilities.
+
+    The parameters and attributes are those of `CSONBRegressor`, without `prediction`. The default base
+    learner is naive Bayes with normal densities. Give `n_surrogates` at least two rows for each class.
+    """
+
+    _options = SEARCH_OPTIONS
+
+    def __init__(
+        self,
+        n_surrogates: int | str = 10,
+        phi: float = 0.1,
+        swarm_size: int = 100,
+        max_iter: int = 1000,
+        n_runs: int = 1,
+        optimizer: str = "cso",
+        estimator: Any = None,
+        time_limit: float | None = None,
+        categorical_features: Any = "from_dtype",
+        random_state: Any = 1,
+        n_jobs: int | None = 1,
+        sample_size: int = 20_000,
+        backend: str = "threads",
+    ) -> None:
+        self._store_arguments(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        target, cells, self.classes_ = encode_nominal_target(y)
+        self._fit(X, cells, target, sample_weight)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        if hasattr(self, "estimator_"):
+            return self._predict_with_learner(X)
+        cells = self._aligned(X).dense()
+        return self._bayes.probabilities(cells)
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def evolve_rows(self, X: Any, y: pd.Series, fitness: Fitness) -> np.ndarray:
+        """As the regressor's. `y` is categorical, and the tables hold its codes."""
+        target, cells, classes = encode_nominal_target(y)
+        declared = [label_text(label) for label in y.cat.categories]
+        codes = np.array([declared.index(label_text(label)) for label in classes], np.float64)
+
+        def recoded(tables: np.ndarray) -> np.ndarray:
+            return np.concatenate([tables[..., :-1], codes[tables[..., -1:].astype(np.intp)]], axis=-1)
+
+        return recoded(self._evolve_rows(X, cells, target, lambda tables: fitness(recoded(tables))))
+
+    def _bayes_problem(self, *rows: Any) -> Problem:
+        return ClassBayesProblem(*rows)
+
+    def _fit_bayes(self, problem: Problem) -> None:
+        self._bayes = fit_class_bayes(self._table, count_labels(problem.attributes))
+
+    def _terms(self) -> Terms:
+        return Terms.of_class_bayes(self._bayes)
+
+    def _describe(self) -> str:
+        return self._describe_rows("CSO-NB: naive Bayes")
+
+    def _state(self) -> dict[str, Any]:
+        return super()._state() | {"classes": self.classes_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self.classes_ = np.array(state["classes"])
+        if self._learner is None:
+            self._bayes = fit_class_bayes(self._table, count_labels((*self.attributes_, self.target_)))

@@ -1,0 +1,25 @@
+"""Options of CSO-NBR. The defaults are the paper's."""
+
+from wekaplugin.options.common import BACKEND, RUNS, SEED, SLOTS, TIME_LIMIT
+from wekaplugin.options.option import Option
+from wekaplugin.schemes.nbr.options import PREDICTION
+
+SURROGATES = Option(
+    "-n", "n_surrogates", int, 10, "Artificial rows to evolve; auto chooses from the training rows.",
+    low=1, high=1000, choices=("auto",),
+)  # fmt: skip
+PHI = Option("-phi", "phi", float, 0.1, "How strongly the swarm's mean attracts a loser.", low=0, high=10)
+SWARM_SIZE = Option("-swarm-size", "swarm_size", int, 100, "Particles in the swarm.", low=2, high=100_000)
+ITERATIONS = Option("-I", "max_iter", int, 1000, "Iterations of the search.", low=0, high=10**9)
+OPTIMIZER = Option(
+    "-optimizer", "optimizer", str, "cso", "Competitive or standard particle swarm.", choices=("cso", "spso")
+)
+SAMPLE_SIZE = Option(
+    "-sample-size", "sample_size", int, 20_000,
+    "Compute fitness on at most this many rows; 0 means all. Finalists are judged on all.", low=0,
+)  # fmt: skip
+
+SEARCH_OPTIONS = (
+    SURROGATES, PHI, SWARM_SIZE, ITERATIONS, RUNS, OPTIMIZER, SAMPLE_SIZE, TIME_LIMIT, SEED, SLOTS, BACKEND,
+)  # fmt: skip
+CSO_OPTIONS = (*SEARCH_OPTIONS, PREDICTION)

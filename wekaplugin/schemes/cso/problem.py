@@ -1,0 +1,111 @@
+"""What the search minimises: the training error of a learner that has seen only a small table."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.parallel import checkpoint
+from wekaplugin.schemes.cso.kernel.layout import arrange
+from wekaplugin.schemes.cso.kernel.workspace import Workspace, allocate
+from wekaplugin.schemes.nbr.model import COARSE, KernelPosterior
+
+Fitness = Callable[[np.ndarray], np.ndarray]
+"""From tables, with shape (particles, rows, columns), to their errors. A useless table gets infinity."""
+
+_WORK_AT_ONCE = 200_000_000  # training rows x table cells: a fifth of a second, in which Ctrl-C has to wait
+
+
+@dataclass(frozen=True, eq=False)
+class Problem(ABC):
+    """The training rows. In `attributes`, as in a table, the target comes last."""
+
+    X: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    attributes: tuple[Attribute, ...]
+
+    @property
+    def is_nominal(self) -> list[bool]:
+        return [attribute.is_nominal for attribute in self.attributes[:-1]]
+
+    def extremes(self) -> np.ndarray:
+        """Two rows: the least and the greatest known value of each column."""
+        return np.array([np.r_[pick.reduce(self.X), pick.reduce(self.y)] for pick in (np.fmin, np.fmax)])
+
+    @abstractmethod
+    def fitness(self, rows: np.ndarray | slice) -> Fitness:
+        """The error on these rows, for the search. Several threads may call it at once."""
+
+    def judge(self, tables: np.ndarray) -> np.ndarray:
+        """The error of the final model on all rows, for the finalists."""
+        return self.fitness(slice(None))(tables)
+
+    def explain_failure(self, table: np.ndarray) -> None:  # noqa: B027
+        """No table of the first swarm was usable: raise the learner's own error, if it has one."""
+
+
+@dataclass(frozen=True, eq=False)
+class NBRProblem(Problem):
+    prediction: str
+
+    def fitness(self, rows: np.ndarray | slice) -> Fitness:
+        return KernelFitness(self.X[rows], self.y[rows], self.weights[rows], self.is_nominal, self.prediction)
+
+    def judge(self, tables: np.ndarray) -> np.ndarray:
+        models = (self.model(table) for table in tables)
+        predictions = (
+            model.mode(self.X) if self.prediction == "mode" else model.mean(self.X) for model in models
+        )
+        return np.array([rmse(predicted - self.y, self.weights) for predicted in predictions])
+
+    def model(self, table: np.ndarray) -> KernelPosterior:
+        return KernelPosterior.fit(table[:, :-1], table[:, -1], self.is_nominal, COARSE)
+
+
+@dataclass(frozen=True, eq=False)
+class ExternalProblem(Problem):
+    """The learner and its copy of the rows live elsewhere, such as in WEKA's JVM."""
+
+    errors: Fitness
+
+    def fitness(self, rows: np.ndarray | slice) -> Fitness:
+        return self.errors
+
+
+class KernelFitness:
+    """The compiled float32 twin of `NBRProblem.judge`."""
+
+    def __init__(
+        self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: list[bool], prediction: str
+    ) -> None:
+        self._layout = arrange(X, y, weights, is_nominal)
+        self._use_mean = prediction == "mean"
+        self._workspaces: dict[tuple[int, int], Workspace] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "_workspaces": {}}
+
+    def __call__(self, tables: np.ndarray) -> np.ndarray:
+        from wekaplugin.schemes.cso.kernel.scoring import score  # predicting alone should not load numba
+
+        key = threading.get_ident(), tables.shape[1]
+        if key not in self._workspaces:
+            self._workspaces[key] = allocate(self._layout, tables.shape[1])
+        tables, errors = np.ascontiguousarray(tables), np.empty(len(tables))
+        at_once = 1 + _WORK_AT_ONCE // (len(self._layout.targets) * tables[0].size)
+        for start in range(0, len(tables), at_once):
+            checkpoint()
+            part = slice(start, start + at_once)
+            score(tables[part], self._layout, self._workspaces[key], self._use_mean, errors[part])
+        return errors
+
+
+def rmse(errors: np.ndarray, weights: np.ndarray) -> float:
+    """A second axis of `errors` is averaged over too, as WEKA does for class probabilities."""
+    squares = np.square(errors).reshape(len(errors), -1).mean(axis=1)
+    result = float(np.sqrt(np.average(squares, weights=weights)))
+    return result if result < np.inf else np.inf

@@ -1,0 +1,148 @@
+"""One entry for each scheme. The commands, their help, saved models and the WEKA classes all read it.
+
+It imports options only, so that ``-h`` is instant. Code is named as "module:name", and loads on first use.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from wekaplugin.errors import OptionError
+from wekaplugin.options.option import Option
+from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
+from wekaplugin.schemes.nbr.options import NBR_OPTIONS
+from wekaplugin.schemes.pooled.options import POOLED_OPTIONS
+from wekaplugin.schemes.snb.options import SNB_OPTIONS, WEKA_SELECTORS
+
+Target = Literal["numeric", "nominal"]
+Code = str | type
+"""A class, or its place, such as "wekaplugin.schemes.nbr.estimator:NBRegressor"."""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str
+    estimators: Mapping[Target, Code]
+    options: tuple[Option, ...] = ()
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """Arguments that make a variant of another scheme's estimator."""
+    selector: Code | None = None
+
+    default_for: tuple[Target, ...] = ()
+    """The targets for which it runs without being named."""
+    precedence: int = 0
+    """Of the schemes in a run, the highest is featured: shown, saved, and tested against the others."""
+    is_reference: bool = False
+    """An experiment's ratios and wins are over the first such scheme."""
+    cost: float = 1
+    """A rough time for one fit, in units of the quickest. It orders the work and paces progress bars."""
+    paper_runs: int = 1
+    uses_every_attribute: bool = False
+
+    weka_class: str | None = None
+    options_around_weka: tuple[Option, ...] = ()
+    """If its WEKA class can train a WEKA learner, named by -W: the options that then apply."""
+    weka_selectors: Mapping[str, tuple[Option, ...]] = field(default_factory=dict)
+    """Its further WEKA classes, and their options."""
+
+    def estimator(self, target: Target) -> Any:
+        """The class for this kind of target."""
+        return _loaded(self.estimators[target])
+
+
+_SNB = Scheme(
+    "SNB",
+    {"nominal": "wekaplugin.schemes.snb.classifier:SNBClassifier"},
+    SNB_OPTIONS,
+    selector="wekaplugin.schemes.snb.selector:SNBSelector",
+    default_for=("nominal",),
+    precedence=5,
+    weka_class="weka.classifiers.bayes.SNB",
+    weka_selectors=WEKA_SELECTORS,
+)
+
+
+def _snb_variant(name: str, **particulars: Any) -> Scheme:
+    variant = Scheme(name, _SNB.estimators, SNB_OPTIONS, {"method": name.lower()}, default_for=("nominal",))
+    return replace(variant, **particulars)
+
+
+SCHEMES: list[Scheme] = [
+    Scheme(
+        "NBR",
+        {"numeric": "wekaplugin.schemes.nbr.estimator:NBRegressor"},
+        NBR_OPTIONS,
+        default_for=("numeric",),
+        precedence=3,
+        is_reference=True,
+        weka_class="weka.classifiers.bayes.NBR",
+    ),
+    Scheme(
+        "CSONBR",
+        {
+            "numeric": "wekaplugin.schemes.cso.estimators:CSONBRegressor",
+            "nominal": "wekaplugin.schemes.cso.estimators:CSONBClassifier",
+        },
+        CSO_OPTIONS,
+        default_for=("numeric",),
+        precedence=7,
+        cost=100,
+        paper_runs=10,
+        uses_every_attribute=True,
+        weka_class="weka.classifiers.meta.CSONBR",
+        options_around_weka=SEARCH_OPTIONS,
+    ),
+    Scheme(
+        "PooledNBR",
+        {"numeric": "wekaplugin.schemes.pooled.estimator:PooledNBRegressor"},
+        POOLED_OPTIONS,
+        default_for=("numeric",),
+        precedence=6,
+        cost=40,
+        weka_class="weka.classifiers.bayes.PooledNBR",
+    ),
+    _snb_variant("1NB", precedence=1),
+    _snb_variant("NB", precedence=2, is_reference=True),
+    _snb_variant("MNB", precedence=4),
+    _SNB,
+]
+"""In the order of the tables."""
+
+
+def named(name: str) -> Scheme:
+    for scheme in SCHEMES:
+        if scheme.name == name:
+            return scheme
+    raise OptionError(f"unknown scheme {name!r}; ours are {', '.join(scheme.name for scheme in SCHEMES)}")
+
+
+def classes() -> dict[str, Code]:
+    """Every estimator and selector, by the name of its class."""
+    found = (code for scheme in SCHEMES for code in (*scheme.estimators.values(), scheme.selector) if code)
+    return {_class_name(code): code for code in found}
+
+
+def class_named(name: str) -> Any:
+    """None if no scheme has such a class."""
+    return _loaded(code) if (code := classes().get(name)) else None
+
+
+def scheme_of(estimator: Any) -> Scheme:
+    """The scheme that a fitted estimator is listed under. A variant goes by its parent's name."""
+    name = type(estimator).__name__
+    return next(s for s in SCHEMES if not s.fixed and name in map(_class_name, s.estimators.values()))
+
+
+def weka_classes() -> dict[str, tuple[Option, ...]]:
+    """Each of our WEKA classes, and its options."""
+    classifiers = {scheme.weka_class: scheme.options for scheme in SCHEMES if scheme.weka_class}
+    return classifiers | {name: each for scheme in SCHEMES for name, each in scheme.weka_selectors.items()}
+
+
+def _loaded(code: Code) -> Any:
+    return resolve_name(code) if isinstance(code, str) else code
+
+
+def _class_name(code: Code) -> str:
+    return code.partition(":")[2] if isinstance(code, str) else code.__name__

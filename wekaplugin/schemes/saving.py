@@ -1,0 +1,194 @@
+"""Saved models: one JSON document, whose loading runs no code."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+import wekaplugin
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.errors import DataError, OptionError
+from wekaplugin.estimator.base import Estimator, with_nulls
+from wekaplugin.estimator.inputs import LARGEST_VALUE
+from wekaplugin.files import StrPath, write_text
+
+FORMAT = "wekaplugin-model"
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 2**31
+
+_LEARNER_KEY = "scikit_learn_class"
+_LEARNER_MODULES = {
+    "linear_model": (
+        "LinearRegression",
+        "Ridge",
+        "Lasso",
+        "ElasticNet",
+        "BayesianRidge",
+        "LogisticRegression",
+    ),
+    "naive_bayes": ("GaussianNB", "BernoulliNB"),
+    "neighbors": ("KNeighborsRegressor", "KNeighborsClassifier"),
+    "tree": ("DecisionTreeRegressor", "DecisionTreeClassifier"),
+    "svm": ("SVR", "SVC"),
+    "kernel_ridge": ("KernelRidge",),
+    "discriminant_analysis": ("LinearDiscriminantAnalysis",),
+}
+LEARNERS = {name: f"sklearn.{module}" for module, names in _LEARNER_MODULES.items() for name in names}
+"""The base learners that a file may name. They are refitted on the surrogate rows when it is loaded."""
+
+
+def save_model(model: Estimator, path: StrPath) -> None:
+    """Write a fitted model. The file appears whole or not at all."""
+    write_text(path, model_to_text(model))
+
+
+def load_model(path: StrPath) -> Any:
+    """Read a model that this or an earlier release has saved."""
+    try:
+        with Path(path).open("rb") as stream:
+            if Path(path).stat().st_size > MAX_FILE_BYTES:
+                raise DataError(f"it is larger than the limit for a model, {MAX_FILE_BYTES:,} bytes", path)
+            start = stream.read(4096)
+            if start.startswith(b"\xac\xed"):
+                raise DataError("this is a model saved by WEKA; open it in WEKA", path)
+            if not start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+                raise DataError("this is not a wekaplugin model", path)
+            text = (start + stream.read()).decode("utf-8-sig")
+    except OSError as error:
+        raise DataError(error.strerror or "it cannot be read", path) from None
+    except UnicodeDecodeError:
+        raise DataError("the model is damaged: it is not UTF-8 text", path) from None
+    return model_from_text(text, path)
+
+
+def model_to_text(model: Estimator) -> str:
+    if not isinstance(model, Estimator) or type(model).__name__ not in wekaplugin.__all__:
+        raise OptionError(f"only wekaplugin's own estimators can be saved, not {type(model).__name__}")
+    check_is_fitted(model)
+    body = {
+        "class": type(model).__name__,
+        "options": model.get_params(deep=False),
+        "header": {
+            "attributes": [asdict(attribute) for attribute in model.attributes_],
+            "target": asdict(model.target_),
+            "ranges": with_nulls(model.ranges_),
+            "named": hasattr(model, "feature_names_in_"),
+        },
+        "fitted": model._saved(),
+    }
+    text = _dump(body)
+    envelope = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": wekaplugin.__version__}
+    return f"{_dump(envelope | {'sha256': _digest(json.loads(text))})[:-1]},{text[1:]}\n"
+
+
+def model_from_text(text: str, source: StrPath | None = None) -> Any:
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise DataError(f"the model is damaged or cut short ({error.msg})", source, error.lineno) from None
+    except (RecursionError, ValueError):
+        raise DataError("this is not a wekaplugin model", source) from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise DataError("this is not a wekaplugin model", source)
+    version = document.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise DataError(
+            f"the model has format version {version}, which is newer than this release's {FORMAT_VERSION}; "
+            "upgrade wekaplugin",
+            source,
+        )
+    try:
+        body = {key: document[key] for key in ("class", "options", "header", "fitted")}
+        if version != FORMAT_VERSION or _digest(body) != document["sha256"]:
+            raise ValueError("its version or checksum is wrong")
+        return _build(_revive_learners(body))
+    except KeyError as error:
+        raise DataError(f"the model is damaged: it lacks {error}", source) from None
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise DataError(f"the model is damaged: {error}", source) from None
+
+
+def _build(body: dict[str, Any]) -> Estimator:
+    kind = getattr(wekaplugin, body["class"]) if body["class"] in wekaplugin.__all__ else None
+    if not (isinstance(kind, type) and issubclass(kind, Estimator)):
+        raise ValueError(f"{body['class']!r} is not one of our estimators")
+    model, header = kind(**body["options"]), body["header"]
+    model._check_options()
+    model._set_header(tuple(map(_attribute, header["attributes"])), named=header["named"])
+    model.ranges_ = np.array(header["ranges"], np.float64).reshape(len(model.attributes_), 2)
+    model.target_ = _attribute(header["target"])
+    _check_header(model)
+    model._load(body["fitted"])
+    if hasattr(model, "classes_") and model.classes_.shape != (len(model.target_.labels),):
+        raise ValueError("its classes do not fit its header")
+    # Parts that do not fit together should fail now, under the file's name, rather than on the user's rows.
+    model._try_out()
+    if not hasattr(model, "predict"):  # most of a selector serves only to explain it
+        model.describe()
+        model.explain_global()  # type: ignore[attr-defined]
+    return model
+
+
+def _check_header(model: Estimator) -> None:
+    names = {attribute.name for attribute in model.attributes_}
+    if len(names) < len(model.attributes_) or (abs(model.ranges_) > LARGEST_VALUE).any():
+        raise ValueError("its header is malformed")
+
+
+def _attribute(saved: dict[str, Any]) -> Attribute:
+    fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"])}
+    attribute = Attribute(**fields)
+    is_text = all(isinstance(text, str) for text in (attribute.name, *attribute.labels))
+    if not is_text or attribute.kind not in ("numeric", "nominal", "string", "date"):
+        raise ValueError("its header is malformed")
+    return attribute
+
+
+def _dump(value: Any, *, sort_keys: bool = False) -> str:
+    return json.dumps(value, default=_plain, allow_nan=False, separators=(",", ":"), sort_keys=sort_keys)
+
+
+def _digest(body: dict[str, Any]) -> str:
+    """Of the content rather than the bytes, so that a file may be indented or have its line ends changed."""
+    return hashlib.sha256(_dump(body, sort_keys=True).encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, np.random.RandomState):
+        return None
+    name = type(value).__name__
+    if isinstance(value, BaseEstimator) and name in LEARNERS and type(value) is _learner_class(name):
+        # Defaults are left out: a later scikit-learn may have dropped the parameter.
+        defaults = type(value)().get_params(deep=False)
+        changed = {
+            key: item
+            for key, item in value.get_params(deep=False).items()
+            if repr(item) != repr(defaults[key])
+        }
+        return {_LEARNER_KEY: name, "parameters": changed}
+    raise OptionError(
+        f"a model that holds a {name} cannot be saved without code; "
+        f"the base learners that can are {', '.join(LEARNERS)}, with plain options"
+    )
+
+
+def _learner_class(name: str) -> Any:
+    return getattr(import_module(LEARNERS[name]), name)
+
+
+def _revive_learners(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if _LEARNER_KEY not in value:
+        return {key: _revive_learners(item) for key, item in value.items()}
+    if value[_LEARNER_KEY] not in LEARNERS:
+        raise ValueError(f"{value[_LEARNER_KEY]!r} is not an allowed base learner")
+    return _learner_class(value[_LEARNER_KEY])(**value["parameters"])

@@ -1,0 +1,157 @@
+"""Selective Naive Bayes as a scikit-learn classifier."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.errors import DataWarning
+from wekaplugin.schemes.snb.base import (
+    SNBEstimator,
+    column_weights,
+    encode_target,
+    importances,
+    seen_classes,
+)
+from wekaplugin.schemes.snb.columns import MISSING, Columns
+from wekaplugin.schemes.snb.effects import ExplainableSNB
+from wekaplugin.schemes.snb.model import WeightedBayes
+from wekaplugin.schemes.snb.options import METHOD, PRIOR, SNB_OPTIONS
+from wekaplugin.schemes.snb.partition import Intervals
+from wekaplugin.schemes.snb.saved import bayes_state, restore_bayes
+from wekaplugin.schemes.snb.text import part_texts, share_lines
+from wekaplugin.schemes.snb.training import Training
+
+_TITLES = {
+    "fractional": "Selective Naive Bayes with optimised weights",
+    "snb": "Selective Naive Bayes with compression-based averaging",
+    "mnb": "Naive Bayes on the MAP subset",
+    "nb": "Naive Bayes on the informative attributes",
+    "1nb": "Naive Bayes on the best attribute",
+}
+
+
+class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
+    """Boullé's Selective Naive Bayes: MODL intervals and groups, and a weight per attribute.
+
+    Parameters
+    ----------
+    method : "fractional", "snb", "mnb", "nb" or "1nb"
+        Weights optimised directly; the paper's average over subsets; or weight 1 for the MAP subset, for
+        every informative attribute, or for the one of highest Level.
+    prior : "guarded", "classic" or "refined"
+        "classic" is the published prior on partitions, and "refined" that of Khiops 11. "guarded" is
+        "classic" less the attributes that chance explains, given how many there are.
+    max_features : int or None
+        Use at most this many attributes.
+    categorical_features : "from_dtype", names, indices or a mask
+        Columns to read as labels, besides those of categorical, object or boolean dtype.
+    random_state : int, RandomState or None
+        Seeds the subset search of "snb" and "mnb". The other methods make no random choice.
+    n_jobs : int or None
+        Threads to use; -1 means all cores. The result is the same.
+
+    Attributes
+    ----------
+    classes_ : the sorted class labels.
+    levels_ : for each attribute, the share of the class's code length that it saves alone, from 0 to 1.
+    weights_ : for each attribute, its weight from 0 (unused) to 1.
+    feature_importances_ : Level times Weight, scaled to add up to 1.
+    n_features_used_ : how many weights are above 0.
+    """
+
+    _options = SNB_OPTIONS
+
+    def __init__(
+        self,
+        *,
+        method: str = METHOD.default,
+        prior: str = PRIOR.default,
+        max_features: int | None = None,
+        categorical_features: Any = "from_dtype",
+        random_state: Any = 1,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.method = method
+        self.prior = prior
+        self.max_features = max_features
+        self.categorical_features = categorical_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """X may be sparse, and stays so. Rows whose class is missing are left out."""
+        training, target, self.classes_ = self._prepare(X, y)
+        self._adopt(training.fit(self.method, self.max_features), training.by_column(training.levels))
+        self.target_ = target
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_log_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows by `classes_`."""
+        return np.exp(self.predict_log_proba(X))
+
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        columns = Columns(self._aligned(X).values)
+        self._warn_of_new_gaps(columns)
+        return self.bayes_.log_probabilities(columns)
+
+    def _prepare(self, X: Any, y: Any) -> tuple[Training, Attribute, np.ndarray]:
+        """The partitioned rows, and the target and its labels without the classes that no row has."""
+        target, cells, labels = encode_target(y)
+        data, cells = self._start_fit(X, cells)
+        target, seen, classes = seen_classes(target, cells)
+        return self._train(self._columns(data), classes), target, labels[seen]
+
+    def _adopt(self, bayes: WeightedBayes, levels: np.ndarray) -> None:
+        self.bayes_ = bayes
+        self.levels_ = levels
+        self.weights_ = column_weights(bayes, self.n_features_in_)
+        self.feature_importances_ = importances(levels, self.weights_)
+        self.n_features_used_ = len(bayes.partitions)
+
+    def _warn_of_new_gaps(self, columns: Columns) -> None:
+        for column, partition in self.bayes_.partitions.items():
+            is_complete = isinstance(partition, Intervals) and not partition.saw_missing
+            if is_complete and (columns.stored(column)[1] == MISSING).any():
+                name = self.attributes_[column].name
+                message = (
+                    f"{name!r} was never missing in training; SNB puts a missing value in its lowest interval"
+                )
+                warnings.warn(message, DataWarning, stacklevel=3)
+
+    def _describe(self) -> str:
+        sizes, labels = self.bayes_.class_sizes, self.target_.labels
+        lines = [
+            f"{_TITLES[self.method]}, for {self.target_.name}",
+            f"Attributes: {self.n_features_in_:,} given, {np.count_nonzero(self.levels_):,} informative, "
+            f"{self.n_features_used_:,} used",
+            "",
+            *share_lines(["all rows"], sizes[None], labels),
+        ]
+        if not self.n_features_used_:
+            reason = "There is only one class" if len(sizes) == 1 else "No attribute is worth its cost"
+            lines += ["", f"{reason}, so every row gets these shares."]
+        for column in sorted(self.bayes_.partitions, key=lambda column: -self.feature_importances_[column]):
+            attribute, partition = self.attributes_[column], self.bayes_.partitions[column]
+            lines += [
+                "",
+                f"{attribute.name}: Level {self.levels_[column]:.4f}, Weight {self.weights_[column]:.3f}",
+            ]
+            lines += share_lines(part_texts(partition, attribute), partition.counts, labels)
+        return "\n".join(lines)
+
+    def _state(self) -> dict[str, Any]:
+        return {"classes": self.classes_, "levels": self.levels_, **bayes_state(self.bayes_)}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        classes, levels = np.array(state["classes"]), np.array(state["levels"], np.float64)
+        if len(classes) != len(self.target_.labels) or levels.shape != (self.n_features_in_,):
+            raise ValueError("its classes or Levels do not fit its header")
+        self.classes_ = classes.astype(object) if classes.dtype.kind == "U" else classes
+        self._adopt(restore_bayes(state, self.attributes_, self.target_), levels)

@@ -1,0 +1,75 @@
+"""Intervals and groups as text."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.writing import cell_texts
+from wekaplugin.schemes.snb.columns import MISSING
+from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
+
+_LABELS_SHOWN = 6
+_CLASSES_SHOWN = 8
+
+
+def part_texts(partition: Partition, attribute: Attribute) -> list[str]:
+    """Each part's name, such as ``(0.8, 1.65]`` or ``{Husband, Wife}``."""
+    if isinstance(partition, Groups):
+        return [_group_text(labels) for labels in group_labels(partition, attribute)]
+    assert isinstance(partition, Intervals)
+    cuts = _cut_texts(partition.cuts[partition.cuts > MISSING], attribute)
+    texts = ["present"]
+    if cuts:
+        texts = [f"<= {cuts[0]}", *(f"({low}, {high}]" for low, high in pairwise(cuts)), f"> {cuts[-1]}"]
+    if partition.cuts[0] == MISSING:
+        return ["missing", *texts]
+    return [f"{texts[0]} or missing", *texts[1:]] if partition.saw_missing else texts
+
+
+def group_labels(partition: Groups, attribute: Attribute) -> list[list[str]]:
+    """All the training labels of each group, with "missing" last."""
+    labels: list[list[str]] = [[] for _ in partition.counts]
+    for value, group in zip(partition.values.tolist(), partition.groups.tolist(), strict=True):
+        if value >= 0:
+            labels[group].append(attribute.labels[int(value)])
+    if partition.values[0] == MISSING:
+        labels[partition.groups[0]].append("missing")
+    return labels
+
+
+def share_lines(names: Sequence[str], counts: np.ndarray, classes: Sequence[str]) -> list[str]:
+    """A table of parts: their rows and class shares. With many classes, only each part's commonest."""
+    sizes = counts.sum(axis=1)
+    shares = counts / sizes[:, None]
+    if len(classes) <= _CLASSES_SHOWN:
+        widths = [max(6, len(label)) for label in classes]
+        heading = "  ".join(map(str.rjust, classes, widths))
+        cells = [
+            "  ".join(f"{share:{width}.1%}" for share, width in zip(row, widths, strict=True))
+            for row in shares
+        ]
+    else:
+        heading = "commonest classes"
+        cells = [
+            ", ".join(f"{classes[j]} {row[j]:.1%}" for j in np.argsort(-row, kind="stable")[:4] if row[j])
+            for row in shares
+        ]
+    width = max(map(len, names))
+    rows = (
+        f"  {name:<{width}}  {size:>9,}  {text}" for name, size, text in zip(names, sizes, cells, strict=True)
+    )
+    return [f"  {'':<{width}}  {'rows':>9}  {heading}", *rows]
+
+
+def _group_text(labels: list[str]) -> str:
+    if len(labels) <= _LABELS_SHOWN + 1:
+        return f"{{{', '.join(labels)}}}"
+    return f"{{{', '.join(labels[:_LABELS_SHOWN])} and {len(labels) - _LABELS_SHOWN:,} more}}"
+
+
+def _cut_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
+    if attribute.kind == "date":
+        return cell_texts(attribute, cuts)
+    return [repr(cut).removesuffix(".0") for cut in cuts.tolist()]

@@ -1,0 +1,1 @@
+"""Numbers, cells and tables as text."""
