@@ -2,10 +2,12 @@
 
 from wekaplugin.options.option import Option
 
-SEED = Option("-S", "random_state", int, 1, "Seed of the scheme's random choices.", optional=True)
+SEED = Option(
+    "-S", "random_state", int, 1, "Seed of the scheme's random choices.", optional=True, weka_name="seed"
+)
 SLOTS = Option(
     "-num-slots", "n_jobs", int, 1, "Cores to use; 0 means all. The result is the same.",
-    low=-1024, high=1024, optional=True,
+    low=-1024, high=1024, optional=True, weka_name="numExecutionSlots",
 )  # fmt: skip
 BACKEND = Option(
     "-backend", "backend", str, "threads", "What the slots are. The result is the same.",
@@ -15,8 +17,13 @@ TIME_LIMIT = Option(
     "-time-limit", "time_limit", float, None, "Seconds after which a fit settles for its best so far.",
     low=0.001, metavar="SECONDS",
 )  # fmt: skip
-MAX_FEATURES = Option("-N", "max_features", int, None, "Use at most this many attributes.", low=1)
-RUNS = Option("-runs", "n_runs", int, 1, "Searches; the best training fitness wins.", low=1, high=10_000)
+MAX_FEATURES = Option(
+    "-N", "max_features", int, None, "Use at most this many attributes.", low=1, weka_name="maxAttributes"
+)
+RUNS = Option(
+    "-runs", "n_runs", int, 1, "Searches; the best training fitness wins.",
+    low=1, high=10_000, weka_name="numRuns",
+)  # fmt: skip
 ORDERED = Option(
     "-ordered", "ordered", bool, False,
     "The rows are in order of time or subject, and the model is for later times or new subjects.",

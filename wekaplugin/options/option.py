@@ -14,6 +14,7 @@ class Option:
 
     A bool option takes no value. `choices` are all the words that a str option takes, or the words that
     a numeric option takes besides numbers. None is allowed where it is the default, or if `optional`.
+    `weka_name` is its name in WEKA's property sheet, if that is not the flag in camel case.
     """
 
     flag: str
@@ -26,6 +27,7 @@ class Option:
     choices: tuple[str, ...] = ()
     metavar: str = ""
     optional: bool = False
+    weka_name: str = ""
 
     def parse(self, text: str) -> Any:
         """The value that `text` stands for on a command line."""
