@@ -2,6 +2,8 @@
 
 import codecs
 import gzip
+import io
+import json
 import os
 import re
 import shutil
@@ -19,12 +21,6 @@ from wekaplugin.errors import DataError, DataWarning, OptionError
 
 BLOCK_BYTES = 2**20
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _EXPORT = "export the sheet as CSV (File, Save As, CSV UTF-8), and read that"
 _WORKBOOK = f"a workbook of Excel or its like; {_EXPORT}"
 _OTHER_FORMATS = {
@@ -74,7 +70,7 @@ class TextFile:
 
     def blocks(self) -> Iterator[Block]:
         line, rest = 1, b""
-        for piece in chain(self._with_line_feeds(), [b""]):
+        for piece in chain(filter(None, self._decoded()), [b""]):
             end = piece.rfind(b"\n") + 1
             if len(rest) + (piece.find(b"\n") if end else len(piece)) > limits.LINE_BYTES:
                 raise DataError(f"the line is over the limit of {limits.LINE_BYTES:,} bytes", self.name, line)
@@ -104,26 +100,20 @@ class TextFile:
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise DataError(f"the gzip file is damaged or cut short ({error})", self.name) from None
 
-    def _transcoded(self, encoding: str) -> Iterator[bytes]:
-        decoder = codecs.getincrementaldecoder(encoding)()
-        line = 1
+    def _decoded(self) -> Iterator[bytes]:
+        """With no encoding known, bytes that are not UTF-8 pass through, for `_as_utf8`."""
+        errors = "strict" if self._encoding else "surrogateescape"
+        characters = codecs.getincrementaldecoder(self._encoding or "utf-8")(errors)
+        decoder, line = io.IncrementalNewlineDecoder(characters, translate=True), 1
         for piece in chain(self._raw(), [b""]):
             try:
-                data = decoder.decode(piece, final=not piece).encode()
+                data = decoder.decode(piece, final=not piece).encode(errors=errors)
             except UnicodeError as error:
                 line += piece.count(b"\n", 0, getattr(error, "start", 0))
-                cause = f"the text is not valid {encoding}; name its encoding with -encoding"
+                cause = f"the text is not valid {self._encoding}; name its encoding with -encoding"
                 raise DataError(cause, self.name, line) from None
-            line += data.count(b"\n")
+            line += data.count(b"\n") if self._encoding else 0
             yield data
-
-    def _with_line_feeds(self) -> Iterator[bytes]:
-        after_return = False
-        for piece in self._transcoded(self._encoding) if self._encoding else self._raw():
-            data = piece.removeprefix(b"\n") if after_return else piece
-            after_return = piece.endswith(b"\r") if piece else after_return
-            if data:
-                yield data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
     def _as_utf8(self, data: bytes, line: int) -> bytes:
         data = data.removesuffix(b"\x1a\n") + b"\n" if data.endswith(b"\x1a\n") else data  # DOS's end mark
@@ -131,17 +121,17 @@ class TextFile:
             return data
         # Line by line, so that files joined from two sources are read rightly too.
         lines = data.split(b"\n")
-        foreign = [index for index, text in enumerate(lines) if not _is_utf8(text)]
-        for index in foreign:
-            lines[index] = codecs.charmap_decode(lines[index], "strict", _WINDOWS_1252)[0].encode()  # type: ignore[arg-type]
+        foreign = {index: text for index, text in enumerate(lines) if not _is_utf8(text)}
+        line += min(foreign)
+        if _is_other_alphabet(b" ".join(foreign.values())):
+            cause = "the text is neither UTF-8 nor Windows-1252; name its encoding, as in -encoding cp1251"
+            raise DataError(cause, self.name, line)
+        for index, text in foreign.items():
+            lines[index] = codecs.charmap_decode(text, "strict", _WINDOWS_1252)[0].encode()  # type: ignore[arg-type]
         if not self._has_warned:
             self._has_warned = True
-            warnings.warn(
-                f"{self.name}, line {line + foreign[0]}: not UTF-8, so read as Windows-1252; "
-                "-encoding names another encoding",
-                DataWarning,
-                stacklevel=2,
-            )
+            cause = "not UTF-8, so read as Windows-1252; -encoding names another encoding"
+            warnings.warn(f"{self.name}, line {line}: {cause}", DataWarning, stacklevel=2)
         return b"\n".join(lines)
 
 
@@ -182,11 +172,17 @@ def _known_encoding(name: str) -> str:
 
 
 def _wide_encoding(start: bytes) -> str | None:
-    """UTF-16 or UTF-32, by the byte order mark or else by the zero bytes of Latin letters."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if abs(even - odd) > len(start) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+    """UTF-16 or UTF-32, by the byte order mark or else by the zero bytes of the first Latin letter."""
+    found = json.detect_encoding(start)
+    if found == "utf-8" and start.count(0) > len(start) / 4:
+        found = json.detect_encoding(start[start.index(0) // 2 * 2 :])
+    return None if found.startswith("utf-8") else found
+
+
+def _is_other_alphabet(text: bytes) -> bool:
+    """Western words have a few letters beyond ASCII, and others whole runs of them.
+
+    charset_normalizer cannot be the judge: it refuses columns such as °C and créée, and passes Hebrew.
+    """
+    runs = re.findall(rb"[\x80-\x9f\xa1-\xff]+", text)
+    return sum(len(run) for run in runs if len(run) > 3 and len(set(run)) > 2) > sum(map(len, runs)) / 4
