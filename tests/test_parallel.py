@@ -1,7 +1,9 @@
 import operator
 import os
 import threading
+import time
 
+import psutil
 import pytest
 
 from wekaplugin.errors import SetupError
@@ -46,3 +48,11 @@ def test_a_dead_worker_is_reported():
 def test_slot_counts():
     assert [count_slots(None), count_slots(3), count_slots(-1000)] == [1, 3, 1]
     assert count_slots(0) == count_slots(-1) >= 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_leaving_the_block_kills_the_processes_and_drops_their_queue():
+    with Pool(os.getpid, 2, "processes") as pool:
+        (pid,) = pool.map(lambda getpid, _: getpid(), [None])
+        pool.completed(lambda _, seconds: time.sleep(seconds), [600] * 20)
+    assert not psutil.pid_exists(pid)

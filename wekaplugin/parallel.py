@@ -3,14 +3,16 @@
 import multiprocessing
 import os
 import signal
-import sys
 import threading
+import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from types import ModuleType
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from typing import Any, Generic, Self, TypeVar
+from weakref import WeakSet
 
 from wekaplugin.errors import SetupError
 
@@ -55,26 +57,22 @@ def stopped_by(*signals: threading.Event) -> Iterator[None]:
 class Pool(Generic[Shared]):
     """Runs ``function(shared, item)`` for many items. Leaving its block ends whatever still runs.
 
-    One slot means the calling thread. Processes receive `shared` once, and need `function` to be importable.
+    One slot means the calling thread. Processes receive `shared` once.
     """
 
     def __init__(self, shared: Shared, slots: int, backend: str = "threads") -> None:
         self._shared = shared
         self._stop = threading.Event()
-        self._executor: futures.Executor | None = None
-        if slots > 1 and backend == "threads":
-            self._executor = futures.ThreadPoolExecutor(slots, "wekaplugin")
-        elif slots > 1:
-            spawn = multiprocessing.get_context("spawn")  # a forked child of a JVM hangs
-            self._executor = futures.ProcessPoolExecutor(slots, spawn, _start_process, (shared,))
+        self._processes = _Processes(shared, slots) if slots > 1 and backend == "processes" else None
+        self._executor = futures.ThreadPoolExecutor(slots, "wekaplugin") if slots > 1 else None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
-        if isinstance(self._executor, futures.ProcessPoolExecutor):
-            _kill_workers(self._executor)
+        if self._processes is not None:
+            self._processes.kill()
         if self._executor is not None:
             self._executor.shutdown(cancel_futures=True)
 
@@ -101,11 +99,8 @@ class Pool(Generic[Shared]):
 
     def _submit(self, function: Callable[[Shared, Item], Result], item: Item) -> futures.Future[Result]:
         assert self._executor is not None
-        if isinstance(self._executor, futures.ProcessPoolExecutor):
-            with _spawning():
-                if self._stop.is_set():
-                    raise Abandoned
-                return self._executor.submit(_run_in_process, function, item)
+        if self._processes is not None:
+            return self._executor.submit(self._processes.run, function, item)
         signals = (*_stop_signals(), self._stop)
 
         def run() -> Result:
@@ -127,43 +122,52 @@ def _as_completed(indices: dict[futures.Future[Result], int]) -> Iterator[tuple[
         raise SetupError("a worker process died, perhaps for lack of memory; try fewer slots") from None
 
 
-_spawn_lock = threading.Lock()
+class _Processes:
+    """Loky's processes start afresh, since a forked child of a JVM hangs, and never run the main script."""
+
+    def __init__(self, shared: object, slots: int) -> None:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        warnings.filterwarnings("ignore", "A worker stopped while")  # loky renews a worker that has grown
+        if os.name == "posix":
+            resource_tracker.ensure_running()  # its start would undo the mask that `run` sets
+        self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._executor = ProcessPoolExecutor(
+            slots, initializer=_start_process, initargs=(shared, self._lifeline[0])
+        )
+        self._submitted = WeakSet[futures.Future]()
+        self._lock = threading.Lock()
+
+    def run(self, function: Callable[[Any, Item], Result], item: Item) -> Result:
+        """For a thread of the pool. The processes inherit its mask, so Ctrl-C spares them as they start."""
+        if os.name == "posix":
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        with self._lock:
+            future = self._executor.submit(_run_in_process, function, item)
+            self._submitted.add(future)
+        return future.result()
+
+    def kill(self) -> None:
+        """Loky 3.6 crashes if it has yet to take up a task, so the backlog waits with the pool's threads."""
+        with self._lock:
+            while not all(future.running() or future.done() for future in self._submitted):
+                time.sleep(0.001)
+            self._executor.shutdown(kill_workers=True)
+        for end in self._lifeline:
+            end.close()
 
 
-@contextmanager
-def _spawning() -> Iterator[None]:
-    """Hide the main script, which spawn would run again in each child, and hold Ctrl-C back from it."""
-    with _spawn_lock:
-        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
-        try:
-            yield
-        finally:
-            sys.modules["__main__"] = main
-            if mask is not None:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
-def _kill_workers(executor: Any) -> None:
-    """The executor itself can do this only from Python 3.14 on."""
-    with _spawn_lock:
-        for process in list(executor._processes.values()):
-            process.kill()
-            process.join()
-        executor._result_queue._writer.close()  # or half a result would be waited for, for ever
-
-
-def _start_process(shared: object) -> None:
+def _start_process(shared: object, lifeline: Any) -> None:
     global _process_shared
     _process_shared = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    threading.Thread(target=_die_with_parent, args=(lifeline,), daemon=True).start()
 
 
-def _die_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
+def _die_with_parent(lifeline: Any) -> None:
+    """Nothing is ever sent, so the wait ends when the parent does, however it ends."""
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
     os._exit(1)
 
 
