@@ -12,9 +12,12 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from accessors import with_accessors
+
 from wekaplugin.bridge.packaging.archives import archive, declared_properties, source_hash
 from wekaplugin.bridge.runtime import PLUGIN_JAR, weka_jars
 from wekaplugin.files import replacing
+from wekaplugin.schemes.registry import weka_classes
 
 JAVA = Path(__file__).resolve().parent
 MANIFEST = "META-INF/MANIFEST.MF"
@@ -32,11 +35,22 @@ def build(javac: str) -> dict[str, bytes]:
     files = {MANIFEST: manifest.encode(), DECLARED: declared_properties().encode("ascii")}
     with tempfile.TemporaryDirectory() as folder:
         class_path = os.pathsep.join(map(str, weka_jars()))
-        sources = sorted(JAVA.rglob("*.java"))
+        sources = complete_sources(Path(folder))
         if subprocess.run([javac, *FLAGS, "-cp", class_path, "-d", folder, *sources]).returncode:
             sys.exit("java/ does not compile cleanly")
         classes = {path.relative_to(folder).as_posix(): path for path in Path(folder).rglob("*.class")}
         return files | {name: classes[name].read_bytes() for name in sorted(classes)}
+
+
+def complete_sources(folder: Path) -> list[Path]:
+    """The files to compile. The classes that have options are copied into `folder`, with their accessors."""
+    sources = set(JAVA.rglob("*.java"))
+    for name, options in weka_classes().items():
+        source = JAVA / "src" / f"{name.replace('.', '/')}.java"
+        copy = folder / source.name
+        copy.write_text(with_accessors(source.read_text("utf-8"), options), "utf-8")
+        sources ^= {source, copy}
+    return sorted(sources)
 
 
 def is_current(built: dict[str, bytes]) -> bool:

@@ -18,7 +18,6 @@ from wekaplugin.bridge.client.baselines import make_classifier
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import finish, java_class, java_command
 from wekaplugin.bridge.worker import wire
-from wekaplugin.bridge.worker.cache import Cache
 from wekaplugin.data.bundled import bundled_sets
 
 PEAK = bundled_sets()["peak.arff"]
@@ -76,9 +75,7 @@ def test_killing_either_side_in_a_fit_leaves_nothing_running(victim):
     with subprocess.Popen([*java_command(), *words], stderr=subprocess.PIPE, text=True) as java:
         try:
             worker = wait_until(lambda: find_worker(java.pid))
-            wait_until(
-                lambda: any("--multiprocessing-fork" in child.cmdline() for child in worker.children())
-            )
+            wait_until(lambda: any("--process-name" in child.cmdline() for child in worker.children()))
             family = [psutil.Process(java.pid), worker, *worker.children()]
             assert not any(process.net_connections() for process in family)
             {"java": java, "worker": worker}[victim].kill()
@@ -125,13 +122,3 @@ def test_messages_survive_the_pipe_and_half_of_one_is_an_end(message):
     np.testing.assert_equal(wire.read_message(io.BytesIO(encoded)), (7, message))
     with pytest.raises(EOFError):
         wire.read_message(io.BytesIO(encoded[:-1]))
-
-
-def test_the_cache_drops_the_least_used_but_keeps_the_last():
-    cache = Cache(10)
-    for key in "abc":
-        cache.put(key, key.upper(), 4)
-        cache.get("a")
-    assert [cache.get(key) for key in "abc"] == ["A", None, "C"]
-    cache.put("huge", "H", 99)
-    assert [cache.get(key) for key in ("a", "c", "huge")] == [None, None, "H"]

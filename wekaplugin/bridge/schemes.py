@@ -1,16 +1,25 @@
-"""Our WEKA classes, and the options of each."""
+"""The registry as Java sees it: by the short names of our WEKA classes."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from wekaplugin.errors import OptionError
 from wekaplugin.schemes import registry
 
 OPTIONS = {name.rpartition(".")[2]: options for name, options in registry.weka_classes().items()}
 
 
-def keywords(scheme: str, words: Sequence[str]) -> dict[str, Any]:
-    """A WEKA command line, as Python arguments."""
-    options = {option.flag: option for option in OPTIONS[scheme]}
+def scheme_behind(weka_class: str) -> registry.Scheme:
+    for scheme in registry.SCHEMES:
+        names = (scheme.weka_class or "", *scheme.weka_selectors)
+        if any(name.endswith(f".{weka_class}") for name in names):
+            return scheme
+    raise OptionError(f"unknown scheme {weka_class!r}; our WEKA classes are {', '.join(OPTIONS)}")
+
+
+def keywords(weka_class: str, words: Sequence[str]) -> dict[str, Any]:
+    """A WEKA command line, as Python arguments. A selector may pass on any option of its scheme."""
+    options = {option.flag: option for option in (*scheme_behind(weka_class).options, *OPTIONS[weka_class])}
     remaining = iter(words)
     given = (options[flag] for flag in remaining)
     return {option.name: option.kind is bool or option.parse(next(remaining)) for option in given}

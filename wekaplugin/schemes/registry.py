@@ -45,6 +45,8 @@ class Scheme:
     """If its WEKA class can train a WEKA learner, named by -W: the options that then apply."""
     weka_selectors: Mapping[str, tuple[Option, ...]] = field(default_factory=dict)
     """Its further WEKA classes, and their options."""
+    weka_jobs: str | None = None
+    """The module whose functions answer what its WEKA classes ask beyond fitting and predicting."""
 
     def estimator(self, target: Target) -> Any:
         """The class for this kind of target."""
@@ -60,6 +62,7 @@ _SNB = Scheme(
     precedence=5,
     weka_class="weka.classifiers.bayes.SNB",
     weka_selectors=WEKA_SELECTORS,
+    weka_jobs="wekaplugin.schemes.snb.weka",
 )
 
 
@@ -92,6 +95,7 @@ SCHEMES: list[Scheme] = [
         uses_every_attribute=True,
         weka_class="weka.classifiers.meta.CSONBR",
         options_around_weka=SEARCH_OPTIONS,
+        weka_jobs="wekaplugin.schemes.cso.weka",
     ),
     Scheme(
         "PooledNBR",

@@ -13,7 +13,7 @@ public final class Selection {
 
   /** Each attribute's merit; the class has none. */
   public static double[] merits(Settings settings, Instances data) throws WekaException, InterruptedException {
-    return Call.run("rank", Arrays.asList(settings.words()), Tables.training(data)).numbers(0);
+    return Call.run("job", settings.job("rank", data)).numbers(0);
   }
 
   /** The outcome of the parsimonious procedure. */
@@ -22,9 +22,9 @@ public final class Selection {
     public final String description;
 
     public Choice(Settings search, String prior, Instances data) throws WekaException, InterruptedException {
-      Call.Reply reply = Call.run("select", Arrays.asList(search.words()), prior, Tables.training(data));
+      Call.Reply reply = Call.run("job", search.job("select", data, "-prior", prior));
       attributes = reply.integers(0);
-      description = reply.text(1);
+      description = reply.text(1) + reply.text(2);
     }
   }
 
@@ -43,9 +43,10 @@ public final class Selection {
 
     public double merit(BitSet subset) throws WekaException, InterruptedException {
       int[] attributes = subset.stream().toArray();
-      Call.Reply reply = Call.run("merit", key, attributes);
+      Call.Reply reply = Call.run("score", key, attributes);
       if (reply.kind.equals("unknown model")) {
-        reply = Call.run("merit", key, attributes, Arrays.asList(Arrays.asList(options), Tables.training(data)));
+        reply = Call.run("score", key, attributes,
+            Arrays.asList("SNBSubsetEval", "merit", Arrays.asList(options), Tables.training(data)));
       }
       return reply.numbers(0)[0];
     }

@@ -11,14 +11,17 @@ import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Properties;
+import weka.core.Instances;
 import weka.core.Option;
 import weka.core.SelectedTag;
 import weka.core.Tag;
 import weka.core.Utils;
+import weka.core.WekaException;
 
 /**
  * A scheme's options. Their flags, defaults, ranges and help are declared once, in Python, and java/build.py
- * copies them into the jar. WEKA's OptionMetadata is no substitute: it carries on after a bad value.
+ * copies them into the jar and writes their accessors. WEKA's OptionMetadata is no substitute: it carries on
+ * after a bad value.
  */
 public final class Settings implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -75,6 +78,11 @@ public final class Settings implements Serializable {
     return result.toArray(new String[0]);
   }
 
+  /** A job for the scheme's own Python module, as the worker takes it. */
+  List<Object> job(String name, Instances data, String... moreWords) throws WekaException {
+    return Arrays.asList(scheme, name, Arrays.asList(words(moreWords)), Tables.training(data));
+  }
+
   /** A copy with one option changed. */
   public Settings with(String flag, String value) {
     Settings copy = new Settings(scheme);
@@ -84,7 +92,7 @@ public final class Settings implements Serializable {
   }
 
   public String tip(String flag) {
-    return declared(flag, "help") + (isOptional(flag) ? " 0 means no limit." : "");
+    return declared(flag, "help");
   }
 
   public String text(String flag) {
@@ -111,7 +119,7 @@ public final class Settings implements Serializable {
   }
 
   public void set(String flag, String value) {
-    if (choices(flag).contains(value) || (value.isEmpty() && isOptional(flag))) {
+    if (choices(flag).contains(value) || (value.isEmpty() ? isOptional(flag) : isFreeText(flag))) {
       given.put(flag, value);
     } else {
       given.put(flag, checkedNumber(flag, value));
@@ -140,7 +148,7 @@ public final class Settings implements Serializable {
       double number = kind.equals("int") ? Integer.parseInt(value) : Double.parseDouble(value);
       double low = Double.parseDouble(declared(flag, "low"));
       double high = Double.parseDouble(declared(flag, "high"));
-      if (!kind.equals("str") && low <= number && number <= high) {
+      if (isNumber(flag) && low <= number && number <= high) {
         return kind.equals("int") ? Integer.toString((int) number) : Double.toString(number);
       }
     } catch (NumberFormatException notNumber) {
@@ -152,6 +160,14 @@ public final class Settings implements Serializable {
 
   private boolean isSwitch(String flag) {
     return declared(flag, "kind").equals("bool");
+  }
+
+  private boolean isNumber(String flag) {
+    return declared(flag, "kind").matches("int|float");
+  }
+
+  private boolean isFreeText(String flag) {
+    return !isNumber(flag) && choices(flag).isEmpty();
   }
 
   private boolean isOptional(String flag) {

@@ -38,7 +38,7 @@ public final class Surrogates {
     int threads = slots > 0 ? slots : Math.max(1, cores + Math.min(0, slots + 1));
     ExecutorService pool = Executors.newFixedThreadPool(threads, Job::daemon);
     try (Call call = Worker.open()) {
-      Call.Reply reply = call.ask("evolve", Arrays.asList(settings.words()), Tables.training(train));
+      Call.Reply reply = call.ask("job", settings.job("evolve", train));
       while (!reply.isLast()) {
         reply = call.ask("fitness", score(tables(reply), pool));
       }

@@ -25,9 +25,9 @@ def archive(files: Mapping[str, bytes]) -> bytes:
 
 
 def source_hash(folder: Path) -> str:
-    """Of the Java sources and their build script, whatever line ends git gave them."""
+    """Of the Java sources and their build scripts, whatever line ends git gave them."""
     paths = {
-        path.relative_to(folder).as_posix(): path for path in [*folder.rglob("*.java"), folder / "build.py"]
+        path.relative_to(folder).as_posix(): path for path in [*folder.rglob("*.java"), *folder.glob("*.py")]
     }
     digest = hashlib.sha256()
     for name in sorted(paths):

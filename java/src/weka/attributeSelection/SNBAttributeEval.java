@@ -1,7 +1,6 @@
 package weka.attributeSelection;
 
 import weka.core.Instances;
-import weka.core.SelectedTag;
 import weka.core.WekaException;
 import wekaplugin.Papers;
 import wekaplugin.PythonEvaluator;
@@ -47,77 +46,5 @@ public class SNBAttributeEval extends PythonEvaluator implements AttributeEvalua
   @Override
   public String toString() {
     return "\tSelective Naive Bayes: each attribute's " + settings.text("measure") + "\n";
-  }
-
-  public SelectedTag getMeasure() {
-    return settings.choice("measure");
-  }
-
-  public void setMeasure(SelectedTag value) {
-    settings.set("measure", value);
-  }
-
-  public String measureTipText() {
-    return settings.tip("measure");
-  }
-
-  public SelectedTag getMethod() {
-    return settings.choice("method");
-  }
-
-  public void setMethod(SelectedTag value) {
-    settings.set("method", value);
-  }
-
-  public String methodTipText() {
-    return settings.tip("method");
-  }
-
-  public SelectedTag getPrior() {
-    return settings.choice("prior");
-  }
-
-  public void setPrior(SelectedTag value) {
-    settings.set("prior", value);
-  }
-
-  public String priorTipText() {
-    return settings.tip("prior");
-  }
-
-  public int getMaxAttributes() {
-    return settings.integer("N");
-  }
-
-  public void setMaxAttributes(int value) {
-    settings.set("N", value);
-  }
-
-  public String maxAttributesTipText() {
-    return settings.tip("N");
-  }
-
-  public int getSeed() {
-    return settings.integer("S");
-  }
-
-  public void setSeed(int value) {
-    settings.set("S", value);
-  }
-
-  public String seedTipText() {
-    return settings.tip("S");
-  }
-
-  public int getNumExecutionSlots() {
-    return settings.integer("num-slots");
-  }
-
-  public void setNumExecutionSlots(int value) {
-    settings.set("num-slots", value);
-  }
-
-  public String numExecutionSlotsTipText() {
-    return settings.tip("num-slots");
   }
 }

@@ -5,7 +5,6 @@ import java.util.Enumeration;
 import weka.core.Instances;
 import weka.core.Option;
 import weka.core.OptionHandler;
-import weka.core.SelectedTag;
 import weka.core.TechnicalInformation;
 import weka.core.TechnicalInformationHandler;
 import weka.core.Utils;
@@ -69,89 +68,5 @@ public class SNBSearch extends ASSearch implements OptionHandler, TechnicalInfor
   @Override
   public String toString() {
     return "\t" + description.replace("\n", "\n\t") + "\n";
-  }
-
-  public SelectedTag getMethod() {
-    return settings.choice("method");
-  }
-
-  public void setMethod(SelectedTag value) {
-    settings.set("method", value);
-  }
-
-  public String methodTipText() {
-    return settings.tip("method");
-  }
-
-  public int getMaxAttributes() {
-    return settings.integer("N");
-  }
-
-  public void setMaxAttributes(int value) {
-    settings.set("N", value);
-  }
-
-  public String maxAttributesTipText() {
-    return settings.tip("N");
-  }
-
-  public boolean getFill() {
-    return settings.isOn("fill");
-  }
-
-  public void setFill(boolean value) {
-    settings.set("fill", value);
-  }
-
-  public String fillTipText() {
-    return settings.tip("fill");
-  }
-
-  public int getFreeSize() {
-    return settings.integer("free-size");
-  }
-
-  public void setFreeSize(int value) {
-    settings.set("free-size", value);
-  }
-
-  public String freeSizeTipText() {
-    return settings.tip("free-size");
-  }
-
-  public double getPenaltyScale() {
-    return settings.number("penalty-scale");
-  }
-
-  public void setPenaltyScale(double value) {
-    settings.set("penalty-scale", value);
-  }
-
-  public String penaltyScaleTipText() {
-    return settings.tip("penalty-scale");
-  }
-
-  public int getSeed() {
-    return settings.integer("S");
-  }
-
-  public void setSeed(int value) {
-    settings.set("S", value);
-  }
-
-  public String seedTipText() {
-    return settings.tip("S");
-  }
-
-  public int getNumExecutionSlots() {
-    return settings.integer("num-slots");
-  }
-
-  public void setNumExecutionSlots(int value) {
-    settings.set("num-slots", value);
-  }
-
-  public String numExecutionSlotsTipText() {
-    return settings.tip("num-slots");
   }
 }

@@ -2,7 +2,6 @@ package weka.attributeSelection;
 
 import java.util.BitSet;
 import weka.core.Instances;
-import weka.core.SelectedTag;
 import weka.core.WekaException;
 import wekaplugin.Papers;
 import wekaplugin.PythonEvaluator;
@@ -52,29 +51,5 @@ public class SNBSubsetEval extends PythonEvaluator implements SubsetEvaluator {
   @Override
   public String toString() {
     return "\tSelective Naive Bayes: compression of the class, under the " + settings.text("prior") + " prior\n";
-  }
-
-  public SelectedTag getPrior() {
-    return settings.choice("prior");
-  }
-
-  public void setPrior(SelectedTag value) {
-    settings.set("prior", value);
-  }
-
-  public String priorTipText() {
-    return settings.tip("prior");
-  }
-
-  public int getNumExecutionSlots() {
-    return settings.integer("num-slots");
-  }
-
-  public void setNumExecutionSlots(int value) {
-    settings.set("num-slots", value);
-  }
-
-  public String numExecutionSlotsTipText() {
-    return settings.tip("num-slots");
   }
 }

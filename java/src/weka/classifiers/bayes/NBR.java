@@ -4,7 +4,6 @@ import weka.classifiers.ConditionalDensityEstimator;
 import weka.core.Capabilities;
 import weka.core.Capabilities.Capability;
 import weka.core.Instance;
-import weka.core.SelectedTag;
 import weka.core.TechnicalInformation;
 import wekaplugin.Papers;
 import wekaplugin.PythonClassifier;
@@ -41,17 +40,5 @@ public class NBR extends PythonClassifier implements ConditionalDensityEstimator
   @Override
   public double logDensity(Instance row, double value) throws Exception {
     return model().logDensity(row, value);
-  }
-
-  public SelectedTag getPrediction() {
-    return settings.choice("prediction");
-  }
-
-  public void setPrediction(SelectedTag value) {
-    settings.set("prediction", value);
-  }
-
-  public String predictionTipText() {
-    return settings.tip("prediction");
   }
 }

@@ -3,7 +3,6 @@ package weka.classifiers.bayes;
 import weka.core.Capabilities;
 import weka.core.Capabilities.Capability;
 import weka.core.Randomizable;
-import weka.core.SelectedTag;
 import weka.core.TechnicalInformation;
 import wekaplugin.Papers;
 import wekaplugin.PythonClassifier;
@@ -36,67 +35,5 @@ public class SNB extends PythonClassifier implements Randomizable {
   @Override
   public Capabilities getCapabilities() {
     return Tables.accepting(super.getCapabilities(), Capability.NOMINAL_CLASS);
-  }
-
-  public SelectedTag getMethod() {
-    return settings.choice("method");
-  }
-
-  public void setMethod(SelectedTag value) {
-    settings.set("method", value);
-  }
-
-  public String methodTipText() {
-    return settings.tip("method");
-  }
-
-  public SelectedTag getPrior() {
-    return settings.choice("prior");
-  }
-
-  public void setPrior(SelectedTag value) {
-    settings.set("prior", value);
-  }
-
-  public String priorTipText() {
-    return settings.tip("prior");
-  }
-
-  public int getMaxAttributes() {
-    return settings.integer("N");
-  }
-
-  public void setMaxAttributes(int value) {
-    settings.set("N", value);
-  }
-
-  public String maxAttributesTipText() {
-    return settings.tip("N");
-  }
-
-  @Override
-  public int getSeed() {
-    return settings.integer("S");
-  }
-
-  @Override
-  public void setSeed(int value) {
-    settings.set("S", value);
-  }
-
-  public String seedTipText() {
-    return settings.tip("S");
-  }
-
-  public int getNumExecutionSlots() {
-    return settings.integer("num-slots");
-  }
-
-  public void setNumExecutionSlots(int value) {
-    settings.set("num-slots", value);
-  }
-
-  public String numExecutionSlotsTipText() {
-    return settings.tip("num-slots");
   }
 }

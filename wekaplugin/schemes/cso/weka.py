@@ -1,0 +1,25 @@
+"""What WEKA's CSONBR asks for when its base learner lives in Java."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.schemes.cso.base import describe_surrogates
+from wekaplugin.schemes.cso.estimators import CSONBClassifier, CSONBRegressor
+from wekaplugin.schemes.nbr.options import PREDICTION
+
+
+def evolve(arguments: dict[str, Any], data: Dataset, target: int, ask_java: Callable[..., Any]) -> list[Any]:
+    """The search's tables have the class last, and WEKA's have it in its own column."""
+    arguments.pop(PREDICTION.name, None)  # the base learner predicts
+    estimator = (CSONBClassifier if data.attributes[target].is_nominal else CSONBRegressor)(**arguments)
+    inputs, y = data.separate(target)
+    order = np.insert(np.arange(len(inputs.attributes)), target, len(inputs.attributes))
+
+    def for_java(tables: np.ndarray) -> list[np.ndarray]:
+        return [np.array(tables.shape[:2]), tables[..., order]]
+
+    best = estimator.evolve_rows(inputs, y, lambda tables: ask_java(["fitness", *for_java(tables)])[0])
+    return [*for_java(best[None]), describe_surrogates(best, (*inputs.attributes, data.attributes[target]))]
