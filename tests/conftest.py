@@ -46,3 +46,11 @@ def screen(tmp_path, monkeypatch):
             yield tmp_path / "Xvfb_screen0"
         finally:
             server.terminate()
+
+
+@pytest.fixture(autouse=True)
+def no_java_in_quick_tests(request, monkeypatch):
+    if request.node.get_closest_marker("quick"):
+        monkeypatch.setattr(
+            "wekaplugin.bridge.client.jvm._start", lambda *_, **__: pytest.fail("mark it slow")
+        )

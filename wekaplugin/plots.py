@@ -13,19 +13,22 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
-from wekaplugin.cli.explain.page import story_panels
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.explainable import NO_TERMS
-from wekaplugin.estimator.inputs import encode_numeric_target, label_text
+from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.evaluation import plots as result_plots
 from wekaplugin.evaluation.metrics import confusion_matrix
 from wekaplugin.explain.stories import row_story
+from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.report import effect_plots
-from wekaplugin.report.model import ATTRIBUTES_SHOWN, strongest, surrogates_over
+from wekaplugin.report.model import strongest
 from wekaplugin.report.panel import Gallery
+from wekaplugin.report.stories import story_panels
 from wekaplugin.schemes.cso import plots as search_plots
+from wekaplugin.schemes.cso.report import surrogates_over
 from wekaplugin.schemes.snb import report as selection
+from wekaplugin.text.cells import label_text
 
 __all__ = [
     "auc_curve",
@@ -42,7 +45,8 @@ __all__ = [
 
 def importances(model: Any, most: int = 20) -> Figure:
     """A bar for each of the strongest attributes."""
-    return Gallery([effect_plots.importance_panel(_learned(model).importances, model.target_, most)]).figure()
+    table, meaning = _learned(model).importances, model._captions.importance
+    return Gallery([effect_plots.importance_panel(table, model.target_, meaning, most)]).figure()
 
 
 def effects(model: Any, attributes: Sequence[str] | None = None, target: str | None = None) -> Figure:
@@ -52,7 +56,7 @@ def effects(model: Any, attributes: Sequence[str] | None = None, target: str | N
     """
     table, chosen = _learned(model).effects, model.target_
     if "target" in table:
-        targets = {attribute.name: attribute for attribute, _ in model._refitted}
+        targets = {attribute.name: attribute for attribute in model._targets()}
         (chosen,) = _named([next(iter(targets)) if target is None else target], list(targets.values()))
         table = table[table["target"] == chosen.name]
     in_use = list(table["attribute"].unique())

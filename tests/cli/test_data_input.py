@@ -10,14 +10,15 @@ import pytest
 
 from tests.places import CASES
 from wekaplugin import DataError, read_dataset
+from wekaplugin.cli.shared.choices import chosen_reading, training_file
 from wekaplugin.cli.shared.data_input import load
-from wekaplugin.cli.shared.data_options import CLASS, READING_OPTIONS, TEST, TRAIN
 from wekaplugin.cli.shared.parser import Command
 from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.columns import parse_columns
 from wekaplugin.data.suspects import suspect_columns
 from wekaplugin.data.synthetic import peak
 from wekaplugin.errors import DataWarning, UserError
+from wekaplugin.options.data import CLASS, READING_OPTIONS, TEST, TRAIN
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
 
@@ -33,7 +34,8 @@ def loaded(*words, **options):
     """The input, and the notices about it."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        result = load(COMMAND.parse(list(map(str, words))), **options)
+        arguments = COMMAND.parse(list(map(str, words)))
+        result = load(chosen_reading(arguments), training_file(arguments), arguments[TEST], **options)
     return result, "\n".join(str(warning.message) for warning in caught)
 
 

@@ -61,6 +61,7 @@ def without_times(value):
     return list(map(without_times, value)) if isinstance(value, list) else value
 
 
+@pytest.mark.slow
 def test_the_main_job(evaluate):
     text, schemes = evaluate("auto93.arff", *QUICK, "-time-limit", "0.1")
     assert list(schemes) == ["GPR", "LR", "NBR", "CSONBR", "PooledNBR"]
@@ -100,6 +101,7 @@ def test_folds_are_pooled_and_tested_with_the_correction(evaluate):
     assert f"(p = {schemes['NBR']['p_value']:.3f})" in text
 
 
+@pytest.mark.slow
 def test_clear_differences_are_called_better_and_worse(evaluate):
     text, _ = evaluate("peak", "-schemes", "GPR,LR,NBR", "-x", "5")
     assert re.search(r"^GPR .* better \(p", text, re.MULTILINE)
@@ -127,6 +129,7 @@ def test_the_papers_protocol_reports_runs_one_by_one(evaluate):
     assert load_model("model.json").fitness_ == min(model.fitness_ for model in models)
 
 
+@pytest.mark.slow
 def test_without_paper_runs_compete_inside_one_fit(evaluate):
     text, schemes = evaluate(
         AUTO93, "-schemes", "LR,CSONBR", "-x", "2", "-runs", "3", *QUICK, "-d", "model.json"
@@ -138,6 +141,7 @@ def test_without_paper_runs_compete_inside_one_fit(evaluate):
     assert "Saved CSONBR, refitted on all 93 rows, to model.json" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", [["-x", "2"], ["-split-percentage", "66"]])
 def test_slots_and_back_ends_change_nothing(evaluate, protocol):
     ways = [["-num-slots", "1"], ["-num-slots", "2"], ["-num-slots", "8"]]
@@ -149,6 +153,7 @@ def test_slots_and_back_ends_change_nothing(evaluate, protocol):
     assert all(other == first for other in others)
 
 
+@pytest.mark.slow
 def test_a_nominal_target_with_an_unsorted_and_an_unseen_class(evaluate):
     random = np.random.default_rng(0)
     rows = [(random.normal(2 * (k % 2)), random.normal(k % 2), "zm"[k % 2]) for k in range(80)]
@@ -177,6 +182,7 @@ def test_a_saved_model_is_tested_on_columns_in_any_order(evaluate):
     assert "Relative absolute error" not in text
 
 
+@pytest.mark.slow
 def test_predictions_of_unlabelled_rows_carry_an_ignored_identifier(evaluate):
     Path("train.csv").write_text("name,x,y\n" + "".join(f"n{k},{k},{2 * k}\n" for k in range(20)))
     Path("new.csv").write_text("name,x,y\n007,3,\nbob,15,\n")
@@ -195,6 +201,7 @@ def test_each_fold_is_saved(evaluate):
         np.testing.assert_array_equal(read_dataset(f"folds/fold{number}-test.arff").values, data.values[test])
 
 
+@pytest.mark.slow
 def test_any_weka_class_as_a_scheme_and_as_the_base_learner(evaluate):
     words = ["-schemes", "weka.classifiers.lazy.IBk -K 3,CSONBR", "-W", "IBk -K 2", "-n", "6", *QUICK]
     text, schemes = evaluate(IRIS, "-split-percentage", "66", "-num-slots", "1", *words)
@@ -205,6 +212,7 @@ def test_any_weka_class_as_a_scheme_and_as_the_base_learner(evaluate):
     assert "using 2 nearest" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scale", "offset"), [(1e-12, 0), (1e12, 0), (1, 1e9), (0, 5)])
 def test_odd_columns_and_sizes_give_sensible_errors(evaluate, scale, offset):
     x = np.random.default_rng(0).uniform(size=40)
@@ -240,6 +248,7 @@ def test_the_bar_moves_during_a_fit_and_ends_full(command):
     assert sum(0 < share < 0.1 for share in shares) >= 12
 
 
+@pytest.mark.slow
 def test_lr_is_left_out_by_default_where_it_would_take_hours(capsys):
     labels = ",".join(f"l{k}" for k in range(500))
     data = arff("wide.arff", [f"id {{{labels}}}", "y real"], [(f"l{k}", k % 7) for k in range(20)])
@@ -250,6 +259,7 @@ def test_lr_is_left_out_by_default_where_it_would_take_hours(capsys):
     assert "\nLR " not in output.out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -304,6 +314,7 @@ def test_bad_input_gets_one_message_before_any_fit(capsys, monkeypatch, words, m
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it sends Ctrl-C through a terminal's process group")
 @pytest.mark.parametrize("backend", ["threads", "processes"])
 def test_progress_shows_on_a_terminal_and_ctrl_c_leaves_nothing(evaluate, backend):

@@ -92,6 +92,7 @@ def test_unseen_labels_and_far_values_are_counted(predict):
     assert "far outside the training range: 3 (3 in 'size')" in messages
 
 
+@pytest.mark.slow
 def test_formulas_stay_text_in_csv_and_unchanged_in_arff(predict):
     written = "size,soil,@note\n-3,=sand,+cmd|x\n4,clay,-2.5\n"
     columns, _ = predict(written)

@@ -55,6 +55,7 @@ def keys_of(document):
     return {key: keys_of(value) for key, value in document.items()} if isinstance(document, dict) else None
 
 
+@pytest.mark.slow
 def test_the_module_runs_as_a_command():
     command = [sys.executable, "-m", "wekaplugin.select", "iris.arff", "-N", "1"]
     lines = [line.split() for line in subprocess.check_output(command, text=True).splitlines()]

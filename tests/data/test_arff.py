@@ -112,6 +112,7 @@ def datasets(draw):
     )
 
 
+@pytest.mark.slow
 @given(datasets())
 def test_weka_and_we_read_back_what_we_write(read, weka, data):
     written = arff_text(data)
@@ -120,6 +121,7 @@ def test_weka_and_we_read_back_what_we_write(read, weka, data):
     assert (again.is_sparse, again.relation) == (data.is_sparse, data.relation)
 
 
+@pytest.mark.slow
 @given(datasets())
 def test_we_read_what_weka_writes_as_weka_does(read, weka, data):
     written = str(to_instances(data).toString())
@@ -146,6 +148,7 @@ PIECES = [
 ROWS = ["1.5,a", "?,'c d',{2}", "{0 1,1 b}", "{1 'c d'},{3}", "{}"]
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     st.sampled_from(ROWS),
@@ -179,6 +182,7 @@ def hard_numbers():
     ]
 
 
+@pytest.mark.slow
 def test_numbers_are_exactly_wekas_doubles(read, weka):
     words = hard_numbers()
     written = "@relation r\n@attribute x real\n@data\n" + "\n".join(words)
@@ -193,6 +197,7 @@ def test_the_scanner_itself_converts_ordinary_cells():
     assert len(scanned.deferred) < 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "pattern",
     ["yyyyMMddHHmmss", "d MMM yyyy h:mm a", "EEEE, MMMM d, yyyy", "yyyy-DDD kk",

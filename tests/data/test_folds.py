@@ -28,6 +28,7 @@ def numbers(instances):
     return np.array(instances.attributeToDoubleArray(0)).astype(int).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, -1155869325, 2**40])
 def test_draws_are_javas_even_where_half_are_rejected(seed):
     bounds = [1, 2, 7, 1024, 2**30, 2**30 + 1, 2**31 - 1] * 60
@@ -36,12 +37,14 @@ def test_draws_are_javas_even_where_half_are_rejected(seed):
     assert [*ours.next_ints(np.array(bounds)), ours.next_int(10)] == [java.nextInt(n) for n in [*bounds, 10]]
 
 
+@pytest.mark.slow
 def test_a_long_shuffle_is_wekas():
     data = numbered(20_000)
     data.randomize(java_class("java.util.Random")(7))
     assert JavaRandom(7).shuffled(np.arange(20_000)).tolist() == numbers(data)
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.sampled_from([0, 1, 1, 2, 3, np.nan]), min_size=10, max_size=60),
     st.integers(2, 10),
@@ -58,6 +61,7 @@ def test_folds_are_wekas(classes, folds, seed, is_nominal):
         assert test.tolist() == numbers(data.testCV(folds, fold))
 
 
+@pytest.mark.slow
 def test_wekas_evaluation_trains_and_tests_in_our_order():
     """A nearest neighbour with a window of one predicts the last row that it was trained on."""
     data, learner = numbered(47), java_class("weka.classifiers.lazy.IBk")()
@@ -68,6 +72,7 @@ def test_wekas_evaluation_trains_and_tests_in_our_order():
     assert [(p.actual(), p.predicted()) for p in evaluation.predictions()] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "percent", "size"), [(93, 66, 61), (5, 50, 3), (25, 10, 3), (10, 33.3, 3)])
 def test_percentage_split_rounds_as_java_does(rows, percent, size):
     data = numbered(rows)
@@ -77,6 +82,7 @@ def test_percentage_split_rounds_as_java_does(rows, percent, size):
     assert percentage_split(rows, percent, 5, preserve_order=True)[0].tolist() == list(range(size))
 
 
+@pytest.mark.slow
 def test_the_papers_split():
     data = numbered(94)
     data.randomize(java_class("java.util.Random")(42))

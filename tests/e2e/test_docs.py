@@ -29,7 +29,7 @@ def commands(block):
 
 
 def command_of(name):
-    return import_module(f"wekaplugin.cli.{name}.command").COMMAND
+    return import_module(f"wekaplugin.cli.{name}.command").command()
 
 
 def anchors(page):

@@ -37,6 +37,7 @@ def table():
     return X, (2 * X["dose"] + 5 * (X["group"] == "b")).rename("effect")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "estimator",
     [NBRegressor(), CSONBRegressor(swarm_size=30, max_iter=60), CSONBClassifier(swarm_size=20, max_iter=20)],

@@ -16,7 +16,7 @@ from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.writing import write_arff
 from wekaplugin.errors import DataError
 from wekaplugin.evaluation.experiment.store import RunStore
-from wekaplugin.evaluation.recipes import EstimatorScheme
+from wekaplugin.evaluation.recipes import EstimatorRecipe
 
 QUICK = ["-I", "5", "-swarm-size", "10"]
 
@@ -45,6 +45,7 @@ def sheet(name):
         return list(csv.DictReader(stream))
 
 
+@pytest.mark.slow
 def test_a_grid_gives_evaluates_figures_with_the_papers_tests(experiment):
     words = ["-paper", "-runs", "3", *QUICK]
     text = experiment("data", "-schemes", "LR,NBR,CSONBR", "-phi", "0,0.5", "-n", "3,4", *words)
@@ -128,17 +129,18 @@ def test_a_run_of_the_first_format_still_loads():
     assert (run.seed, run.scores, run.folds) == (1, saved["scores"], saved["folds"])
 
 
+@pytest.mark.slow
 def test_bad_data_sets_and_failing_fits_do_not_stop_the_rest(experiment, monkeypatch):
     Path("data/broken.arff").write_text("@relation r\n@attribute x real\n@attribute y real\n@data\n1,z\n")
     shutil.copy(bundled_sets()["iris.arff"], "data")
-    fit = EstimatorScheme.fit
+    fit = EstimatorRecipe.fit
 
     def fit_but_not_veteran(scheme, train, *rest):
         if "veteran" in train.source:
             raise DataError("it cannot be fitted")
         return fit(scheme, train, *rest)
 
-    monkeypatch.setattr(EstimatorScheme, "fit", fit_but_not_veteran)
+    monkeypatch.setattr(EstimatorRecipe, "fit", fit_but_not_veteran)
     text = experiment("data", "absent.arff", "-schemes", "LR,NBR", "-x", "2", "-json", "all.json", status=2)
     for fault in ("broken.arff, line 5", "absent.arff", "NBR on iris", "NBR on veteran: it cannot be fitted"):
         assert fault in text
@@ -147,6 +149,7 @@ def test_bad_data_sets_and_failing_fits_do_not_stop_the_rest(experiment, monkeyp
     assert len(json.loads(Path("all.json").read_text())["failures"]) == 5
 
 
+@pytest.mark.slow
 def test_nominal_targets_are_ranked_with_the_highest_accuracy_first(experiment):
     text = experiment("iris", "biopsy", "-schemes", "rules.ZeroR,WekaNB", "-x", "3")
     ranks = {(row["measure"], row["scheme"]): row["mean_rank"] for row in sheet("results-ranks.csv")}
@@ -159,6 +162,7 @@ def test_nominal_targets_are_ranked_with_the_highest_accuracy_first(experiment):
     assert "=== AUC over 2 data sets ===" in text
 
 
+@pytest.mark.slow
 def test_runs_that_all_agree_are_no_evidence(experiment):
     text = experiment("iris", "-paper", "-schemes", "WekaNB,1NB,NB", "-runs", "3")
     assert "±" not in text
@@ -176,6 +180,7 @@ def test_names_stay_text_and_files_of_one_name_stay_apart(experiment):
     assert read_dataset("results/results.arff").attributes[0].labels[0] == "=a_b&100%"
 
 
+@pytest.mark.slow
 def test_the_experimenters_tester_reads_the_arff_file_and_agrees(experiment):
     experiment("data/peak.arff", "-schemes", "NBR,CSONBR", "-x", "5", "-runs", "2", *QUICK)
     rows = java_class("weka.core.converters.ConverterUtils$DataSource").read(
@@ -190,6 +195,7 @@ def test_the_experimenters_tester_reads_the_arff_file_and_agrees(experiment):
     assert found.differencesProbability == pytest.approx(2 * min(one_sided, 1 - one_sided), rel=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -29,6 +29,7 @@ def shape(value, path=()):
     return {(path, type(value))}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_results_still_have_the_first_format(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

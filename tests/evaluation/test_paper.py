@@ -29,6 +29,7 @@ def row(text, start):
     return re.search(rf"^ *{re.escape(start)}  .*", text, re.MULTILINE)[0].removeprefix(start).split()
 
 
+@pytest.mark.slow
 def test_tables_2_and_14_from_the_jar(capsys):
     with zipfile.ZipFile("datasets-numeric.jar", "w") as jar:
         jar.write(bundled_sets()["auto93.arff"], "numeric/auto93.arff")
@@ -91,6 +92,7 @@ def test_lists_and_ranges_of_tables():
     assert len(parse_studies("all")) == 13
 
 
+@pytest.mark.slow
 def test_the_peak_study(capsys):
     assert main(["experiment", "-paper", "peak", *QUICK, "-n", "4", "-json", "o.json"]) == 0
     text, study = capsys.readouterr().out, json.loads(Path("o.json").read_text())

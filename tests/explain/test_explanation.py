@@ -113,7 +113,7 @@ def test_evidence_and_shifts_are_what_hiding_attributes_gives(name):
 
 def test_rows_are_explained_alike_in_any_batch(monkeypatch):
     whole = fitted("NBR").explain_local(X[:9])
-    monkeypatch.setattr(explanation_local, "_CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr("wekaplugin.model.model.CELLS_AT_ONCE", 1000)
     monkeypatch.setattr(explanation_local, "_CELLS_KEPT", 0)
     pieces = fitted("NBR").explain_local(X[:9])
     for table in ("rows", "evidence", "shifts"):

@@ -33,8 +33,9 @@ def numbers(model, X):
 
 
 @pytest.mark.parametrize(("name", "expected"), PREDICTED_WHEN_SAVED.items())
-def test_released_files_open_whole(name, expected):
-    model = load_model(SAMPLES / name)
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_released_files_open_whole(name, expected, version):
+    model = load_model(SAMPLES / name.replace("-1-", f"-{version}-"))
     assert numbers(model, NEW_ROWS) == pytest.approx(expected, abs=1e-7)
     assert "ward" in model.describe()
 
@@ -45,8 +46,20 @@ def test_loading_raises_no_notice_about_rows_that_the_user_never_gave(name):
     assert load_model(SAMPLES / name).n_features_in_ > 0
 
 
+@pytest.mark.parametrize(
+    "path",
+    sorted(p for start in ("model-1", "pooled-1", "snb-1-[cs]") for p in SAMPLES.glob(f"{start}*")),
+    ids=lambda p: p.stem,
+)
+def test_a_migrated_model_is_saved_again_whole(path, tmp_path):
+    old = load_model(path)
+    save_model(old, tmp_path / "again.json")
+    new = load_model(tmp_path / "again.json")
+    assert (repr(new), new.describe()) == (repr(old), old.describe())
+
+
 def test_every_format_version_has_a_sample():
-    versions = {json.loads((SAMPLES / name).read_text())["format_version"] for name in PREDICTED_WHEN_SAVED}
+    versions = {json.loads(path.read_text())["format_version"] for path in SAMPLES.glob("model-*.json")}
     assert versions == set(range(1, FORMAT_VERSION + 1))
 
 

@@ -1,7 +1,7 @@
 """Picks the command, and turns faults into one message and an exit status.
 
-A command is a module of this package with a ``COMMAND`` and a ``run(arguments)``. So that ``-h`` is
-instant, the module imports its heavy parts inside ``run``.
+A command is a folder. Its ``command`` module declares the flags and turns them into a ``Request``, which
+its ``job`` module runs. Only the job imports what is heavy, so ``-h`` is instant.
 """
 
 import io
@@ -60,9 +60,10 @@ def _dispatch(words: Sequence[str]) -> int:
         raise OptionError(f"unknown command {name!r}; the commands are {', '.join(COMMANDS)}")
     module = import_module(f"wekaplugin.cli.{name}.command")
     if any(word in HELP_FLAGS for word in rest):
-        print(module.COMMAND.help())
+        print(module.command().help())
         return 0
-    return module.run(module.COMMAND.parse(rest)) or 0
+    request = module.request(module.command().parse(rest))
+    return import_module(f"wekaplugin.cli.{name}.job").run(request) or 0
 
 
 def _show_warnings_as_notices() -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from wekaplugin.cli.shared.data_options import DATE_ORDER, DECIMAL, ENCODING, HEADER_LINE, SEPARATOR
 from wekaplugin.data.alignment import recoded
 from wekaplugin.data.arff.syntax import java_number, looks_like_arff
 from wekaplugin.data.arff.table import ArffTable
@@ -18,6 +17,7 @@ from wekaplugin.data.table import Format, Plan, Table
 from wekaplugin.data.text import open_text, shown
 from wekaplugin.errors import OptionError
 from wekaplugin.files import StrPath
+from wekaplugin.options.data import DATE_ORDER, DECIMAL, ENCODING, HEADER_LINE, SEPARATOR
 
 
 def read_dataset(

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,10 @@ from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError
 from wekaplugin.estimator import inputs
+from wekaplugin.explain.sections import Captions, Context
+from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.options.option import Option
+from wekaplugin.text.tables import Table
 
 
 class Estimator(BaseEstimator, ABC):
@@ -24,37 +27,72 @@ class Estimator(BaseEstimator, ABC):
     training value of each attribute.
     """
 
-    _options: ClassVar[tuple[Option, ...]]
+    _options: ClassVar[tuple[Option, ...]] = ()
+    _captions: ClassVar[Captions] = Captions()
     _accepts_sparse: ClassVar[bool] = False
 
-    categorical_features: Any
+    categorical_features: Any = "from_dtype"
     attributes_: tuple[Attribute, ...]
     target_: Attribute
     ranges_: np.ndarray
 
     def describe(self) -> str:
-        """The fitted model as text, in the user's names and units."""
+        """The fitted model as text, in the user's names and units. The strongest effects come first."""
         if not self.__sklearn_is_fitted__():
             return f"{type(self).__name__}: no model has been fitted yet."
-        return self._describe()
+        return self._text()
+
+    # What a scheme supplies. Only the first is required.
 
     @abstractmethod
-    def _describe(self) -> str: ...
+    def _describe(self) -> str:
+        """A title, and after an empty line whatever else there is to say."""
 
-    @abstractmethod
     def _state(self) -> dict[str, Any]:
-        """The fitted numbers, as JSON values and finite arrays. Options and header are saved apart."""
+        """Its own fitted numbers, as JSON values and finite arrays."""
+        return {}
 
-    @abstractmethod
     def _restore(self, state: dict[str, Any]) -> None:
         """Undo `_state`, whose arrays come back as lists. The header has been set."""
+
+    def _saved_options(self) -> dict[str, Any]:
+        """Its arguments, as JSON values."""
+        return self.get_params(deep=False)
+
+    @classmethod
+    def _from_options(cls, options: dict[str, Any]) -> Self:
+        return cls(**options)
+
+    def _facts(self) -> dict[str, float]:
+        """Figures of the fit that an evaluation reports."""
+        return {}
+
+    def _tables_about(self, context: Context) -> list[Table]:
+        """For the text of ``explain``."""
+        return []
+
+    def _add_sections(self, page: Any, context: Context) -> None:
+        """To a `report.page.Page`."""
+
+    def _targets(self) -> list[Attribute]:
+        return [self.target_]
+
+    # What is the same in every scheme.
+
+    def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:
+        return self._describe()
 
     def _saved(self) -> dict[str, Any]:
         """`_state`, and whatever a base class adds to that of all its schemes."""
         return self._state()
 
-    def _load(self, state: dict[str, Any]) -> None:
+    def _load(self, state: dict[str, Any], version: int) -> None:
         self._restore(state)
+
+    def _store_arguments(self, arguments: dict[str, Any]) -> None:
+        """A constructor passes its ``locals()``."""
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
 
     def _try_out(self) -> None:
         """Apply a restored model to one row of zeros; raises if its parts do not fit together."""
@@ -142,11 +180,6 @@ def _ranges(data: Dataset) -> np.ndarray:
     if data.is_sparse and data.attributes:
         return np.column_stack([data.values.nanmin(axis=0).toarray(), data.values.nanmax(axis=0).toarray()])
     return np.column_stack([np.fmin.reduce(data.dense()), np.fmax.reduce(data.dense())])
-
-
-def with_nulls(cells: np.ndarray) -> list[Any]:
-    """For JSON, which has no NaN. ``np.array(..., float)`` undoes it."""
-    return np.where(np.isnan(cells), None, cells.astype(object)).tolist()  # type: ignore[call-overload]
 
 
 def resolve_seed(random_state: Any) -> int:

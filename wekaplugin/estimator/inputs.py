@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, OptionError
+from wekaplugin.text.cells import label_text
 
 LARGEST_VALUE = 1e150
 """Squares of larger numbers overflow float64."""
@@ -117,13 +118,6 @@ def encode_weights(sample_weight: Any, data: Dataset) -> Dataset:
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise DataError("sample_weight must be finite and not negative")
     return replace(data, weights=weights)
-
-
-def label_text(value: Any) -> str:
-    """A label's name. 1 and 1.0 are one label, since one missing value turns a column's ints into floats."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    return str(value)
 
 
 def _target_name(y: Any) -> str:

@@ -1,33 +1,42 @@
-"""The predictions that every naive Bayes regressor derives from its posterior."""
+"""The predictions and explanations that every regressor derives from its model."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import RegressorMixin
 
+from wekaplugin.data.dataset import Dataset
 from wekaplugin.errors import DataError, OptionError
-from wekaplugin.estimator.explainable import ExplainableRegressor
+from wekaplugin.estimator.explainable import Explainable
 from wekaplugin.estimator.inputs import encode_numeric_target
-from wekaplugin.schemes.nbr.posterior import Posterior
+from wekaplugin.explain.effects import GlobalExplanation, global_tables, numeric_effects
+from wekaplugin.explain.evidence import Findings, measure_shifts, weigh_evidence
+from wekaplugin.model.model import Model
 
 
-class PosteriorRegressor(RegressorMixin, ExplainableRegressor):
-    """A regressor whose fit sets `posterior_`."""
+class Regressor(RegressorMixin, Explainable):
+    """A regressor whose fit sets `model_`."""
 
-    prediction: str
-    posterior_: Posterior
+    _has_calibrated_intervals = False
+    prediction: str = "mean"
+
+    @property
+    def posterior_(self) -> Model:
+        """The released name of `model_`."""
+        return self.model_
 
     def predict(self, X: Any) -> np.ndarray:
         """The posterior's mode or mean, for each row."""
-        cells = self._aligned(X).dense()
-        return self.posterior_.mode(cells) if self.prediction == "mode" else self.posterior_.mean(cells)
+        cells = self._cells(X)
+        return self.model_.predict(cells, self.prediction)
 
     def predict_log_density(self, X: Any, y: Any) -> np.ndarray:
         """The natural logarithm of `predict_density`."""
-        cells = self._aligned(X).dense()
-        _, targets = encode_numeric_target(np.full(len(cells), y) if np.ndim(y) == 0 else y)
-        if len(targets) != len(cells):
-            raise DataError(f"X has {len(cells)} rows, but y has {len(targets)}")
+        cells = self._cells(X)
+        _, targets = encode_numeric_target(np.full(cells.shape[0], y) if np.ndim(y) == 0 else y)
+        if len(targets) != cells.shape[0]:
+            raise DataError(f"X has {cells.shape[0]} rows, but y has {len(targets)}")
         return self._posterior().log_density(cells, targets)
 
     def predict_density(self, X: Any, y: Any) -> np.ndarray:
@@ -39,7 +48,7 @@ class PosteriorRegressor(RegressorMixin, ExplainableRegressor):
         levels = np.atleast_1d(np.asarray(q, dtype=np.float64))
         if levels.ndim > 1 or not ((levels >= 0) & (levels <= 1)).all():
             raise OptionError(f"q must hold numbers from 0 to 1, not {q!r}")
-        cells = self._aligned(X).dense()
+        cells = self._cells(X)
         quantiles = self._posterior().quantiles(cells, levels)
         return quantiles if np.ndim(q) else quantiles[:, 0]
 
@@ -49,9 +58,30 @@ class PosteriorRegressor(RegressorMixin, ExplainableRegressor):
             raise OptionError(f"coverage must lie between 0 and 1, not {coverage!r}")
         return self.predict_quantiles(X, [(1 - coverage) / 2, (1 + coverage) / 2])
 
-    def _posterior(self) -> Posterior:
-        if not hasattr(self, "posterior_"):
+    def _posterior(self) -> Model:
+        if not self._has_terms():
             raise OptionError(
                 "only naive Bayes has a posterior density, and this model has another base learner"
             )
-        return self.posterior_
+        return self.model_
+
+    def _effects(self) -> GlobalExplanation:
+        found = numeric_effects(self.model_, self.prediction, self._summary, self.attributes_, self.ranges_)
+        return global_tables(found, self.attributes_)
+
+    def _findings(self, data: Dataset, y: pd.Series | None) -> Findings:
+        """The outcome is the nearest point of the grid of densities, between which the model interpolates."""
+        prior = self.model_.prior
+        wanted = predicted = self.predict(data)
+        grid = prior.fine_outcomes.values
+        if y is not None:
+            given, low, high = encode_numeric_target(y)[1], grid[0], grid[-1]
+            wanted = np.where(np.isnan(given), predicted, given)
+            if len(outside := given[(given < low) | (given > high)]):
+                raise DataError(f"the model has no density at {outside[0]:g}, only from {low:g} to {high:g}")
+        at = np.searchsorted((grid[1:] + grid[:-1]) / 2, wanted)
+        parts, evidence = weigh_evidence(self.model_, data, at)
+        shifts = measure_shifts(
+            self.model_, data, lambda logs, _: prior.outcomes.point(logs, self.prediction)
+        )
+        return Findings({"prediction": predicted, "outcome": grid[at], **parts}, evidence, shifts)

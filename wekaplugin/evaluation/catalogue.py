@@ -8,33 +8,14 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, DataWarning, OptionError
+from wekaplugin.evaluation.baselines import recipe_of
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.recipes import (
-    EstimatorScheme,
-    SavedScheme,
-    Scheme,
-    TunedGaussianProcess,
-    WekaScheme,
-    WekaSurrogates,
-)
+from wekaplugin.evaluation.recipes import AroundWeka, EstimatorRecipe, Recipe, SavedRecipe, WekaRecipe
 from wekaplugin.options.common import BASE_LEARNER
+from wekaplugin.schemes import registry
 
-FOR_NUMBERS = ("GPR", "LR", "NBR", "CSONBR", "PooledNBR")
-FOR_CLASSES = ("WekaNB", "1NB", "NB", "MNB", "SNB")
-
-MOST_COLUMNS_FOR_LR = 400
-"""Its elimination of attributes takes time to the fourth power of their number."""
-
-_FEATURED_FIRST = ("CSONBR", "PooledNBR", "SNB", "MNB", "NBR", "NB", "1NB")
-_WEKA_CLASSES = {
-    "LR": "weka.classifiers.functions.LinearRegression",
-    "WekaNB": "weka.classifiers.bayes.NaiveBayes",
-}
-_REGRESSORS = {"NBR": "NBRegressor", "CSONBR": "CSONBRegressor", "PooledNBR": "PooledNBRegressor"}
-_BY_PLAIN_NAME = {name.lower(): name for name in (*FOR_NUMBERS, *FOR_CLASSES)}
-_ALL_SCHEMES = f"the schemes are {', '.join(_BY_PLAIN_NAME.values())}, and WEKA classes such as trees.M5P"
 _QUOTED_OR_COMMA = re.compile(r'"(?:\\.|[^"\\])*"|(,)(?!\s*(?:\d+|first|last)\b)')
 
 
@@ -49,45 +30,37 @@ def parse_names(text: str) -> list[str]:
 
 
 def default_names(problem: Problem) -> list[str]:
-    """All that suit the target, but for WEKA's LinearRegression where it would take hours."""
-    if problem.classes is not None:
-        return list(FOR_CLASSES)
+    """All that suit the target, but for a baseline that would take hours."""
+    names = registry.names_for(_kind(problem.data.attributes[problem.target]), by_default=True)
     columns = sum(max(1, len(attribute.labels) - 1) for attribute in problem.data.attributes) - 1
-    if columns <= MOST_COLUMNS_FOR_LR:
-        return list(FOR_NUMBERS)
-    notice = f"LR is left out, being very slow on {columns:,} attributes and labels; -schemes can ask for it"
-    warnings.warn(f"{problem.data.source}: {notice}", DataWarning, stacklevel=2)
-    return [name for name in FOR_NUMBERS if name != "LR"]
+    for name in (b.name for b in registry.BASELINES if b.name in names and columns > b.most_columns):
+        notice = f"{name} is left out, being very slow on {columns:,} attributes and labels"
+        warnings.warn(f"{problem.data.source}: {notice}; -schemes can ask for it", DataWarning, stacklevel=2)
+        names.remove(name)
+    return names
 
 
-def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper: bool) -> Scheme:
+def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper: bool) -> Recipe:
     """The scheme for this target, with those of the `given` flags and values that it takes."""
     data, target = problem.data, problem.target
     attribute = data.attributes[target]
-    if name not in (*FOR_NUMBERS, *FOR_CLASSES):
+    if name not in _known().values():
         return _any_weka_class(name, data, target)
-    suitable = [*FOR_CLASSES, "CSONBR"] if attribute.is_nominal else FOR_NUMBERS
-    if name not in suitable:
+    if name not in (suitable := registry.names_for(_kind(attribute))):
         needed = "numeric" if attribute.is_nominal else "nominal"
         raise DataError(
             f"{name} needs a {needed} target, but {attribute.name!r} is {attribute.kind}; "
             f"choose another target with -c, or one of {', '.join(suitable)}",
             data.source,
         )
-    if name in _WEKA_CLASSES:
-        return WekaScheme(name, _WEKA_CLASSES[name])
-    if name == "GPR":
-        return TunedGaussianProcess(name, exact=paper)
-    if not attribute.is_nominal:
-        class_name = _REGRESSORS[name]
-    else:
-        class_name = "CSONBClassifier" if name == "CSONBR" else "SNBClassifier"
-    fixed = {"method": name.lower()} if name in ("1NB", "NB", "MNB") else {}
-    scheme = EstimatorScheme(name, class_name, fixed).configured(given)
-    scheme.estimator()._check_options()
-    if name == "CSONBR" and BASE_LEARNER.flag in given:
-        return WekaSurrogates(name, scheme, _base_learner(given[BASE_LEARNER.flag], data, target))
-    return scheme
+    for baseline in registry.BASELINES:
+        if baseline.name == name:
+            return recipe_of(baseline, paper=paper)
+    recipe = EstimatorRecipe(name, registry.named(name), _kind(attribute)).configured(given)
+    recipe.estimator()._check_options()
+    if recipe.entry.options_around_weka and BASE_LEARNER.flag in given:
+        return AroundWeka(name, recipe, _base_learner(given[BASE_LEARNER.flag], data, target))
+    return recipe
 
 
 def scheme_grid(
@@ -98,7 +71,7 @@ def scheme_grid(
     paper: bool,
     title: str | None = None,
     named: Collection[str] = (),
-) -> list[Scheme]:
+) -> list[Recipe]:
     """A scheme for each combination of the `given` values that it takes.
 
     Their names show the settings that differ between them, and those in `named`.
@@ -116,20 +89,32 @@ def scheme_grid(
     return schemes
 
 
-def saved_scheme(estimator: Any) -> Scheme:
-    class_name = type(estimator).__name__
-    names = {kind: name for name, kind in _REGRESSORS.items()} | {"CSONBClassifier": "CSONBR"}
-    return SavedScheme(names.get(class_name, "SNB"), class_name, fitted=estimator)
+def saved_scheme(estimator: Any) -> Recipe:
+    scheme = registry.scheme_of(estimator)
+    return SavedRecipe(scheme.name, scheme, _kind(estimator.target_), fitted=estimator)
 
 
-def featured(names: Sequence[str]) -> str:
+def featured(schemes: Sequence[Recipe]) -> Recipe:
     """The scheme whose model is shown and saved, and which the others are tested against."""
-    return next((name for name in _FEATURED_FIRST if name in names), names[0])
+    return max(schemes, key=lambda scheme: scheme.entry.precedence)
 
 
 def short_name(name: str) -> str:
     """A WEKA scheme without its packages, for tables."""
     return re.sub(r"\bweka\.(?:\w+\.)+(?=[A-Z])", "", name)
+
+
+def _kind(target: Attribute) -> registry.Target:
+    return "nominal" if target.is_nominal else "numeric"
+
+
+def _known() -> dict[str, str]:
+    """The short names, by their lower case."""
+    return {name.lower(): name for target in registry.TARGETS for name in registry.names_for(target)}
+
+
+def _all_schemes() -> str:
+    return f"the schemes are {', '.join(_known().values())}, and WEKA classes such as trees.M5P"
 
 
 def _text(value: Any) -> str:
@@ -138,8 +123,8 @@ def _text(value: Any) -> str:
 
 def _canonical(name: str) -> str:
     if not name:
-        raise OptionError(f"-schemes holds an empty name; {_ALL_SCHEMES}")
-    return _BY_PLAIN_NAME.get(name.lower().replace("-", ""), name)
+        raise OptionError(f"-schemes holds an empty name; {_all_schemes()}")
+    return _known().get(name.lower().replace("-", ""), name)
 
 
 def _base_learner(spec: str, data: Dataset, target: int) -> tuple[str, str]:
@@ -149,7 +134,7 @@ def _base_learner(spec: str, data: Dataset, target: int) -> tuple[str, str]:
     return str(make_classifier(spec).getClass().getName()), spec.strip().partition(" ")[2]
 
 
-def _any_weka_class(spec: str, data: Dataset, target: int) -> Scheme:
+def _any_weka_class(spec: str, data: Dataset, target: int) -> Recipe:
     from wekaplugin.bridge.client.baselines import check_spec
 
     try:
@@ -157,7 +142,7 @@ def _any_weka_class(spec: str, data: Dataset, target: int) -> Scheme:
     except OptionError:
         if not spec.replace("-", "").isalnum():
             raise
-        close = difflib.get_close_matches(spec.lower(), _BY_PLAIN_NAME, n=1)
-        hint = f"did you mean {_BY_PLAIN_NAME[close[0]]}?" if close else _ALL_SCHEMES
+        close = difflib.get_close_matches(spec.lower(), _known(), n=1)
+        hint = f"did you mean {_known()[close[0]]}?" if close else _all_schemes()
         raise OptionError(f"unknown scheme {spec!r}; {hint}") from None
-    return WekaScheme(spec, spec)
+    return WekaRecipe(spec, spec)

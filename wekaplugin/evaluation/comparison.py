@@ -11,8 +11,8 @@ import numpy as np
 from wekaplugin import __version__
 from wekaplugin.evaluation import catalogue, metrics
 from wekaplugin.evaluation.metrics import Scores
-from wekaplugin.evaluation.protocols import Fold, Problem
-from wekaplugin.evaluation.recipes import EstimatorModel, Model, Scheme
+from wekaplugin.evaluation.protocols import PAPER_BASELINE, Fold, Problem
+from wekaplugin.evaluation.recipes import Fitted, FittedEstimator, Recipe
 from wekaplugin.evaluation.significance import two_sided
 from wekaplugin.evaluation.trials import Run, Trial, compare, mean_scores, run_trial, score_run
 from wekaplugin.evaluation.workers import metered, run_jobs
@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 class SchemeResult:
     """`trials[run][fold]` holds the predictions, and for the featured scheme the fitted models too."""
 
-    scheme: Scheme
+    scheme: Recipe
     runs: list[Run]
     trials: list[list[Trial]]
 
@@ -50,7 +50,7 @@ class Evaluation:
     problem: Problem
     results: Mapping[str, SchemeResult]
     featured: str
-    model: Model | None
+    model: Fitted | None
 
     @property
     def measure(self) -> str:
@@ -60,7 +60,7 @@ class Evaluation:
     @property
     def estimator(self) -> Any:
         """The model as a scikit-learn estimator, or None if it is WEKA's."""
-        return self.model.estimator if isinstance(self.model, EstimatorModel) else None
+        return self.model.estimator if isinstance(self.model, FittedEstimator) else None
 
     def p_better(self, name: str, other: str) -> float:
         """The one-sided p value for one scheme being better than another. NaN if nothing was repeated."""
@@ -71,7 +71,8 @@ class Evaluation:
         """Over folds, two-sided against the featured scheme. Over runs, one-sided against NBR."""
         if len(self.problem.folds) > 1:
             return math.nan if name == self.featured else two_sided(self.p_better(name, self.featured))
-        return self.p_better(name, "NBR") if name != "NBR" and "NBR" in self.results else math.nan
+        is_tested = name != PAPER_BASELINE and PAPER_BASELINE in self.results
+        return self.p_better(name, PAPER_BASELINE) if is_tested else math.nan
 
     def confusion_matrix(self, name: str) -> np.ndarray:
         rows = self.problem.test_rows
@@ -105,7 +106,7 @@ class Evaluation:
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
-    scheme: Scheme
+    scheme: Recipe
     seed: int | None
     fold: int | None  # None is the refit on all rows
     keep_model: bool
@@ -113,7 +114,7 @@ class _Fit:
 
 def evaluate(
     problem: Problem,
-    schemes: Sequence[Scheme],
+    schemes: Sequence[Recipe],
     seeds: Mapping[str, Sequence[int | None]],
     *,
     refit: bool = True,
@@ -121,7 +122,7 @@ def evaluate(
     backend: str = "threads",
 ) -> Evaluation:
     """Run each scheme on each fold, once for each of its `seeds`."""
-    featured = catalogue.featured([scheme.name for scheme in schemes])
+    featured = catalogue.featured(schemes).name
     folds = range(len(problem.folds))
     fits: list[_Fit] = []
     for scheme in sorted(schemes, key=lambda scheme: -scheme.cost):

@@ -15,7 +15,7 @@ from wekaplugin.evaluation import metrics
 from wekaplugin.explain.summary import sample_rows
 from wekaplugin.report import style
 from wekaplugin.report.panel import FULL, HALF, THIRD, Gallery, Panel, height_for
-from wekaplugin.report.style import BLUE, COLOURS, FAINT, FONT_SIZE, INK, MUTED, RULE, label, name_rows
+from wekaplugin.report.style import BLUE, COLOURS, FAINT, FONT_SIZE, INK, RULE, label, name_rows
 from wekaplugin.text.tables import number_format
 
 MOST_CURVES = 6
@@ -157,29 +157,6 @@ def confusion_panel(name: str, matrix: np.ndarray, target: Attribute) -> Panel:
 
     left_out = f"the commonest {len(kept)} of {occurring:,} classes" if len(kept) < occurring else ""
     return Panel(name, draw, HALF, max(2.6, height_for(len(kept), 0.3) + 0.5), left_out)
-
-
-def auc_panel(title: str, curves: Mapping[str, Sequence[float]], selected: int, width: float = HALF) -> Panel:
-    """Entry i of a curve is the AUC of the best i + 1 attributes."""
-
-    def draw(axes: Axes) -> None:
-        for (name, curve), colour in zip(curves.items(), COLOURS, strict=False):
-            marker = "o" if len(curve) <= 40 else ""
-            axes.plot(
-                range(1, len(curve) + 1),
-                curve,
-                color=colour,
-                marker=marker,
-                markersize=3.5,
-                label=label(name),
-            )
-        axes.axvline(selected, color=MUTED, linewidth=0.8, linestyle="--", label=f"{selected:,} selected")
-        axes.grid(axis="y", color=RULE)
-        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-        axes.legend(loc="lower right", fontsize=FONT_SIZE - 1, edgecolor="none")
-        axes.set(xlabel="Number of attributes", ylabel="AUC")
-
-    return Panel(title, draw, width, 2.9)
 
 
 def standings_gallery(title: str, table: pd.DataFrame, meaning: str, *, are_ratios: bool) -> Gallery:

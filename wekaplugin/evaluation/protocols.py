@@ -15,6 +15,7 @@ from wekaplugin.evaluation.metrics import prior_prediction
 
 PAPER_SEED = 42
 PAPER_RUNS = 10
+PAPER_BASELINE = "NBR"
 
 
 class Fold(NamedTuple):

@@ -1,4 +1,4 @@
-"""Our estimators and WEKA's classifiers behind one interface. A scheme is a recipe, and can be pickled."""
+"""Our estimators and WEKA's classifiers behind one interface. A recipe can be pickled."""
 
 import typing
 from abc import ABC, abstractmethod
@@ -8,22 +8,19 @@ from typing import Any, Self
 
 import numpy as np
 
-import wekaplugin
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, SEED, SLOTS
 from wekaplugin.options.option import Option
-from wekaplugin.schemes.nbr.options import PREDICTION
+from wekaplugin.schemes.registry import Scheme, Target
 
 COVERAGE = 0.9
 
 _NO_SETTINGS = (SEED.name, SLOTS.name, BACKEND.name)
-_COSTS = {"CSONBRegressor": 100, "CSONBClassifier": 100, "PooledNBRegressor": 40}
-_FACTS = {"attributes_used": "n_features_used_", "training_rmse": "fitness_"}
 
 
-class Model(typing.Protocol):
+class Fitted(typing.Protocol):
     """What a scheme fits. `note` is what the user should know of the fit, if anything."""
 
     @property
@@ -36,11 +33,13 @@ class Model(typing.Protocol):
 
 
 @dataclass(frozen=True)
-class Scheme(ABC):
+class Recipe(ABC):
+    """A scheme with its settings, under the name that tables give it."""
+
     name: str
 
     @abstractmethod
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Model: ...
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Fitted: ...
 
     @property
     @abstractmethod
@@ -57,9 +56,13 @@ class Scheme(ABC):
         return []
 
     @property
+    @abstractmethod
+    def entry(self) -> Scheme:
+        """What the registry says of it, or would say."""
+
+    @property
     def cost(self) -> float:
-        """A rough time for one fit, in units of the quickest. It orders the work and paces progress bars."""
-        return 1
+        return self.entry.cost
 
     @property
     def in_jvm(self) -> bool:
@@ -80,16 +83,20 @@ class Scheme(ABC):
 
             jvm.start()
 
-    def intervals(self, model: Model, test: Dataset) -> np.ndarray | None:
+    def intervals(self, model: Fitted, test: Dataset) -> np.ndarray | None:
         """Shape (rows, 2), from a scheme whose intervals are calibrated."""
         return None
 
-    def facts(self, model: Model) -> Scores:
+    def facts(self, model: Fitted) -> Scores:
         return {}
+
+    def common_note(self, note: str) -> str:
+        """What of one fold's note holds for the other folds too."""
+        return note
 
 
 @dataclass(frozen=True)
-class EstimatorModel:
+class FittedEstimator:
     """A fitted estimator of ours. `target` is the target's column in the rows that it is given."""
 
     estimator: Any
@@ -114,15 +121,19 @@ class EstimatorModel:
 
 
 @dataclass(frozen=True)
-class EstimatorScheme(Scheme):
-    """`class_name` is one of the package's public names. Its `fixed` arguments make the scheme what it is."""
+class EstimatorRecipe(Recipe):
+    """One of our schemes. `chosen` are the arguments that the user gave."""
 
-    class_name: str
-    fixed: Mapping[str, Any] = field(default_factory=dict)
+    scheme: Scheme
+    target: Target
     chosen: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def entry(self) -> Scheme:
+        return self.scheme
+
     def estimator(self) -> Estimator:
-        return getattr(wekaplugin, self.class_name)(**self.chosen, **self.fixed)
+        return self.scheme.estimator(self.target)(**self.chosen, **self.scheme.fixed)
 
     def configured(self, given: Mapping[str, Any]) -> Self:
         """With those of the `given` flags and values that it takes."""
@@ -134,28 +145,24 @@ class EstimatorScheme(Scheme):
         return [option.flag for option in self._settable()]
 
     def _settable(self) -> list[Option]:
-        return [o for o in self.estimator()._options if o.name not in (*_NO_SETTINGS, *self.fixed)]
+        return [o for o in self.estimator()._options if o.name not in (*_NO_SETTINGS, *self.scheme.fixed)]
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> EstimatorModel:
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> FittedEstimator:
         estimator = self.estimator()
         if self.is_seeded:
             estimator.set_params(random_state=seed)
         if self.takes_slots:
             estimator.set_params(n_jobs=slots)
-        return EstimatorModel(estimator.fit(*train.separate(target)), target)
+        return FittedEstimator(estimator.fit(*train.separate(target)), target)
 
     @property
     def kind(self) -> str:
-        return self.class_name
+        return type(self.estimator()).__name__
 
     def settings(self) -> dict[str, Any]:
         estimator = self.estimator()
         options = [option for option in estimator._options if option.name not in _NO_SETTINGS]
         return {option.flag: getattr(estimator, option.name) for option in options}
-
-    @property
-    def cost(self) -> float:
-        return _COSTS.get(self.class_name, 1)
 
     @property
     def is_seeded(self) -> bool:
@@ -168,20 +175,19 @@ class EstimatorScheme(Scheme):
     def prepare(self) -> None:
         self.estimator()
 
-    def intervals(self, model: Model, test: Dataset) -> np.ndarray | None:
-        assert isinstance(model, EstimatorModel)
-        if self.class_name != "PooledNBRegressor":
+    def intervals(self, model: Fitted, test: Dataset) -> np.ndarray | None:
+        assert isinstance(model, FittedEstimator)
+        if not getattr(model.estimator, "_has_calibrated_intervals", False):
             return None
         return model.estimator.predict_interval(model.inputs(test), COVERAGE)
 
-    def facts(self, model: Model) -> Scores:
-        assert isinstance(model, EstimatorModel)
-        found = {name: getattr(model.estimator, fitted, None) for name, fitted in _FACTS.items()}
-        return {name: float(value) for name, value in found.items() if value is not None}
+    def facts(self, model: Fitted) -> Scores:
+        assert isinstance(model, FittedEstimator)
+        return {name: float(value) for name, value in model.estimator._facts().items()}
 
 
 @dataclass(frozen=True)
-class SavedScheme(EstimatorScheme):
+class SavedRecipe(EstimatorRecipe):
     """Stands for a model that is fitted already."""
 
     fitted: Any = None
@@ -189,17 +195,22 @@ class SavedScheme(EstimatorScheme):
     def estimator(self) -> Estimator:
         return self.fitted
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> EstimatorModel:
-        return EstimatorModel(self.fitted, target)
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> FittedEstimator:
+        return FittedEstimator(self.fitted, target)
 
 
 @dataclass(frozen=True)
-class WekaScheme(Scheme):
+class WekaRecipe(Recipe):
     """`spec` is a WEKA class with its options."""
 
     spec: str
+    uses_every_attribute: bool = False
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Model:
+    @property
+    def entry(self) -> Scheme:
+        return Scheme(self.name, {}, precedence=-1, uses_every_attribute=self.uses_every_attribute)
+
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Fitted:
         from wekaplugin.bridge.client.baselines import WekaModel
 
         return WekaModel(self.spec).fit(train, target)
@@ -217,34 +228,37 @@ class WekaScheme(Scheme):
 
 
 @dataclass(frozen=True)
-class WekaSurrogates(Scheme):
+class AroundWeka(Recipe):
     """`search` around a WEKA learner, by way of our class in WEKA. `learner` is a class and its options."""
 
-    search: EstimatorScheme
+    search: EstimatorRecipe
     learner: tuple[str, str]
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Model:
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Fitted:
         given = " ".join(
             f"{flag} {value}" for flag, value in self.search.settings().items() if value is not None
         )
         java_seed = ((seed or 0) + 2**31) % 2**32 - 2**31
         spec = f"{self.kind} {given} {SEED.flag} {java_seed} {BASE_LEARNER.flag} {' -- '.join(self.learner)}"
-        return WekaScheme(self.name, spec).fit(train, target, seed, slots)
+        return WekaRecipe(self.name, spec).fit(train, target, seed, slots)
 
     @property
     def kind(self) -> str:
-        return "weka.classifiers.meta.CSONBR"
+        return str(self.entry.weka_class)
+
+    @property
+    def entry(self) -> Scheme:
+        return replace(self.search.entry, cost=50 * self.search.cost)
 
     def settings(self) -> dict[str, Any]:
         return {**self.search.settings(), BASE_LEARNER.flag: " ".join(self.learner).strip()}
 
     @property
     def flags(self) -> list[str]:
-        return [*(flag for flag in self.search.flags if flag != PREDICTION.flag), BASE_LEARNER.flag]
-
-    @property
-    def cost(self) -> float:
-        return 5000
+        return [
+            *(o.flag for o in self.entry.options_around_weka if o.flag in self.search.flags),
+            BASE_LEARNER.flag,
+        ]
 
     @property
     def in_jvm(self) -> bool:
@@ -252,31 +266,4 @@ class WekaSurrogates(Scheme):
 
     @property
     def is_seeded(self) -> bool:
-        return True
-
-
-@dataclass(frozen=True)
-class TunedGaussianProcess(Scheme):
-    """With `exact`, WEKA itself searches the grid, as in the paper."""
-
-    exact: bool = False
-
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Model:
-        from wekaplugin.bridge.client.gaussian_process import tuned_gaussian_process
-
-        return tuned_gaussian_process(train, target, exact=self.exact, seed=1)
-
-    @property
-    def kind(self) -> str:
-        return "GPR"
-
-    def settings(self) -> dict[str, Any]:
-        return {"exact": self.exact}
-
-    @property
-    def cost(self) -> float:
-        return 300 if self.exact else 5
-
-    @property
-    def in_jvm(self) -> bool:
         return True

@@ -10,7 +10,7 @@ import numpy as np
 from wekaplugin.evaluation import metrics
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import Fold, Problem
-from wekaplugin.evaluation.recipes import Model, Scheme
+from wekaplugin.evaluation.recipes import Fitted, Recipe
 from wekaplugin.evaluation.significance import corrected_paired_test, runs_test
 
 
@@ -23,7 +23,7 @@ class Trial:
     seconds: float
     facts: Scores
     note: str
-    model: Model | None
+    model: Fitted | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Run:
 
 def run_trial(
     problem: Problem,
-    scheme: Scheme,
+    scheme: Recipe,
     seed: int | None,
     fold: Fold,
     *,

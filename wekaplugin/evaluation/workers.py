@@ -11,13 +11,13 @@ from threadpoolctl import threadpool_limits
 
 from wekaplugin import progress
 from wekaplugin.errors import DataWarning
-from wekaplugin.evaluation.recipes import Scheme
+from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.parallel import Pool
 
 
 class Job(Protocol):
     @property
-    def scheme(self) -> Scheme: ...
+    def scheme(self) -> Recipe: ...
 
 
 Shared = TypeVar("Shared")

@@ -9,7 +9,8 @@ import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.explain.summary import Summary
-from wekaplugin.explain.terms import Terms
+from wekaplugin.model.model import Model
+from wekaplugin.model.parts import Reader
 from wekaplugin.parallel import checkpoint
 from wekaplugin.text.cells import format_cells
 
@@ -49,38 +50,51 @@ class Effect:
 
 
 def numeric_effects(
-    terms: Terms, prediction: str, summary: Summary, attributes: Sequence[Attribute], ranges: np.ndarray
+    model: Model, prediction: str, summary: Summary, attributes: Sequence[Attribute], ranges: np.ndarray
 ) -> Iterator[Effect]:
     """Partial dependence: the mean prediction for the typical rows with one attribute set, less its average.
 
     A term alone would mislead. Where terms were fitted together, each makes sense only beside the others.
     """
-    typical = summary.typical
-    joint = terms.log_joint(typical[:, list(terms.used)])
-    for j in terms.used:
+    outcomes, typical = model.prior.outcomes, summary.typical
+    totals = model.totals(typical, outcomes)
+    for j, terms in model.covering.items():
         values, shares = summary.axis(j, attributes[j], ranges[j])
-        own, at_values = np.split(terms.log_term(j, np.r_[typical[:, j], values]), [len(typical)])
+        readers = [(model.reader(term, outcomes), term.columns) for term in terms]
+        others = totals - sum(read(typical[:, columns]) for read, columns in readers)
         means = np.empty(len(values))
         for start in range(0, len(values), _VALUES_AT_ONCE):
             checkpoint()
             part = slice(start, start + _VALUES_AT_ONCE)
-            varied = at_values[part, None] + (joint - own)
-            points = terms.point(varied.reshape(-1, varied.shape[-1]), prediction)
-            means[part] = np.average(points.reshape(varied.shape[:2]), axis=1, weights=summary.typical_shares)
+            varied = sum((_varied(*each, typical, j, values[part]) for each in readers), others)
+            log_joint = outcomes.log_joint(varied.reshape(-1, varied.shape[-1]))
+            points = outcomes.point(log_joint, prediction).reshape(varied.shape[:2])
+            means[part] = np.average(points, axis=1, weights=summary.typical_shares)
         effects = means - (shares @ means if shares.any() else means[:1])
         labels = format_cells(attributes[j], values)
         yield Effect(j, float(shares @ np.abs(effects)), values, labels, shares, effects)
 
 
+def _varied(
+    read: Reader, columns: tuple[int, ...], rows: np.ndarray, column: int, values: np.ndarray
+) -> np.ndarray:
+    """A term's points for `rows` with one column set to each value: values by rows (or 1) by totals."""
+    cells = np.tile(rows[: len(rows) if len(columns) > 1 else 1, columns], (len(values), 1, 1))
+    cells[..., columns.index(column)] = values[:, None]
+    return read(cells.reshape(-1, len(columns))).reshape(*cells.shape[:2], -1)
+
+
 def class_effects(
-    terms: Terms, summary: Summary, attributes: Sequence[Attribute], ranges: np.ndarray
+    model: Model, summary: Summary, attributes: Sequence[Attribute], ranges: np.ndarray
 ) -> Iterator[Effect]:
     """The evidence for each class. Importance is the mean probability that the attribute alone moves."""
-    for j in terms.used:
+    outcomes = model.prior.outcomes
+    for term in (term for term in model.terms if len(term.columns) == 1):
         checkpoint()
+        (j,) = term.columns
         values, shares = summary.axis(j, attributes[j], ranges[j])
-        evidence = terms.evidence(terms.log_term(j, values))
-        alone = np.exp(terms.normalised(terms.log_prior) + evidence)
+        evidence = outcomes.evidence(outcomes.logs(model.reader(term, outcomes)(values[:, None])))
+        alone = np.exp(outcomes.normalised(outcomes.log_prior) + evidence)
         importance = float(shares @ np.abs(alone - shares @ alone).sum(axis=1)) / 2
         yield Effect(j, importance, values, format_cells(attributes[j], values), shares, evidence, alone)
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.explain.terms import Terms
+from wekaplugin.model.model import Model, row_chunks
+from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.parallel import checkpoint
 
-_CELLS_AT_ONCE = 1_000_000
 _CELLS_KEPT = 20_000_000
 
 
@@ -37,58 +38,69 @@ class LocalExplanation:
     shifts: pd.DataFrame
 
 
-def weigh_evidence(terms: Terms, data: Dataset, at: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """The parts of each row's log posterior at the outcome with index `at`."""
-    log_prior = terms.normalised(terms.log_prior)
-    evidence = np.empty((len(data), len(terms.used)))
+class Findings(NamedTuple):
+    """The cells of a `LocalExplanation`."""
+
+    rows: dict[str, Any]
+    evidence: np.ndarray
+    shifts: np.ndarray
+
+
+def weigh_evidence(model: Model, data: Dataset, at: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The parts of each row's log posterior at the fine outcome with index `at`."""
+    outcomes = model.prior.fine_outcomes
+    log_prior = outcomes.normalised(outcomes.log_prior)
+    evidence = np.empty((len(data), len(model.used)))
     normaliser, log_posterior = np.empty(len(data)), np.empty(len(data))
-    for rows, cells in _chunks(terms, data):
+    for rows, cells in _chunks(model, outcomes, data):
         chosen = np.arange(len(cells)), at[rows]
         total = np.tile(log_prior, (len(cells), 1))
-        for k, table in enumerate(map(terms.evidence, _each_term(terms, cells))):
+        for k, table in enumerate(map(outcomes.evidence, _logs_by_attribute(model, outcomes, cells))):
             evidence[rows, k] = table[chosen]
             total += table
-        log_posterior[rows] = terms.log_posterior(total)[chosen]
-        hedging = log_posterior[rows] - terms.normalised(total)[chosen]
-        normaliser[rows] = hedging - terms.log_total(total)
+        log_posterior[rows] = outcomes.log_posterior(total)[chosen]
+        hedging = log_posterior[rows] - outcomes.normalised(total)[chosen]
+        normaliser[rows] = hedging - outcomes.log_total(total)
     return {"log_prior": log_prior[at], "normaliser": normaliser, "log_posterior": log_posterior}, evidence
 
 
 def measure_shifts(
-    terms: Terms, data: Dataset, read: Callable[[np.ndarray, slice], np.ndarray]
+    model: Model, data: Dataset, read: Callable[[np.ndarray, slice], np.ndarray]
 ) -> np.ndarray:
-    """How much each term moves the figure that `read` takes from the log joint of some rows."""
-    shifts = np.empty((len(data), len(terms.used)))
-    for rows, cells in _chunks(terms, data):
+    """How much each attribute moves the figure that `read` takes from the log joint of some rows."""
+    outcomes, shifts = model.prior.outcomes, np.empty((len(data), len(model.used)))
+    for rows, cells in _chunks(model, outcomes, data):
         # Each term is needed twice. A few rows' terms are kept; many rows' are computed again.
-        is_small = cells.size * len(terms.outcomes) <= _CELLS_KEPT
-        kept = list(_each_term(terms, cells)) if is_small else None
-        total = sum(kept or _each_term(terms, cells), np.tile(terms.log_prior, (len(cells), 1)))
+        each = partial(_logs_by_attribute, model, outcomes, cells)
+        kept = list(each()) if cells.size * len(outcomes) <= _CELLS_KEPT else None
+        total = sum(kept or each(), np.tile(outcomes.log_prior, (len(cells), 1)))
         whole = read(total, rows)
-        for k, term in enumerate(kept or _each_term(terms, cells)):
-            shifts[rows, k] = whole - read(total - term, rows)
+        for k, logs in enumerate(kept or each()):
+            shifts[rows, k] = whole - read(total - logs, rows)
     return shifts
 
 
-def _each_term(terms: Terms, cells: np.ndarray) -> Iterator[np.ndarray]:
-    for attribute, x in zip(terms.used, cells.T, strict=True):
-        checkpoint()
-        yield terms.log_term(attribute, x)
-
-
-def local_tables(
-    X: Any, names: list[str], rows: dict[str, Any], evidence: np.ndarray, shifts: np.ndarray
-) -> LocalExplanation:
+def local_tables(X: Any, names: list[str], found: Findings) -> LocalExplanation:
     """A DataFrame lends its index."""
-    index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(evidence))
-    by_attribute = (pd.DataFrame(table, index, names) for table in (evidence, shifts))
-    return LocalExplanation(pd.DataFrame(rows).set_axis(index), *by_attribute)
+    index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(found.evidence))
+    by_attribute = (pd.DataFrame(table, index, names) for table in (found.evidence, found.shifts))
+    return LocalExplanation(pd.DataFrame(found.rows).set_axis(index), *by_attribute)
 
 
-def _chunks(terms: Terms, data: Dataset) -> Iterator[tuple[slice, np.ndarray]]:
+def _logs_by_attribute(model: Model, outcomes: Outcomes, cells: np.ndarray) -> Iterator[np.ndarray]:
+    """`cells` has the attributes in use. Those of one term share it equally."""
+    used = np.array(model.used)
+    for terms in model.covering.values():
+        checkpoint()
+        shares = (
+            model.reader(term, outcomes)(cells[:, used.searchsorted(term.columns)]) / len(term.columns)
+            for term in terms
+        )
+        yield outcomes.logs(reduce(np.add, shares))
+
+
+def _chunks(model: Model, outcomes: Outcomes, data: Dataset) -> Iterator[tuple[slice, np.ndarray]]:
     """Only the attributes in use are made dense."""
-    used = data.select(terms.used)
-    size = max(1, _CELLS_AT_ONCE // len(terms.outcomes))
-    for start in range(0, len(data), size):
-        rows = slice(start, start + size)
+    used = data.select(model.used)
+    for rows in row_chunks(len(data), outcomes):
         yield rows, used.values[rows].toarray() if used.is_sparse else used.values[rows]

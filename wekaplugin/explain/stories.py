@@ -8,10 +8,9 @@ import pandas as pd
 
 from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
 from wekaplugin.data.writing import cell_texts
-from wekaplugin.estimator.inputs import label_text
 from wekaplugin.explain.evidence import LocalExplanation
 from wekaplugin.explain.text import difference_format
-from wekaplugin.text.cells import format_cells
+from wekaplugin.text.cells import format_cells, label_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +64,7 @@ def value_text(attribute: Attribute, cell: float) -> str:
 
 
 def _target_text(model: Any, value: float) -> str:
-    low, high = model.posterior_.low, model.posterior_.high
+    low, high = model.model_.prior.outcomes.values[[0, -1]]
     if model.target_.kind == "date" or not 1e-5 < high - low < 1e12:
         return format_cells(model.target_, np.array([value, low, high]))[0]
     return difference_format(model.target_, (high - low) / 10)(value)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.estimator.base import with_nulls
+from wekaplugin.text.plain_json import with_nulls
 
 SAMPLE_ROWS = 2000
 QUANTILES = 21

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.estimator.inputs import label_text
 from wekaplugin.explain.effects import GlobalExplanation
+from wekaplugin.text.cells import label_text
+from wekaplugin.text.tables import align_columns
 
 ATTRIBUTES_SHOWN = 12
 _LEVELS = (0.05, 0.275, 0.5, 0.725, 0.95)
@@ -42,8 +43,7 @@ def effects_text(explanation: GlobalExplanation, target: Attribute, most: int) -
         ["Importance", *map(show, shown["importance"])],
     )
     texts = ["Value: class" if target.is_nominal else "Value: effect", *map("   ".join, cells)]
-    left, right = max(map(len, names)), max(map(len, figures))
-    lines = [f"{a:<{left}}  {b:>{right}}  {c}" for a, b, c in zip(names, figures, texts, strict=True)]
+    lines = [align_columns(list(zip(names, figures, texts, strict=True)), left=(0, 2))]
     if len(strong) > most:
         lines.append(f"and {len(strong) - most:,} weaker")
     return "\n".join([f"{title}:", *lines])

@@ -9,26 +9,25 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.estimator.inputs import label_text
 from wekaplugin.explain.text import difference_format, signed
 from wekaplugin.report import style
 from wekaplugin.report.panel import HALF, THIRD, Gallery, Panel, height_for
 from wekaplugin.report.style import BLUE, FAINT, FONT_SIZE, INK, MUTED, ORANGE, RULE, label, name_rows
+from wekaplugin.text.cells import label_text
 
 _MOST_LABELS = 10
 _LEAST_HEIGHT = 1.9
 
 
-def importance_panel(importances: pd.DataFrame, target: Attribute, most: int = 20) -> Panel:
+def importance_panel(
+    importances: pd.DataFrame, target: Attribute, meaning: str = "", most: int = 20
+) -> Panel:
     """`importances` is the table of a global explanation."""
     strong = importances[importances["importance"] > 0].sort_values(
         "importance", ascending=False, kind="stable"
     )
     shown, (unit, name) = strong.head(most), style.differences(target)
-    if "level" in importances:
-        meaning = "Share of Level \N{MULTIPLICATION SIGN} Weight"
-    else:
-        meaning = "Mean change in probability" if target.is_nominal else f"Mean change in {label(name, 24)}"
+    meaning = meaning or f"Mean change in {'probability' if target.is_nominal else label(name, 24)}"
     show = "{:.3f}".format if target.is_nominal else difference_format(target, shown["importance"].max())
 
     def draw(axes: Axes) -> None:
@@ -162,7 +161,9 @@ def _class_gallery(found: Sequence[tuple[Attribute, pd.DataFrame]], target: Attr
             table.drop(columns=list(colours)).sum(axis=1),
         ]
         stack = np.column_stack(shares[: len(legend)])
-        if not attribute.is_nominal and np.isfinite(parts["value"]).all():  # SNB's last interval is endless
+        if (
+            not attribute.is_nominal and np.isfinite(parts["value"]).all()
+        ):  # the last of some intervals is endless
             panels.append(Panel(attribute.name, partial(_areas, attribute, parts, stack, legend, target)))
             continue
         kept = _commonest(parts) if attribute.is_nominal else parts

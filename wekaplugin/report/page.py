@@ -3,9 +3,8 @@
 import html
 import io
 import re
-import shlex
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.resources import files
@@ -66,10 +65,10 @@ class Page:
         inside = _table(content) if isinstance(content, Table) else _preformatted(content)
         self._parts.append(f"<details>{_tag('summary', summary)}{inside}</details>")
 
-    def write(self, path: StrPath, command: str, words: Sequence[str]) -> None:
-        """`command` and its `words` are what repeats the result."""
+    def write(self, path: StrPath, command_line: str) -> None:
+        """`command_line` is what repeats the result."""
         self.section("To repeat this", f"With wekaplugin {__version__}:")
-        self._parts.append(_tag("pre", shlex.join(["wekaplugin", command, *words]), ' class="command"'))
+        self._parts.append(_tag("pre", command_line, ' class="command"'))
         with progress.shown():
             write_text(path, "\n".join([*self._head(), *self._body(), "</section></main></body></html>\n"]))
 

@@ -3,6 +3,7 @@
 It imports options only, so that ``-h`` is instant. Code is named as "module:name", and loads on first use.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
@@ -16,6 +17,7 @@ from wekaplugin.schemes.pooled.options import POOLED_OPTIONS
 from wekaplugin.schemes.snb.options import SNB_OPTIONS, WEKA_SELECTORS
 
 Target = Literal["numeric", "nominal"]
+TARGETS: tuple[Target, ...] = ("numeric", "nominal")
 Code = str | type
 """A class, or its place, such as "wekaplugin.schemes.nbr.estimator:NBRegressor"."""
 
@@ -52,6 +54,27 @@ class Scheme:
         """The class for this kind of target."""
         return _loaded(self.estimators[target])
 
+
+@dataclass(frozen=True)
+class Baseline:
+    """One of WEKA's own schemes, under a short name. It runs by default."""
+
+    name: str
+    target: Target
+    weka_class: str
+    is_tuned: bool = False
+    """By the paper's search over the kernel's gamma and the noise."""
+    is_reference: bool = False
+    most_columns: float = math.inf
+    """On more attributes and labels it would take hours, and runs only if it is named."""
+
+
+BASELINES = (
+    Baseline("GPR", "numeric", "weka.classifiers.functions.GaussianProcesses", is_tuned=True),
+    # Its elimination of attributes takes time to the fourth power of their number.
+    Baseline("LR", "numeric", "weka.classifiers.functions.LinearRegression", most_columns=400),
+    Baseline("WekaNB", "nominal", "weka.classifiers.bayes.NaiveBayes", is_reference=True),
+)
 
 _SNB = Scheme(
     "SNB",
@@ -119,6 +142,17 @@ def named(name: str) -> Scheme:
         if scheme.name == name:
             return scheme
     raise OptionError(f"unknown scheme {name!r}; ours are {', '.join(scheme.name for scheme in SCHEMES)}")
+
+
+def names_for(target: Target, *, by_default: bool = False) -> list[str]:
+    """The baselines and schemes that suit a target."""
+    ours = (s.name for s in SCHEMES if target in (s.default_for if by_default else s.estimators))
+    return [*(baseline.name for baseline in BASELINES if baseline.target == target), *ours]
+
+
+def references() -> list[str]:
+    everything: list[Baseline | Scheme] = [*BASELINES, *SCHEMES]
+    return [each.name for each in everything if each.is_reference]
 
 
 def classes() -> dict[str, Code]:

@@ -3,44 +3,24 @@
 import hashlib
 import json
 from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-import wekaplugin
+from wekaplugin import __version__
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataError, OptionError
-from wekaplugin.estimator.base import Estimator, with_nulls
+from wekaplugin.estimator.base import Estimator
 from wekaplugin.estimator.inputs import LARGEST_VALUE
 from wekaplugin.files import StrPath, write_text
+from wekaplugin.schemes import registry
+from wekaplugin.text.plain_json import with_nulls
 
 FORMAT = "wekaplugin-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_FILE_BYTES = 2**31
-
-_LEARNER_KEY = "scikit_learn_class"
-_LEARNER_MODULES = {
-    "linear_model": (
-        "LinearRegression",
-        "Ridge",
-        "Lasso",
-        "ElasticNet",
-        "BayesianRidge",
-        "LogisticRegression",
-    ),
-    "naive_bayes": ("GaussianNB", "BernoulliNB"),
-    "neighbors": ("KNeighborsRegressor", "KNeighborsClassifier"),
-    "tree": ("DecisionTreeRegressor", "DecisionTreeClassifier"),
-    "svm": ("SVR", "SVC"),
-    "kernel_ridge": ("KernelRidge",),
-    "discriminant_analysis": ("LinearDiscriminantAnalysis",),
-}
-LEARNERS = {name: f"sklearn.{module}" for module, names in _LEARNER_MODULES.items() for name in names}
-"""The base learners that a file may name. They are refitted on the surrogate rows when it is loaded."""
 
 
 def save_model(model: Estimator, path: StrPath) -> None:
@@ -68,12 +48,12 @@ def load_model(path: StrPath) -> Any:
 
 
 def model_to_text(model: Estimator) -> str:
-    if not isinstance(model, Estimator) or type(model).__name__ not in wekaplugin.__all__:
+    if not isinstance(model, Estimator) or type(model).__name__ not in registry.classes():
         raise OptionError(f"only wekaplugin's own estimators can be saved, not {type(model).__name__}")
     check_is_fitted(model)
     body = {
         "class": type(model).__name__,
-        "options": model.get_params(deep=False),
+        "options": model._saved_options(),
         "header": {
             "attributes": [asdict(attribute) for attribute in model.attributes_],
             "target": asdict(model.target_),
@@ -83,7 +63,7 @@ def model_to_text(model: Estimator) -> str:
         "fitted": model._saved(),
     }
     text = _dump(body)
-    envelope = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": wekaplugin.__version__}
+    envelope = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
     return f"{_dump(envelope | {'sha256': _digest(json.loads(text))})[:-1]},{text[1:]}\n"
 
 
@@ -105,33 +85,38 @@ def model_from_text(text: str, source: StrPath | None = None) -> Any:
         )
     try:
         body = {key: document[key] for key in ("class", "options", "header", "fitted")}
-        if version != FORMAT_VERSION or _digest(body) != document["sha256"]:
+        if version not in range(1, FORMAT_VERSION + 1) or _digest(body) != document["sha256"]:
             raise ValueError("its version or checksum is wrong")
-        return _build(_revive_learners(body))
+        return _build(body, document["format_version"])
     except KeyError as error:
         raise DataError(f"the model is damaged: it lacks {error}", source) from None
-    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except (
+        ArithmeticError,
+        AssertionError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise DataError(f"the model is damaged: {error}", source) from None
 
 
-def _build(body: dict[str, Any]) -> Estimator:
-    kind = getattr(wekaplugin, body["class"]) if body["class"] in wekaplugin.__all__ else None
-    if not (isinstance(kind, type) and issubclass(kind, Estimator)):
+def _build(body: dict[str, Any], version: int) -> Estimator:
+    if (kind := registry.class_named(body["class"])) is None:
         raise ValueError(f"{body['class']!r} is not one of our estimators")
-    model, header = kind(**body["options"]), body["header"]
+    model, header = kind._from_options(body["options"]), body["header"]
     model._check_options()
     model._set_header(tuple(map(_attribute, header["attributes"])), named=header["named"])
     model.ranges_ = np.array(header["ranges"], np.float64).reshape(len(model.attributes_), 2)
     model.target_ = _attribute(header["target"])
     _check_header(model)
-    model._load(body["fitted"])
-    if hasattr(model, "classes_") and model.classes_.shape != (len(model.target_.labels),):
-        raise ValueError("its classes do not fit its header")
+    model._load(body["fitted"], version)
     # Parts that do not fit together should fail now, under the file's name, rather than on the user's rows.
     model._try_out()
     if not hasattr(model, "predict"):  # most of a selector serves only to explain it
         model.describe()
-        model.explain_global()  # type: ignore[attr-defined]
+        model.explain_global()
     return model
 
 
@@ -164,31 +149,4 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, np.random.RandomState):
         return None
-    name = type(value).__name__
-    if isinstance(value, BaseEstimator) and name in LEARNERS and type(value) is _learner_class(name):
-        # Defaults are left out: a later scikit-learn may have dropped the parameter.
-        defaults = type(value)().get_params(deep=False)
-        changed = {
-            key: item
-            for key, item in value.get_params(deep=False).items()
-            if repr(item) != repr(defaults[key])
-        }
-        return {_LEARNER_KEY: name, "parameters": changed}
-    raise OptionError(
-        f"a model that holds a {name} cannot be saved without code; "
-        f"the base learners that can are {', '.join(LEARNERS)}, with plain options"
-    )
-
-
-def _learner_class(name: str) -> Any:
-    return getattr(import_module(LEARNERS[name]), name)
-
-
-def _revive_learners(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    if _LEARNER_KEY not in value:
-        return {key: _revive_learners(item) for key, item in value.items()}
-    if value[_LEARNER_KEY] not in LEARNERS:
-        raise ValueError(f"{value[_LEARNER_KEY]!r} is not an allowed base learner")
-    return _learner_class(value[_LEARNER_KEY])(**value["parameters"])
+    raise OptionError(f"a model that holds a {type(value).__name__} cannot be saved without code")

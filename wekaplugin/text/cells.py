@@ -1,6 +1,7 @@
 """Cells and tables as aligned text."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,10 +37,8 @@ def format_cells(attribute: Attribute, cells: np.ndarray) -> list[str]:
     return format_numbers(cells)
 
 
-def align_columns(lines: Sequence[Sequence[str]]) -> str:
-    """The first column to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
-        for line in lines
-    )
+def label_text(value: Any) -> str:
+    """A label's name. 1 and 1.0 are one label, since one missing value turns a column's ints into floats."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)

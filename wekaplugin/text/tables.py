@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from tabulate import tabulate
+
 NO_FIGURE = "-"
 
 _LATEX = {
@@ -27,40 +29,34 @@ class Table:
 
     def text(self) -> str:
         title = [f"=== {self.title} ===", ""] if self.title else []
-        lines = ["  ".join(cells).rstrip() for cells in self._padded(_one_line)]
         notes = ["", *(textwrap.fill(note, 100) for note in self.notes)] if self.notes else []
-        return "\n".join([*title, *lines, *notes])
+        return "\n".join([*title, align_columns([self.header, *self.rows], self.left), *notes])
 
     def markdown(self, heading: str = "##") -> str:
-        header, *rows = self._padded(_for_markdown)
-        dashes = ["-" * max(1, len(name) - 1) for name in header]
-        rule = [f":{line}" if j in self.left else f"{line}:" for j, line in enumerate(dashes)]
-        body = "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
+        body = self._escaped(_for_markdown, "pipe")
         notes = [textwrap.fill(_for_markdown(" ".join(self.notes)), 110)] if self.notes else []
         return "\n\n".join([f"{heading} {_for_markdown(self.title)}", body, *notes])
 
     def latex(self) -> str:
         """A table environment that needs no package."""
-        header, *rows = (" & ".join(cells) + r" \\" for cells in self._padded(_for_latex))
-        columns = "".join("l" if j in self.left else "r" for j in range(len(self.header)))
         caption = _for_latex(" ".join([f"{self.title}.", *self.notes]))
-        opening = [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{caption}}}",
-            rf"\begin{{tabular}}{{{columns}}}",
-        ]
-        return "\n".join(
-            [*opening, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", r"\end{table}"]
-        )
+        body = self._escaped(_for_latex, "latex_raw")
+        return "\n".join([r"\begin{table}", r"\centering", rf"\caption{{{caption}}}", body, r"\end{table}"])
 
-    def _padded(self, escape: Callable[[str], str]) -> list[list[str]]:
-        rows = [[escape(cell) for cell in row] for row in (self.header, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        pads = [str.ljust if j in self.left else str.rjust for j in range(len(widths))]
-        return [
-            [pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)] for row in rows
-        ]
+    def _escaped(self, escape: Callable[[str], str], style: str) -> str:
+        header, *rows = ([escape(cell) for cell in row] for row in (self.header, *self.rows))
+        return _laid_out(rows, self.left, style, header)
+
+
+def align_columns(lines: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> str:
+    """Columns align to the right, but for those in `left`."""
+    text = _laid_out([list(map(_one_line, line)) for line in lines], left, "plain")
+    return "\n".join(line.rstrip() for line in text.split("\n"))
+
+
+def _laid_out(rows: list[list[str]], left: Sequence[int], style: str, header: Sequence[str] = ()) -> str:
+    sides = ["left" if j in left else "right" for j in range(len(header or rows[0]))]
+    return tabulate(rows, header, style, colalign=sides, disable_numparse=True, preserve_whitespace=True)
 
 
 def number_format(values: Iterable[float], decimals: int = 2) -> Callable[[float], str]:

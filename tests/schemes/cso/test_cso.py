@@ -74,6 +74,7 @@ def test_slots_do_not_change_the_result(cars, options):
     pd.testing.assert_frame_equal(one.surrogates_, three.surrogates_, check_exact=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["threads", "processes"])
 def test_each_backend_computes_the_same_fitness_and_leaves_no_worker(backend):
     cells = peak(100, 3, 0).values
@@ -82,7 +83,7 @@ def test_each_backend_computes_the_same_fitness_and_leaves_no_worker(backend):
     with SpreadFitness(fitness, 2, backend) as spread:
         assert spread.in_parallel(tables).tolist() == fitness(tables).tolist()
         workers = [
-            child for child in psutil.Process().children() if "spawn_main" in " ".join(child.cmdline())
+            child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())
         ]
     assert len(workers) == (backend == "processes")
     assert not any(worker.is_running() for worker in workers)
@@ -106,6 +107,7 @@ def test_work_moves_to_the_faster_slots_and_every_table_keeps_its_place(slots, s
     assert (own_sizes[9] > own_sizes[0]) != slow_is_main
 
 
+@pytest.mark.slow
 def test_processes_work_from_a_script_with_no_main_guard(tmp_path):
     script = tmp_path / "fit.py"
     script.write_text(

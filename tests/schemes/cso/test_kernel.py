@@ -75,6 +75,7 @@ def test_a_particle_that_has_flown_off_loses(cell):
     assert problem.fitness(slice(None))(np.full((1, 10, 3), cell)) == [np.inf]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names an x86 processor")
 def test_narrower_vectors_give_the_same_errors(tmp_path):
     """SSE2 has the four lanes of ARM's NEON, and no fused multiply-add."""

@@ -8,10 +8,9 @@ from scipy.special import log_softmax
 from tests.schemes.nbr import textbook
 from wekaplugin import DataWarning, NBRegressor
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.schemes.nbr import bandwidth
-from wekaplugin.schemes.nbr import model as nbr_model
-from wekaplugin.schemes.nbr.model import COARSE, FINE, KernelPosterior
-from wekaplugin.schemes.nbr.points import Points
+from wekaplugin.model.kernels import Pairs
+from wekaplugin.schemes.nbr import bandwidth, fitting
+from wekaplugin.schemes.nbr.fitting import COARSE, FINE, fit_nbr
 
 X = pd.DataFrame({"x": [1, 2, 4, 5, 7, 9], "label": list("aababb")})
 Y = [10, 14, 13, 20, 26, 30]
@@ -28,10 +27,10 @@ def test_check_values(prediction, expected):
 
 def test_chosen_bandwidths():
     model = NBRegressor().fit(X, Y).posterior_
-    numeric, nominal = model.terms.values()
-    assert np.sqrt(6) * np.array([model.prior.width, numeric.x_width, numeric.y_width]) == pytest.approx(
-        [0.8, 0.6, 0.6]
-    )
+    numeric, nominal = model.terms
+    assert np.sqrt(6) * np.array(
+        [model.prior.density.width, numeric.x_width, numeric.y_width]
+    ) == pytest.approx([0.8, 0.6, 0.6])
     assert [np.sqrt(3) * density.width for density in nominal.densities] == pytest.approx([0.5, 0.8])
 
 
@@ -43,30 +42,33 @@ def test_posterior_equals_the_textbook(seed, rows, is_nominal):
     cells, y = textbook.random_table(seed, rows + 5, is_nominal, missing=0.1)
     train, queries = slice(5, None), cells[:5]
     resolution = COARSE if rows <= 10 else FINE  # the floor must not touch the paper's ten rows
-    model = KernelPosterior.fit(cells[train], y[train], is_nominal, resolution)
+    model = fit_nbr(cells[train], y[train], is_nominal, resolution)
     expected = textbook.log_posterior(cells[train], y[train], is_nominal, queries, 32)
-    assert log_softmax(model.log_joint(queries, model.grid(32)), axis=1) == pytest.approx(expected, abs=1e-7)
+    assert log_softmax(model.log_joint(queries, model.prior.on_grid(32)), axis=1) == pytest.approx(
+        expected, abs=1e-7
+    )
 
 
 @given(st.integers(0, 999), st.sampled_from([1, 3]))
 def test_near_pairs_equal_all_pairs_even_for_outliers_and_duplicates(seed, decimals):
     cells = np.random.default_rng(seed).standard_cauchy((2, 150)).round(decimals)
-    points = Points.of(*((column - column.min()) / np.ptp(column) for column in cells))
+    points = Pairs.of(*((column - column.min()) / np.ptp(column) for column in cells))
     widths = bandwidth.candidate_widths(5000)
     near = bandwidth.leave_one_out(points, widths, widths, -np.inf)
-    assert near == pytest.approx(bandwidth.leave_one_out(points, widths, widths, -1e300), rel=1e-9)
+    assert near == pytest.approx(bandwidth.leave_one_out(points, widths, widths, -1e299), rel=1e-9)
 
 
+@pytest.mark.slow
 def test_snapping_a_large_table_keeps_the_error(monkeypatch):
     is_nominal = [False, False, True]
     cells, y = textbook.random_table(0, 3500, is_nominal, missing=0.05)
     cells[:2, 0] = cells[2, 0] + [-1000, 1000]  # beyond the lattice
 
     def predictions():
-        return KernelPosterior.fit(cells[300:], y[300:], is_nominal).mean(cells[:300])
+        return fit_nbr(cells[300:], y[300:], is_nominal).predict(cells[:300], "mean")
 
     snapped = predictions()
-    monkeypatch.setattr(nbr_model, "EXACT_ROWS", 10**9)
+    monkeypatch.setattr(fitting, "EXACT_ROWS", 10**9)
     assert 0 < np.std(snapped - predictions()) < 0.01 * np.std(snapped - y[:300])
 
 

@@ -5,12 +5,13 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import log_softmax, softmax
 
+from wekaplugin.model.outcomes import node_widths
+from wekaplugin.model.tables import Knots, Labels, Table
 from wekaplugin.schemes.pooled import additive, kernels
 from wekaplugin.schemes.pooled.axis import Axis
 from wekaplugin.schemes.pooled.design import Design
 from wekaplugin.schemes.pooled.knots import fenced
 from wekaplugin.schemes.pooled.member import split_at_random, split_in_order
-from wekaplugin.schemes.pooled.model import node_widths
 from wekaplugin.schemes.pooled.pooling import Weighing
 from wekaplugin.schemes.pooled.refinement import WAVES, Descent
 from wekaplugin.schemes.pooled.scoring import Scorer
@@ -32,7 +33,11 @@ def plain_loss(logits, targets, mix):
 
 def hats(design, X):
     """Each row's share of each knot, and a one."""
-    shares = [c.knots.interpolate(np.eye(len(c.knots)), X[:, c.attribute]) for c in design.columns]
+    axes = {
+        c.attribute: (Labels.apart if c.knots.is_nominal else Knots)(c.knots.values) for c in design.columns
+    }
+    sizes = (len(c.knots) for c in design.columns)
+    shares = [Table.of_known(j, axes[j], np.eye(n)).read(X[:, [j]]) for j, n in zip(axes, sizes, strict=True)]
     return np.column_stack([*shares, np.ones(len(X))])
 
 

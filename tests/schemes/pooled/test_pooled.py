@@ -44,8 +44,8 @@ def test_prior_and_terms_add_up_to_the_posterior_behind_every_prediction(model):
     X = clinic(20, 1)[0]
     X.loc[0, "dose"] = np.nan
     cells, posterior = X.assign(ward=X["ward"].cat.codes).to_numpy(float), model.posterior_
-    grid = posterior.grid()
-    total = posterior.log_prior(grid) + sum(posterior.log_term(j, cells[:, j], grid) for j in range(7))
+    prior, grid = posterior.prior, posterior.prior.outcomes.values
+    total = prior.logs + sum(term.read(cells[:, term.columns]) @ prior.curves for term in posterior.terms)
     density = np.exp(total - total.max(axis=1, keepdims=True))
     density /= trapezoid(density, grid)[:, None]
     np.testing.assert_allclose(model.predict(X), trapezoid(density * grid, grid))
@@ -257,6 +257,7 @@ def test_the_first_format_still_opens():
     assert load_model(SAMPLE).predict(rows) == pytest.approx([1.5721742, 11.0295565])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks(monkeypatch):
     monkeypatch.setattr(refinement, "MOST_STEPS", 20)  # its fifty fits test the interface, not the descent

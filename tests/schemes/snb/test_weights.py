@@ -10,10 +10,10 @@ from scipy import sparse
 from tests.schemes.snb import textbook
 from wekaplugin import SNBClassifier, read_dataset
 from wekaplugin.schemes.snb import sweep
+from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.columns import Columns
 from wekaplugin.schemes.snb.evidence import Evidence
 from wekaplugin.schemes.snb.fractional import RIDGE
-from wekaplugin.schemes.snb.model import WeightedBayes
 from wekaplugin.schemes.snb.partition import Intervals
 from wekaplugin.schemes.snb.preparation import prepare
 from wekaplugin.schemes.snb.subsets import SubsetCost, hedged_loss, most_probable
@@ -49,7 +49,7 @@ def test_check_values_on_iris():
     )
 
     model = WeightedBayes(sizes, partitions, khiops, 1 / 106, hedged=True)
-    probabilities = np.exp(model.log_probabilities(Columns(cells[[50], :4])))
+    probabilities = np.exp(model.model().log_probabilities(cells[[50], :4]))
     assert probabilities[0] == pytest.approx([0.001577, 0.957511, 0.040912], abs=2e-6)
 
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from wekaplugin.data.alignment import align
 from wekaplugin.evaluation import plots as result_plots
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.comparison import Evaluation
 from wekaplugin.evaluation.experiment.standings import MEASURES
 from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
-from wekaplugin.evaluation.recipes import EstimatorModel
+from wekaplugin.evaluation.recipes import FittedEstimator
+from wekaplugin.explain.sections import Context
+from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.report import style
-from wekaplugin.report.model import add_effects, add_search
+from wekaplugin.report.model import add_effects
 from wekaplugin.report.page import Page
 from wekaplugin.report.panel import THIRD, Panel
-from wekaplugin.schemes.cso.nearest import nearest_table
 from wekaplugin.text.tables import Table, counted
 
 
@@ -41,8 +41,8 @@ def evaluation_page(evaluation: Evaluation, tables: Sequence[Table], origin: str
         add_effects(page, evaluation.estimator)
     if is_tested:
         _add_predictions(page, evaluation)
-    if hasattr(evaluation.estimator, "history_"):
-        _add_search(page, evaluation)
+    if evaluation.estimator is not None:
+        evaluation.estimator._add_sections(page, _context(evaluation))
     if evaluation.model is not None:
         page.section("Model")
         page.folded(f"{featured} as text", evaluation.model.describe())
@@ -108,13 +108,9 @@ def _add_predictions(page: Page, evaluation: Evaluation) -> None:
         page.add(curves)
 
 
-def _add_search(page: Page, evaluation: Evaluation) -> None:
-    problem, model = evaluation.problem, evaluation.estimator
-    fold = problem.folds[0]
+def _context(evaluation: Evaluation) -> Context:
+    problem, fold = evaluation.problem, evaluation.problem.folds[0]
     rows = np.arange(len(problem.data)) if problem.refit or not len(fold.train) else fold.train
-    real = align(problem.data.take(rows), (*model.attributes_, model.target_))
     fitted = (trial.model for run in evaluation.results[evaluation.featured].trials for trial in run)
-    others = [
-        m.estimator.history_ for m in fitted if isinstance(m, EstimatorModel) and m.estimator is not model
-    ]
-    add_search(page, model, real, others, nearest_table(model, real, rows + 1))
+    others = [m.estimator for m in fitted if isinstance(m, FittedEstimator) and m is not evaluation.model]
+    return Context(ATTRIBUTES_SHOWN, problem.data.take(rows), rows + 1, others)

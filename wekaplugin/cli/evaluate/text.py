@@ -6,12 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from wekaplugin.cli.evaluate.weka_text import confusion_text, predictions_text, summary_text
-from wekaplugin.cli.shared.choices import dataset_name
+from wekaplugin.cli.shared.outputs import dataset_name
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.comparison import Evaluation
-from wekaplugin.evaluation.experiment.standings import Figure
 from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
+from wekaplugin.evaluation.paper.line import table2_line
 from wekaplugin.evaluation.recipes import COVERAGE
 from wekaplugin.text.tables import Table, counted, figure, number_format
 
@@ -42,7 +42,10 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
 def evaluation_tables(evaluation: Evaluation, *, paper: bool) -> list[Table]:
     tables = [_comparison(evaluation)]
     if paper and evaluation.problem.classes is None:
-        tables.append(_table2_line(evaluation))
+        data = evaluation.problem.data
+        tables.append(
+            table2_line(evaluation, dataset_name(data.source or data.relation), _error_format(evaluation))
+        )
     if any(len(result.runs) > 1 for result in evaluation.results.values()):
         tables.append(_runs(evaluation))
     return tables
@@ -91,7 +94,8 @@ def _comparison(evaluation: Evaluation) -> Table:
         }
         everything = len(evaluation.problem.data.attributes) - 1
         for name, row in scores.items():
-            row.setdefault("attributes_used", everything if name in ("WekaNB", "CSONBR") else math.nan)
+            uses_all = evaluation.results[name].scheme.entry.uses_every_attribute
+            row.setdefault("attributes_used", everything if uses_all else math.nan)
     columns["Seconds"] = ("seconds", _fixed(".1f"))
     header = ["Scheme", *columns]
     rows = [
@@ -130,32 +134,13 @@ def _notes(evaluation: Evaluation) -> list[str]:
             parts.append(
                 f"{COVERAGE:.0%} intervals cover {scores['coverage']:.1%} of test rows; mean width {width}"
             )
-        for part in filter(None, result.trials[0][0].note.split("; ")):
-            if len(evaluation.problem.folds) == 1 or not part.startswith("gamma"):  # each fold has its own
-                parts.append(part)
+        note = result.trials[0][0].note
+        parts += filter(
+            None, [note if len(evaluation.problem.folds) == 1 else result.scheme.common_note(note)]
+        )
         if parts:
             notes.append(f"{short_name(name)}: {'; '.join(parts)}.")
     return notes
-
-
-def _table2_line(evaluation: Evaluation) -> Table:
-    show = _error_format(evaluation)
-    source = evaluation.problem.data.source or evaluation.problem.data.relation
-    cells = {"Dataset": dataset_name(source)}
-    notes = []
-    for name, result in evaluation.results.items():
-        found = Figure.of(result.runs)
-        spread = f" ± {show(found.deviation)}" if found.deviation > 0 else ""
-        if name != "CSONBR":
-            cells[short_name(name)] = show(found.mean) + spread
-            continue
-        cells["CSO-NBR (mean)"] = show(found.mean) + spread
-        if not math.isnan(p_value := evaluation.p_value(name)):
-            cells["p value"] = figure(p_value, ".4f")
-            notes.append("The p value is from a one-sided t-test of CSO-NBR's runs against NBR.")
-        cells["CSO-NBR (best)"] = show(found.best)
-        notes.append("CSO-NBR (best) is chosen on the test rows, so it is optimistic.")
-    return Table("In the form of the paper's Table 2: test RMSE", list(cells), [list(cells.values())], notes)
 
 
 def _runs(evaluation: Evaluation) -> Table:

@@ -10,11 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from wekaplugin import progress
-from wekaplugin.cli.experiment.command import FOLDER, REPEATS, SCHEDULER, SEEDS
-from wekaplugin.cli.shared import choices, data_input
-from wekaplugin.cli.shared.data_options import CLASS, READING_OPTIONS
-from wekaplugin.cli.shared.options import ALL_SLOTS, JSON, PAPER, PROTOCOL_OPTIONS, REPORT, SCHEMES
-from wekaplugin.cli.shared.parser import Arguments
+from wekaplugin.cli.experiment.command import Request
+from wekaplugin.cli.shared import data_input, notices
+from wekaplugin.cli.shared.outputs import check_outputs, dataset_name
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.evaluation import catalogue
 from wekaplugin.evaluation.experiment import exports
@@ -30,11 +28,10 @@ from wekaplugin.evaluation.experiment.standings import standings, standings_tabl
 from wekaplugin.evaluation.experiment.store import RunStore, make_folder
 from wekaplugin.evaluation.paper.peak import PeakStudy, peak_study
 from wekaplugin.evaluation.paper.sets import PaperSets
-from wekaplugin.evaluation.paper.studies import PEAK, STUDIES, is_study_list, parse_studies
+from wekaplugin.evaluation.paper.studies import PEAK, STUDIES
 from wekaplugin.evaluation.protocols import PAPER_RUNS, Problem
-from wekaplugin.evaluation.recipes import Scheme
+from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.files import write_text
-from wekaplugin.options.common import BACKEND, BASE_LEARNER
 from wekaplugin.parallel import count_slots
 from wekaplugin.text.plain_json import json_text
 from wekaplugin.text.tables import Table, counted
@@ -53,25 +50,15 @@ class _Results:
     peak: PeakStudy | None = None
 
 
-def run_experiments(arguments: Arguments) -> int:
+def run(request: Request) -> int:
     """Returns the exit status: 2 if a data set or a run failed, once the rest has been done."""
-    if not arguments.files:
-        raise OptionError("name data files or a folder, as in: wekaplugin experiment auto93.arff cpu.arff")
-    if SCHEDULER in arguments:
-        choices.refuse(arguments, [ALL_SLOTS, BACKEND], "with -scheduler, the workers are the slots")
-    first = arguments.files[0]
-    if not arguments[PAPER] and is_study_list(first) and "table" in first and not Path(first).exists():
-        raise OptionError(f"there is no file {first}; for the paper's results, give -paper {first}")
-    if arguments[PAPER] and is_study_list(first) and not Path(first).is_file():
-        results = _paper_studies(arguments, parse_studies(first), arguments.files[1:])
-    else:
-        results = {"": _own_experiment(arguments)}
-    if JSON in arguments:
+    results = _paper_studies(request) if request.studies else {"": _own_experiment(request)}
+    if request.outputs.json is not None:
         documents = {name: result.document for name, result in results.items()}
         document = documents if len(documents) > 1 else next(iter(documents.values()))
-        write_text(arguments[JSON], json_text(document))
-    if REPORT in arguments:
-        _write_report(arguments, results)
+        write_text(request.outputs.json, json_text(document))
+    if request.outputs.report is not None:
+        _write_report(request, request.outputs.report, results)
     experiments = [result.experiment for result in results.values() if result.experiment]
     failures = dict.fromkeys(str(failure) for experiment in experiments for failure in experiment.failures)
     sys.stdout.flush()
@@ -80,63 +67,52 @@ def run_experiments(arguments: Arguments) -> int:
     return 2 if failures else 0
 
 
-def _own_experiment(arguments: Arguments) -> _Results:
-    protocol, seeds = choices.chosen_protocol(arguments), _seeds(arguments)
-    names = catalogue.parse_names(arguments[SCHEMES]) if SCHEMES in arguments else None
-    files = _data_files(arguments.files)
-    _prepare_outputs(arguments, list(files.values()), ["results"])
+def _own_experiment(request: Request) -> _Results:
+    protocol, files = request.protocol, _data_files(request.paths)
+    _prepare_outputs(request, list(files.values()), ["results"])
     plans, failures = [], []
     with progress.shown(), progress.task("Reading", len(files)) as advance:
         for name, path in files.items():
             try:
-                loaded = data_input.load(arguments, path)
+                loaded = data_input.load(request.reading, path)
                 problem = protocol.problem(loaded.train, loaded.targets[0])
             except (DataError, OSError) as error:
                 failures.append(Failure(name, None, str(error)))
             else:
-                choices.mention_two_valued_target(problem)
+                notices.mention_two_valued_target(problem)
                 schemes = _schemes(
-                    arguments, names or catalogue.default_names(problem), name, problem, failures
+                    request, request.schemes or catalogue.default_names(problem), name, problem, failures
                 )
-                plans += [Plan(name, problem, schemes, seeds)] if schemes else []
+                plans += [Plan(name, problem, schemes, request.seeds)] if schemes else []
             advance()
     if plans:
-        choices.mention_unused(_settings(arguments), (s for plan in plans for s in plan.schemes))
-    experiment = _run(arguments, plans, failures)
+        notices.mention_unused(request.settings, (s for plan in plans for s in plan.schemes))
+    experiment = _run(request, plans, failures)
     tables = [table for found in standings(experiment) for table in standings_tables(found)]
-    results = _written(arguments, "results", experiment, tables)
+    results = _written(request, "results", experiment, tables)
     _show(results, f"Test mode:  {protocol.description}")
     return results
 
 
 def _schemes(
-    arguments: Arguments, names: Sequence[str], dataset: str, problem: Problem, failures: list[Failure]
-) -> list[Scheme]:
+    request: Request, names: Sequence[str], dataset: str, problem: Problem, failures: list[Failure]
+) -> list[Recipe]:
     """Those that suit the data set. The others are added to `failures`."""
     schemes = []
     for name in names:
         try:
-            schemes += catalogue.scheme_grid(name, problem, _settings(arguments), paper=arguments[PAPER])
+            schemes += catalogue.scheme_grid(name, problem, request.settings, paper=request.paper)
         except DataError as error:
             failures.append(Failure(dataset, name, error.cause))
     return schemes
 
 
-def _paper_studies(arguments: Arguments, names: Sequence[str], paths: Sequence[str]) -> dict[str, _Results]:
-    fixed = [
-        SCHEMES,
-        CLASS,
-        *READING_OPTIONS,
-        *(option for option in PROTOCOL_OPTIONS if option is not PAPER),
-    ]
-    choices.refuse(
-        arguments, [*fixed, BASE_LEARNER], "the paper's tables have their own data, splits and schemes"
-    )
-    settings, seeds = _settings(arguments), _seeds(arguments)
+def _paper_studies(request: Request) -> dict[str, _Results]:
+    names, paths, settings, seeds = request.studies, request.paths, request.settings, request.seeds
     sets = PaperSets(paths)
     for name in names:
         _check_study(name, settings, sets, paths)
-    _prepare_outputs(arguments, paths, names)
+    _prepare_outputs(request, paths, names)
     changes = [f"{flag} {','.join(map(str, values))}" for flag, values in settings.items()]
     changes += [counted(len(seeds), "run")] if len(seeds) != PAPER_RUNS else []
     if changes:
@@ -144,10 +120,10 @@ def _paper_studies(arguments: Arguments, names: Sequence[str], paths: Sequence[s
     results = {}
     for name in names:
         if name == PEAK:
-            results[name] = _peak(arguments, {flag: values[0] for flag, values in settings.items()}, seeds)
+            results[name] = _peak(request, {flag: values[0] for flag, values in settings.items()}, seeds)
         else:
-            experiment = _run(arguments, *STUDIES[name].plans(sets, settings, seeds))
-            results[name] = _written(arguments, name, experiment, STUDIES[name].tables(experiment))
+            experiment = _run(request, *STUDIES[name].plans(sets, settings, seeds))
+            results[name] = _written(request, name, experiment, STUDIES[name].tables(experiment))
         _show(results[name])
         print(end="" if name == names[-1] else "\n", flush=True)
     return results
@@ -172,28 +148,15 @@ def _check_study(name: str, settings: dict[str, list[Any]], sets: PaperSets, pat
         )
 
 
-def _peak(arguments: Arguments, settings: dict[str, Any], seeds: Sequence[int]) -> _Results:
+def _peak(request: Request, settings: dict[str, Any], seeds: Sequence[int]) -> _Results:
     from wekaplugin.evaluation.paper.peak_figure import write_peak_figure
 
     with progress.shown():
-        study = peak_study(settings, seeds, count_slots(arguments[ALL_SLOTS]))
-    stem, tables = Path(arguments[FOLDER], PEAK), study.tables()
+        study = peak_study(settings, seeds, count_slots(request.slots))
+    stem, tables = Path(request.folder, PEAK), study.tables()
     files = [*exports.write_tables(tables, stem), stem.with_suffix(".png")]
     write_peak_figure(study, files[-1])
     return _Results(tables, study.to_json(), files, peak=study)
-
-
-def _settings(arguments: Arguments) -> dict[str, list[Any]]:
-    given = choices.scheme_settings(arguments)
-    return {flag: values if isinstance(values, list) else [values] for flag, values in given.items()}
-
-
-def _seeds(arguments: Arguments) -> list[int]:
-    given = list(dict.fromkeys(arguments.given.get(SEEDS.flag, [SEEDS.default])))
-    if len(given) > 1:
-        choices.refuse(arguments, [REPEATS], "-S lists the seed of each run")
-        return given
-    return choices.run_seeds(given[0], arguments[REPEATS] or (PAPER_RUNS if arguments[PAPER] else 1))
 
 
 def _data_files(words: Sequence[str]) -> dict[str, str]:
@@ -208,24 +171,24 @@ def _data_files(words: Sequence[str]) -> dict[str, str]:
                 raise DataError("this folder holds no ARFF or CSV file", word)
         for path in found:
             paths.setdefault(os.path.realpath(path), path)
-    uses = Counter(map(choices.dataset_name, paths.values()))
-    return {name if uses[name := choices.dataset_name(path)] == 1 else path: path for path in paths.values()}
+    uses = Counter(map(dataset_name, paths.values()))
+    return {name if uses[name := dataset_name(path)] == 1 else path: path for path in paths.values()}
 
 
-def _prepare_outputs(arguments: Arguments, inputs: Sequence[str], stems: Sequence[str]) -> None:
-    make_folder(arguments[FOLDER])
-    outputs = [str(Path(arguments[FOLDER], stem + ending)) for stem in stems for ending in exports.ENDINGS]
-    choices.check_outputs([*outputs, *(arguments[o] for o in (JSON, REPORT) if o in arguments)], inputs)
+def _prepare_outputs(request: Request, inputs: Sequence[str], stems: Sequence[str]) -> None:
+    make_folder(request.folder)
+    outputs = [str(Path(request.folder, stem + ending)) for stem in stems for ending in exports.ENDINGS]
+    check_outputs([*outputs, *request.outputs.paths], inputs)
 
 
-def _run(arguments: Arguments, plans: Sequence[Plan], failures: Sequence[Failure]) -> Experiment:
-    if SCHEDULER in arguments:
-        execute = on_cluster(arguments[SCHEDULER])
+def _run(request: Request, plans: Sequence[Plan], failures: Sequence[Failure]) -> Experiment:
+    if request.scheduler is not None:
+        execute = on_cluster(request.scheduler)
     else:
-        execute = on_this_machine(count_slots(arguments[ALL_SLOTS]), arguments[BACKEND])
+        execute = on_this_machine(count_slots(request.slots), request.backend)
     for failure in failures if plans else ():  # now, and not only after hours of work
         warnings.warn(f"skipped: {failure}", DataWarning, stacklevel=2)
-    folder = Path(arguments[FOLDER], "runs")
+    folder = Path(request.folder, "runs")
     try:
         with progress.shown():
             return run_experiment(plans, RunStore(folder), execute, failures)
@@ -235,13 +198,13 @@ def _run(arguments: Arguments, plans: Sequence[Plan], failures: Sequence[Failure
         raise
 
 
-def _written(arguments: Arguments, name: str, experiment: Experiment, tables: list[Table]) -> _Results:
-    stem = Path(arguments[FOLDER], name)
+def _written(request: Request, name: str, experiment: Experiment, tables: list[Table]) -> _Results:
+    stem = Path(request.folder, name)
     files = [*exports.write_tables(tables, stem), *exports.write_figures(experiment, stem)] if tables else []
     return _Results(tables, experiment.to_json(), files, experiment)
 
 
-def _write_report(arguments: Arguments, results: dict[str, _Results]) -> None:
+def _write_report(request: Request, path: str, results: dict[str, _Results]) -> None:
     from wekaplugin.cli.experiment.page import Study, experiment_page
     from wekaplugin.evaluation.paper.peak_figure import peak_figure
 
@@ -249,9 +212,9 @@ def _write_report(arguments: Arguments, results: dict[str, _Results]) -> None:
         Study(name, result.tables, result.experiment, [peak_figure(result.peak)] if result.peak else [])
         for name, result in results.items()
     ]
-    test_mode = choices.chosen_protocol(arguments).description if "" in results else ""
-    experiment_page(studies, test_mode).write(arguments[REPORT], arguments.command, arguments.words)
-    print(f"Saved the report to {arguments[REPORT]}.")
+    test_mode = request.protocol.description if "" in results else ""
+    experiment_page(studies, test_mode).write(path, request.outputs.command_line)
+    print(f"Saved the report to {path}.")
 
 
 def _show(results: _Results, *heading: str) -> None:

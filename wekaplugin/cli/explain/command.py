@@ -1,8 +1,14 @@
 """``wekaplugin explain``: what a saved model has learned, and why it predicts what it does."""
 
-from wekaplugin.cli.shared.data_options import READING_OPTIONS
+from dataclasses import dataclass
+
+from wekaplugin.cli.shared import choices
 from wekaplugin.cli.shared.options import JSON, REPORT
+from wekaplugin.cli.shared.outputs import Outputs
 from wekaplugin.cli.shared.parser import Arguments, Command
+from wekaplugin.cli.shared.reading import Reading
+from wekaplugin.errors import OptionError
+from wekaplugin.options.data import READING_OPTIONS
 from wekaplugin.options.option import Option
 
 ROWS = Option(
@@ -12,18 +18,35 @@ ROWS = Option(
 )  # fmt: skip
 SHOWN = Option("-N", "shown", int, 12, "Show this many of the strongest attributes. -json has all.", low=1)
 
-COMMAND = Command(
-    "explain",
-    "MODEL [FILE] [OPTIONS]",
-    "Show each attribute's importance and effect in a saved model. With FILE, also show each attribute's "
-    "evidence for the predictions of its rows, and the real rows nearest to CSO-NBR's artificial ones. "
-    "Columns are matched by name, and the target may be absent. The first other column names each row, "
-    "unless -ignore lists it.",
-    {"Output": (ROWS, SHOWN, JSON, REPORT), "Reading": READING_OPTIONS},
-)
+
+def command() -> Command:
+    return Command(
+        "explain",
+        "MODEL [FILE] [OPTIONS]",
+        "Show each attribute's importance and effect in a saved model. With FILE, also show each attribute's "
+        "evidence for the predictions of its rows, and the real rows nearest to CSO-NBR's artificial ones. "
+        "Columns are matched by name, and the target may be absent. The first other column names each row, "
+        "unless -ignore lists it.",
+        {"Output": (ROWS, SHOWN, JSON, REPORT), "Reading": READING_OPTIONS},
+    )
 
 
-def run(arguments: Arguments) -> None:
-    from wekaplugin.cli.explain.job import run_explanation
+@dataclass(frozen=True)
+class Request:
+    model_file: str
+    data_file: str | None
+    reading: Reading
+    rows: str | None
+    """As the user wrote them, such as "3,10-last"."""
+    attributes_shown: int
+    outputs: Outputs
 
-    run_explanation(arguments)
+
+def request(arguments: Arguments) -> Request:
+    if len(arguments.files) not in (1, 2):
+        raise OptionError("name a saved model, and a data file if you like: wekaplugin explain MODEL [FILE]")
+    data_file = arguments.files[1] if len(arguments.files) == 2 else None
+    if data_file is None:
+        arguments.refuse([ROWS, *READING_OPTIONS], "no data file is named")
+    reading, outputs = choices.chosen_reading(arguments), choices.chosen_outputs(arguments)
+    return Request(arguments.files[0], data_file, reading, arguments[ROWS], arguments[SHOWN], outputs)

@@ -1,20 +1,17 @@
 """What ``wekaplugin explain`` prints."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.estimator.explainable import Explainable
+from wekaplugin.explain.sections import Context
 from wekaplugin.explain.stories import RowStory
 from wekaplugin.explain.text import difference_format, shortened, signed
 from wekaplugin.text.tables import Table
 
 
-def explanation_text(model: Any, most: int, stories: Sequence[RowStory], nearest: Table | None) -> str:
-    blocks = [model._text(most) if isinstance(model, Explainable) else model.describe()]
-    if nearest is not None:
-        blocks.append(replace(nearest, title="The file's row nearest to each artificial row").text())
+def explanation_text(model: Any, stories: Sequence[RowStory], context: Context) -> str:
+    blocks = [model._text(context.most), *(table.text() for table in model._tables_about(context))]
     blocks += [_row_table(story, model.target_).text() for story in stories]
     if stories:
         moved = "probability" if model.target_.is_nominal else "prediction"

@@ -1,5 +1,7 @@
 """``wekaplugin package``: build, install, remove or check the WEKA package."""
 
+from dataclasses import dataclass
+
 from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.errors import OptionError
 from wekaplugin.options.option import Option
@@ -9,33 +11,30 @@ OUTPUT = Option("-o", "output", str, None, "Write the package's zip, without ins
 UNINSTALL = Option("-uninstall", "uninstall", bool, False, "Take the schemes out of WEKA.")
 CHECK = Option("-check", "check", bool, False, "Try the installed package, and say how to mend any fault.")
 
-COMMAND = Command(
-    "package",
-    "-install | -o FILE | -uninstall | -check",
-    "Manage the package that adds our schemes to your own WEKA 3.8 or 3.9. WEKA keeps its packages in the "
-    "folder that WEKA_HOME names, or else in wekafiles in your home folder.",
-    {"Actions": (INSTALL, OUTPUT, UNINSTALL, CHECK)},
-)
+
+def command() -> Command:
+    return Command(
+        "package",
+        "-install | -o FILE | -uninstall | -check",
+        "Manage the package that adds our schemes to your own WEKA 3.8 or 3.9. WEKA keeps its packages in "
+        "the folder that WEKA_HOME names, or else in wekafiles in your home folder.",
+        {"Actions": (INSTALL, OUTPUT, UNINSTALL, CHECK)},
+    )
 
 
-def run(arguments: Arguments) -> None:
+@dataclass(frozen=True)
+class Request:
+    zip_file: str | None
+    install: bool
+    uninstall: bool
+    check: bool
+
+
+def request(arguments: Arguments) -> Request:
     if arguments.files:
         raise OptionError(f"unexpected {arguments.files[0]!r}; the name of a zip follows -o")
     if not arguments.given:
         raise OptionError("give -install, -o FILE, -uninstall or -check")
     if UNINSTALL in arguments and len(arguments.given) > 1:
         raise OptionError("-uninstall goes with no other action")
-
-    from wekaplugin.bridge.packaging import package
-
-    if OUTPUT in arguments:
-        package.write_zip(arguments[OUTPUT])
-        print(f"Wrote {arguments[OUTPUT]}")
-    if INSTALL in arguments:
-        print(f"Installed in {package.install()}. Restart WEKA to see the schemes.")
-    if UNINSTALL in arguments:
-        removed = package.uninstall()
-        print(f"{'Removed' if removed else 'Nothing is installed in'} {package.installed_folder()}")
-    if CHECK in arguments:
-        for finding in package.check():
-            print(f"ok: {finding}", flush=True)
+    return Request(arguments[OUTPUT], arguments[INSTALL], arguments[UNINSTALL], arguments[CHECK])

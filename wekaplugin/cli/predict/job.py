@@ -1,89 +1,59 @@
-"""The rows that predict writes: the file's own columns, then the model's answers."""
+"""``predict`` writes the file's own columns, then the model's answers."""
 
-import warnings
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import io
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from wekaplugin import progress
-from wekaplugin.cli.shared.data_input import trained_plan
-from wekaplugin.cli.shared.data_options import IGNORE, NOMINAL
-from wekaplugin.cli.shared.parser import Arguments
-from wekaplugin.data.alignment import align
+from wekaplugin.cli.predict.command import Request
+from wekaplugin.cli.shared import data_input
+from wekaplugin.cli.shared.predictor import Predictor
+from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.data.columns import parse_columns
-from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
+from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.matching import respelled
+from wekaplugin.data.streams import arff_pieces, csv_pieces
 from wekaplugin.data.table import Chunk, Table
-from wekaplugin.errors import DataError, DataWarning
-from wekaplugin.schemes.saving import load_model
+from wekaplugin.data.writing import write_pieces
+from wekaplugin.errors import DataError, OptionError
+from wekaplugin.files import check_writable
 
 _DENSE_CELLS = 2_000_000
 
 
-class Predictor:
-    """A saved model's answers as columns, and a tally of the cells that it was not trained for."""
-
-    def __init__(self, path: str, coverage: float) -> None:
-        self.model = model = load_model(path)
-        if not hasattr(model, "predict"):
-            raise DataError(f"this {type(model).__name__} selects attributes, and predicts nothing", path)
-        self._coverage = coverage if hasattr(model, "posterior_") else 0
-        self.columns = [replace(model.target_, name="prediction")]
-        if model.target_.is_nominal:
-            self.columns += [Attribute(f"probability_{label}") for label in model.target_.labels]
-        elif self._coverage:
-            self.columns += [replace(model.target_, name=name) for name in ("lower", "upper")]
-        self._is_nominal = np.array([attribute.is_nominal for attribute in model.attributes_], dtype=bool)
-        low, high = model.ranges_.T
-        margin = np.where(~self._is_nominal & (high > low), high - low, np.inf)
-        self._low, self._high = low - margin, high + margin
-        self._unseen: Counter[int] = Counter()
-        self._far: Counter[int] = Counter()
-
-    def answers(self, data: Dataset) -> np.ndarray:
-        """The cells of `columns`, for each row."""
-        inputs = align(data, self.model.attributes_)
-        self._tally(inputs)
-        if self.model.target_.is_nominal:
-            probabilities = self.model.predict_proba(inputs)
-            return np.column_stack([probabilities.argmax(axis=1), probabilities])
-        interval = [self.model.predict_interval(inputs, self._coverage)] if self._coverage else []
-        return np.column_stack([self.model.predict(inputs), *interval])
-
-    def warn(self, source: str) -> None:
-        causes = {
-            "labels that training never saw": self._unseen,
-            "values far outside the training range": self._far,
-        }
-        for cause, counts in causes.items():
-            if counts:
-                listed = ", ".join(
-                    f"{n:,} in {self.model.attributes_[j].name!r}" for j, n in counts.most_common(5)
-                )
-                more = f", and others in {len(counts) - 5:,} more attributes" if len(counts) > 5 else ""
-                warnings.warn(
-                    f"{source}: {cause}: {counts.total():,} ({listed}{more})", DataWarning, stacklevel=2
-                )
-
-    def _tally(self, inputs: Dataset) -> None:
-        if inputs.is_sparse:
-            cells, columns = inputs.values.data, inputs.values.indices
+def run(request: Request) -> None:
+    if (output := request.output) is not None:
+        check_writable(output)
+        inputs = map(Path, (request.model_file, request.data_file))
+        if Path(output).is_file() and any(path.exists() and path.samefile(output) for path in inputs):
+            raise OptionError(f"-o {output} would overwrite an input file")
+    predictor = Predictor(request.model_file, request.coverage)
+    as_text = arff_pieces if request.output_format == "arff" else csv_pieces
+    with data_input.opened(request.reading, request.data_file) as table:
+        pieces = as_text(predicted_chunks(predictor, table, request.reading))
+        if output is None:
+            _print(pieces)
         else:
-            cells, columns = inputs.values.ravel(), np.tile(np.arange(len(self._low)), len(inputs))
-        self._unseen.update(columns[self._is_nominal[columns] & (cells == UNSEEN)].tolist())
-        self._far.update(columns[(cells < self._low[columns]) | (cells > self._high[columns])].tolist())
+            with progress.shown():
+                write_pieces(pieces, output)
 
 
-def predicted_chunks(predictor: Predictor, table: Table, arguments: Arguments) -> Iterator[Chunk]:
+def _print(pieces: Iterable[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # a redirected output is a file like any other
+    sys.stdout.writelines(pieces)
+
+
+def predicted_chunks(predictor: Predictor, table: Table, reading: Reading) -> Iterator[Chunk]:
     """Every column is carried through, but of a sparse file only those that are not the model's inputs."""
     model = predictor.model
-    plan = trained_plan(arguments, table, model.attributes_, [model.target_])
-    nominal = plan.unused.intersection(
-        parse_columns(arguments[NOMINAL], table.names, NOMINAL.flag, table.source)
-    )
-    ignored = set(parse_columns(arguments[IGNORE], table.names, IGNORE.flag, table.source))
+    plan = data_input.trained_plan(reading, table, model.attributes_, [model.target_])
+    nominal = plan.unused.intersection(parse_columns(reading.nominal, table.names, "-nominal", table.source))
+    ignored = set(parse_columns(reading.ignore, table.names, "-ignore", table.source))
     carried = None
     done = 0.0
     with progress.task("Predicting", 1) as advance:

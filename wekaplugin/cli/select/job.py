@@ -1,77 +1,53 @@
-"""One run of ``select``: check the options, read, select, print and write."""
+"""One run of ``select``: read, select, print and write."""
 
 import os
 import re
 from pathlib import Path
 
 from wekaplugin import progress
-from wekaplugin.cli.select.command import REDUCED_DATA
+from wekaplugin.cli.select.command import Request
 from wekaplugin.cli.select.text import selection_text
 from wekaplugin.cli.shared import data_input
-from wekaplugin.cli.shared.choices import check_outputs, chosen_protocol, dataset_name, refuse
-from wekaplugin.cli.shared.data_options import TEST
-from wekaplugin.cli.shared.options import (
-    ALL_SLOTS,
-    JSON,
-    PRESERVE_ORDER,
-    REPORT,
-    SPLIT_PERCENTAGE,
-    SPLIT_SEED,
-)
-from wekaplugin.cli.shared.parser import Arguments
+from wekaplugin.cli.shared.outputs import check_outputs, dataset_name
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.folds import percentage_split
 from wekaplugin.data.writing import write_arff
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.evaluation.experiment.store import make_folder
 from wekaplugin.files import write_text
-from wekaplugin.options.common import MAX_FEATURES
-from wekaplugin.schemes.snb.options import FILL, FREE_SIZE, PENALTY_SCALE, SELECTOR_OPTIONS
 from wekaplugin.schemes.snb.selection import Selection, select_attributes
 from wekaplugin.schemes.snb.selector import SNBSelector
 from wekaplugin.text.plain_json import json_text
 
 
-def run_selection(arguments: Arguments) -> None:
-    _check_options(arguments)
-    selector = SNBSelector(**arguments.keywords(SELECTOR_OPTIONS) | {ALL_SLOTS.name: arguments[ALL_SLOTS]})
+def run(request: Request) -> None:
+    selector = SNBSelector(**request.selector)
     with progress.shown():
-        train, test, targets = _read(arguments)
-        reduced_paths = _reduced_paths(arguments[REDUCED_DATA], train, targets, with_test=test is not None)
+        train, test, targets = _read(request)
+        reduced_paths = _reduced_paths(request.reduced_data, train, targets, with_test=test is not None)
         reduced = [path for paths in reduced_paths.values() for path in paths]
         sources = [data.source for data in (train, test) if data is not None and data.source]
-        results = [arguments[option] for option in (JSON, REPORT) if option in arguments]
-        check_outputs([*reduced, *results], sources)
+        check_outputs([*reduced, *request.outputs.paths], sources)
         try:
             selection = select_attributes(selector, train, test, targets)
         except DataError as error:
             raise DataError(error.cause, error.path or train.source, error.line) from None
     # Files come first, so that a reader who closes the pipe early loses nothing.
-    if JSON in arguments:
-        write_text(arguments[JSON], json_text(selection.tables))
+    if request.outputs.json is not None:
+        write_text(request.outputs.json, json_text(selection.tables))
     _write_reduced(selection, train, test, reduced_paths)
-    if REPORT in arguments:
+    if request.outputs.report is not None:
         from wekaplugin.schemes.snb.report import selection_page
 
         page = selection_page(selector, selection.tables, train.source)
-        page.write(arguments[REPORT], arguments.command, arguments.words)
+        page.write(request.outputs.report, request.outputs.command_line)
     print(selection_text(selection))
     if reduced:
         print("", *(f"Wrote {path}" for path in reduced), sep="\n")
 
 
-def _check_options(arguments: Arguments) -> None:
-    if MAX_FEATURES in arguments:
-        refuse(arguments, [FREE_SIZE, PENALTY_SCALE], "-N sets the size")
-    elif arguments[FILL]:
-        raise OptionError("-fill needs -N, the size to fill up to")
-    if SPLIT_PERCENTAGE not in arguments:
-        refuse(arguments, [PRESERVE_ORDER, SPLIT_SEED], "there is no -split-percentage")
-    chosen_protocol(arguments)  # it rejects a split that is empty, or given beside -T
-
-
-def _read(arguments: Arguments) -> tuple[Dataset, Dataset | None, list[int]]:
-    loaded = data_input.load(arguments, several_targets=True)
+def _read(request: Request) -> tuple[Dataset, Dataset | None, list[int]]:
+    loaded = data_input.load(request.reading, request.training_file, request.test_file, several_targets=True)
     data = loaded.train
     for target in (data.attributes[column] for column in loaded.targets):
         if not target.is_nominal:
@@ -83,11 +59,9 @@ def _read(arguments: Arguments) -> tuple[Dataset, Dataset | None, list[int]]:
             )
     if len(loaded.targets) == len(data.attributes):
         raise DataError("there is no attribute besides the target", data.source)
-    if TEST in arguments or SPLIT_PERCENTAGE not in arguments:
+    if (split := request.split) is None:
         return data, loaded.test, loaded.targets
-    train_rows, test_rows = percentage_split(
-        len(data), arguments[SPLIT_PERCENTAGE], arguments[SPLIT_SEED], arguments[PRESERVE_ORDER]
-    )
+    train_rows, test_rows = percentage_split(len(data), split.percent, split.seed, split.preserve_order)
     return data.take(train_rows), data.take(test_rows), loaded.targets
 
 

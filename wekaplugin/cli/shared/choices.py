@@ -1,53 +1,90 @@
-"""What ``evaluate`` and ``experiment`` both read from a command line: protocol, schemes and outputs."""
+"""The parts of a request that several commands share, from their flags."""
 
-import math
-import os
-import re
-import warnings
-from collections.abc import Iterable, Sequence
+import shlex
+from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wekaplugin.cli.shared.data_options import TEST
-from wekaplugin.cli.shared.options import FOLDS, PAPER, PRESERVE_ORDER, SPLIT_PERCENTAGE, SPLIT_SEED
+from wekaplugin.cli.shared.options import (
+    FOLDS,
+    JSON,
+    PAPER,
+    PRESERVE_ORDER,
+    REPORT,
+    SCHEMES,
+    SPLIT_PERCENTAGE,
+    SPLIT_SEED,
+)
+from wekaplugin.cli.shared.outputs import Outputs
 from wekaplugin.cli.shared.parser import Arguments
-from wekaplugin.errors import DataWarning, OptionError
-from wekaplugin.files import check_writable
-from wekaplugin.options.common import BACKEND, BASE_LEARNER, ORDERED, RUNS, SEED, SLOTS, TIME_LIMIT
+from wekaplugin.cli.shared.reading import Reading
+from wekaplugin.errors import OptionError
+from wekaplugin.options.common import BACKEND, BASE_LEARNER, ORDERED, RUNS, SEED, SLOTS
+from wekaplugin.options.data import CLASS, FORMAT_OPTIONS, IGNORE, NOMINAL, NUMERIC, TEST, TRAIN
 from wekaplugin.options.option import Option
-from wekaplugin.schemes.cso.options import CSO_OPTIONS
-from wekaplugin.schemes.nbr.options import PREDICTION
-from wekaplugin.schemes.pooled.options import POOLED_OPTIONS
-from wekaplugin.schemes.snb.options import PRIOR, SNB_OPTIONS
+from wekaplugin.schemes import registry
 
 if TYPE_CHECKING:
-    from wekaplugin.evaluation.protocols import Problem, Protocol
-    from wekaplugin.evaluation.recipes import Scheme
+    from wekaplugin.evaluation.protocols import Protocol
 
 
-def _scheme_sections(sections: dict[str, Sequence[Option]]) -> dict[str, list[Option]]:
-    """Each flag under the first title that has it. The commands declare seeds, runs and slots themselves."""
-    seen = {option.flag for option in (SEED, RUNS, SLOTS, BACKEND)}
-    result = {}
-    for title, options in sections.items():
-        result[title] = [option for option in options if option.flag not in seen]
-        seen.update(option.flag for option in options)
-    return {title: options for title, options in result.items() if options}
+def schemes_option() -> Option:
+    """-schemes, with the registry's names in its help."""
+    lists = []
+    for target in registry.TARGETS:
+        usual = registry.names_for(target, by_default=True)
+        others = ",".join(name for name in registry.names_for(target) if name not in usual)
+        lists.append(
+            f"{target.capitalize()} target: {','.join(usual)}{others and f', and on request {others}'}."
+        )
+    return replace(SCHEMES, help=SCHEMES.help.format(" ".join(lists)))
 
 
-SCHEME_SECTIONS = _scheme_sections(
-    {
-        "CSONBR and PooledNBR": (TIME_LIMIT,),
-        "NBR and CSONBR": (PREDICTION,),
-        "CSONBR": (*CSO_OPTIONS, BASE_LEARNER),
-        "PooledNBR": (ORDERED,),
-        "PooledNBR, 1NB, NB, MNB and SNB": POOLED_OPTIONS,
-        "1NB, NB, MNB and SNB": (PRIOR,),
-        "SNB": SNB_OPTIONS,
-    }
-)
-SCHEME_OPTIONS = [option for options in SCHEME_SECTIONS.values() for option in options]
+def scheme_sections() -> dict[str, list[Option]]:
+    """The options, under the names of the schemes that take each. Commands declare seeds and slots."""
+    takers: dict[Option, list[str]] = {}
+    for scheme in registry.SCHEMES:
+        for option in (*scheme.options, *[BASE_LEARNER] * bool(scheme.options_around_weka)):
+            if option not in (SEED, RUNS, SLOTS, BACKEND) and option.name not in scheme.fixed:
+                takers.setdefault(option, []).append(scheme.name)
+    sections: dict[str, list[Option]] = {}
+    for option, (*others, last) in takers.items():
+        sections.setdefault(f"{', '.join(others)} and {last}" if others else last, []).append(option)
+    return sections
+
+
+def scheme_options() -> list[Option]:
+    return [option for options in scheme_sections().values() for option in options]
+
+
+def chosen_schemes(arguments: Arguments) -> list[str] | None:
+    from wekaplugin.evaluation.catalogue import parse_names
+
+    return parse_names(arguments[SCHEMES]) if SCHEMES in arguments else None
+
+
+def chosen_reading(arguments: Arguments) -> Reading:
+    columns = arguments.keywords([CLASS, IGNORE, NOMINAL, NUMERIC])
+    return Reading(**columns, file_format=arguments.keywords(FORMAT_OPTIONS))
+
+
+def chosen_outputs(arguments: Arguments) -> Outputs:
+    command_line = shlex.join(["wekaplugin", arguments.command, *arguments.words])
+    return Outputs(arguments[JSON], arguments[REPORT], command_line)
+
+
+def named_files(arguments: Arguments) -> list[str]:
+    """Those given bare, or after -t."""
+    return [*arguments.files, *([arguments[TRAIN]] if TRAIN in arguments else [])]
+
+
+def training_file(arguments: Arguments) -> str:
+    files = named_files(arguments)
+    if not files:
+        raise OptionError(f"name a data file, as in: wekaplugin {arguments.command} iris.arff")
+    if len(files) > 1:
+        raise OptionError(f"one data file is expected, not {', '.join(files)}; a test file follows -T")
+    return files[0]
 
 
 def chosen_protocol(arguments: Arguments) -> "Protocol":
@@ -79,48 +116,5 @@ def chosen_protocol(arguments: Arguments) -> "Protocol":
 
 def scheme_settings(arguments: Arguments) -> dict[str, Any]:
     """The values given for the schemes' options, by flag, in the command line's order."""
-    flags = {option.flag for option in SCHEME_OPTIONS}
+    flags = {option.flag for option in scheme_options()}
     return {flag: value for flag, value in arguments.given.items() if flag in flags}
-
-
-def run_seeds(first: int, runs: int) -> list[int]:
-    return [first + run for run in range(runs)]
-
-
-def mention_unused(flags: Iterable[str], schemes: Iterable["Scheme"]) -> None:
-    taken = {flag for scheme in schemes for flag in scheme.flags}
-    if unused := [flag for flag in flags if flag not in taken]:
-        warnings.warn(f"none of these schemes uses {', '.join(unused)}", DataWarning, stacklevel=2)
-
-
-def mention_two_valued_target(problem: "Problem") -> None:
-    """A CSV file's 0/1 column is read as numbers, though it is mostly meant as a class."""
-    target = problem.data.attributes[problem.target]
-    values = sorted({value for value in problem.targets.tolist() if not math.isnan(value)})
-    if target.kind == "numeric" and len(values) == 2:
-        notice = f"the target {target.name!r} holds only {values[0]:g} and {values[1]:g}"
-        warnings.warn(
-            f"{problem.data.source}: {notice}; -nominal makes it a class", DataWarning, stacklevel=2
-        )
-
-
-def refuse(arguments: Arguments, options: Iterable[Option], reason: str) -> None:
-    for option in options:
-        if option in arguments:
-            raise OptionError(f"{option.flag} does not apply: {reason}")
-
-
-def check_outputs(outputs: Sequence[str], inputs: Sequence[str]) -> None:
-    """Raise unless each output can be written, and would replace neither an input nor another output."""
-    taken = {os.path.realpath(path) for path in inputs}
-    for path in outputs:
-        check_writable(path)
-        is_stream = Path(path).exists() and not Path(path).is_file()
-        if os.path.realpath(path) in taken and not is_stream:
-            raise OptionError(f"cannot write {path}: this command also reads or writes that file")
-        taken.add(os.path.realpath(path))
-
-
-def dataset_name(path: str) -> str:
-    """What tables call a data file."""
-    return re.sub(r"(?<=.)(\.(arff|csv|tsv|txt))?(\.gz)?$", "", Path(path).name, flags=re.IGNORECASE)

@@ -1,12 +1,12 @@
-"""From a command line's files and column options to datasets, with the notices that a user needs."""
+"""From a request's files and columns to datasets, with the notices that a user needs."""
 
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
-from wekaplugin.cli.shared.data_options import CLASS, FORMAT_OPTIONS, IGNORE, NOMINAL, NUMERIC, TEST, TRAIN
-from wekaplugin.cli.shared.parser import Arguments
+from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.data.alignment import merge_labels, positions
 from wekaplugin.data.columns import parse_columns
 from wekaplugin.data.csv.footer import AVERAGE_LABEL
@@ -17,6 +17,7 @@ from wekaplugin.data.spellings import is_value
 from wekaplugin.data.suspects import ends_in_totals, suspect_columns
 from wekaplugin.data.table import Format, Plan, Table
 from wekaplugin.errors import DataError, DataWarning, OptionError
+from wekaplugin.options.data import CLASS, IGNORE, NOMINAL, NUMERIC
 from wekaplugin.options.option import Option
 
 _NAMES_SHOWN = 12
@@ -33,11 +34,12 @@ class Input:
     targets: list[int]
 
 
-def load(arguments: Arguments, path: str | None = None, *, several_targets: bool = False) -> Input:
-    """Read `path`, or else the command's one file, and the file of -T."""
-    with open_table(_training_file(arguments) if path is None else path, file_format(arguments)) as table:
-        targets, ignored = _targets_and_ignored(arguments, table, several_targets)
-        data = read_table(table, replace(column_plan(arguments, table), unused=frozenset(ignored)))
+def load(
+    reading: Reading, path: str, test_path: str | None = None, *, several_targets: bool = False
+) -> Input:
+    with opened(reading, path) as table:
+        targets, ignored = _targets_and_ignored(reading, table, several_targets)
+        data = read_table(table, replace(column_plan(reading, table), unused=frozenset(ignored)))
     _check_rows(data)
     for target in targets:
         if data.attributes[target].kind == "string":
@@ -56,15 +58,15 @@ def load(arguments: Arguments, path: str | None = None, *, several_targets: bool
         _warn_of_labels(train)
         _warn_of_summaries(train)
     _warn_of_suspects(train, targets)
-    if arguments[TEST] is None:
+    if test_path is None:
         return Input(train, None, targets)
-    forced = [table.names[j] for j in _columns(arguments, NUMERIC, table)]
-    test = load_like(arguments, arguments[TEST], train.attributes, numeric=forced)
+    forced = [table.names[j] for j in _columns(reading, NUMERIC, table)]
+    test = load_like(reading, test_path, train.attributes, numeric=forced)
     return Input(*merge_labels(train, test), targets)
 
 
 def load_like(
-    arguments: Arguments,
+    reading: Reading,
     path: str,
     header: Sequence[Attribute],
     optional: Sequence[Attribute] = (),
@@ -74,24 +76,22 @@ def load_like(
 
     The file may lack the `optional` attributes. Other columns are text in a CSV file.
     """
-    with open_table(path, file_format(arguments)) as table:
-        data = read_table(table, trained_plan(arguments, table, header, optional, numeric))
+    with opened(reading, path) as table:
+        data = read_table(table, trained_plan(reading, table, header, optional, numeric))
     _check_rows(data)
     return respelled(data, [*header, *optional])
 
 
-def file_format(arguments: Arguments) -> Format:
-    return Format(**arguments.keywords(FORMAT_OPTIONS))
+def opened(reading: Reading, path: str) -> AbstractContextManager[Table]:
+    return open_table(path, Format(**reading.file_format))
 
 
-def column_plan(arguments: Arguments, table: Table) -> Plan:
-    return Plan(
-        frozenset(_columns(arguments, NOMINAL, table)), frozenset(_columns(arguments, NUMERIC, table))
-    )
+def column_plan(reading: Reading, table: Table) -> Plan:
+    return Plan(frozenset(_columns(reading, NOMINAL, table)), frozenset(_columns(reading, NUMERIC, table)))
 
 
 def trained_plan(
-    arguments: Arguments,
+    reading: Reading,
     table: Table,
     header: Sequence[Attribute],
     optional: Sequence[Attribute] = (),
@@ -103,35 +103,26 @@ def trained_plan(
     unused = frozenset(range(len(table.names))).difference(trained)
     trained |= {names.index(extra.name): extra for extra in optional if extra.name in names}
     if numeric is None:
-        forced = frozenset(_columns(arguments, NUMERIC, table))
+        forced = frozenset(_columns(reading, NUMERIC, table))
     else:
         forced = frozenset(j for j, name in enumerate(names) if name in numeric)
     return Plan(numeric=forced.intersection(trained), unused=unused, trained=trained)
 
 
-def _training_file(arguments: Arguments) -> str:
-    files = [*arguments.files, *([arguments[TRAIN]] if TRAIN in arguments else [])]
-    if not files:
-        raise OptionError(f"name a data file, as in: wekaplugin {arguments.command} iris.arff")
-    if len(files) > 1:
-        raise OptionError(f"one data file is expected, not {', '.join(files)}; a test file follows -T")
-    return files[0]
+def _columns(reading: Reading, option: Option, table: Table) -> list[int]:
+    return parse_columns(getattr(reading, option.name), table.names, option.flag, table.source)
 
 
-def _columns(arguments: Arguments, option: Option, table: Table) -> list[int]:
-    return parse_columns(arguments[option], table.names, option.flag, table.source)
-
-
-def _targets_and_ignored(arguments: Arguments, table: Table, several: bool) -> tuple[list[int], set[int]]:
-    ignored = set(_columns(arguments, IGNORE, table))
-    if CLASS not in arguments:
+def _targets_and_ignored(reading: Reading, table: Table, several: bool) -> tuple[list[int], set[int]]:
+    ignored = set(_columns(reading, IGNORE, table))
+    if reading.target is None:
         remaining = set(range(len(table.names))) - ignored
         if not remaining:
             raise DataError("-ignore leaves no column", table.source)
         return [max(remaining)], ignored
-    targets = _columns(arguments, CLASS, table)
+    targets = _columns(reading, CLASS, table)
     if len(targets) > 1 and not several:
-        raise OptionError(f"-c names {len(targets)} columns, but {arguments.command} takes one target")
+        raise OptionError(f"-c names {len(targets)} columns, but this command takes one target")
     return targets, ignored.difference(targets)  # so that a range can leave out all the other labels
 
 

@@ -21,8 +21,7 @@ PAPER = Option(
 
 SCHEMES = Option(
     "-schemes", "schemes", str, None,
-    "What to compare. Numeric target: GPR,LR,NBR,CSONBR,PooledNBR. Nominal: WekaNB,1NB,NB,MNB,SNB, and on "
-    'request CSONBR. Also any WEKA class with its options, such as "LR,lazy.IBk -K 3".',
+    'What to compare. {} Also any WEKA class with its options, such as "LR,lazy.IBk -K 3".',
     metavar="A,B",
 )  # fmt: skip
 ALL_SLOTS = replace(SLOTS, default=0)

@@ -27,6 +27,11 @@ class Arguments:
     def __contains__(self, option: Option) -> bool:
         return option.flag in self.given
 
+    def refuse(self, options: Iterable[Option], reason: str) -> None:
+        for option in options:
+            if option in self:
+                raise OptionError(f"{option.flag} does not apply: {reason}")
+
     def keywords(self, options: Iterable[Option]) -> dict[str, Any]:
         """Those of `options` that were given, as Python arguments."""
         return {option.name: self[option] for option in options if option in self}

@@ -10,7 +10,7 @@ from wekaplugin import __version__, progress
 from wekaplugin.errors import DataError, UserError
 from wekaplugin.evaluation.experiment.store import RunStore, fingerprint, identity
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.recipes import Scheme
+from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.evaluation.trials import Run, mean_scores, run_trial, score_run
 from wekaplugin.evaluation.workers import Meter, metered, run_jobs
 
@@ -23,7 +23,7 @@ class Plan:
 
     name: str
     problem: Problem
-    schemes: Sequence[Scheme]
+    schemes: Sequence[Recipe]
     seeds: Sequence[int]
 
 
@@ -32,7 +32,7 @@ class Job:
     """One run: all the folds of one data set, scheme and seed."""
 
     dataset: str
-    scheme: Scheme
+    scheme: Recipe
     seed: int | None
 
 
@@ -53,7 +53,7 @@ class Experiment:
     """`runs[data set][scheme]` lists the runs in the order of the seeds. A scheme that failed is absent."""
 
     problems: Mapping[str, Problem]
-    schemes: Mapping[str, Mapping[str, Scheme]]
+    schemes: Mapping[str, Mapping[str, Recipe]]
     runs: Mapping[str, Mapping[str, list[Run]]]
     failures: Sequence[Failure]
     reused: int

@@ -11,10 +11,10 @@ from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.experiment.running import Experiment
 from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
 from wekaplugin.evaluation.trials import Run, compare
+from wekaplugin.schemes.registry import references
 from wekaplugin.text.tables import NO_FIGURE, Table, counted, figure, number_format
 
 MEASURES = {"rmse": "RMSE", "accuracy": "Accuracy", "auc": "AUC", "log_loss": "Log loss"}
-_BASELINES = ("NBR", "WekaNB", "NB")
 _MOST_COLUMNS = 6
 
 
@@ -81,7 +81,7 @@ def geometric_mean(ratios: Sequence[float] | np.ndarray) -> float:
 
 def _standings(experiment: Experiment, datasets: Sequence[str], measure: str) -> Standings:
     schemes = list(dict.fromkeys(scheme for name in datasets for scheme in experiment.runs[name]))
-    baseline = next((s for wanted in _BASELINES for s in schemes if s.split()[0] == wanted), schemes[0])
+    baseline = next((s for wanted in references() for s in schemes if s.split()[0] == wanted), schemes[0])
     figures: dict[str, dict[str, Figure]] = {}
     for name in datasets:
         runs, share = experiment.runs[name], experiment.problems[name].test_to_train

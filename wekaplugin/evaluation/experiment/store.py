@@ -14,7 +14,7 @@ from wekaplugin import __version__
 from wekaplugin.errors import DataWarning, OptionError
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.recipes import Scheme
+from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.evaluation.trials import Run
 from wekaplugin.files import StrPath, check_writable, write_text
 from wekaplugin.text.plain_json import json_text
@@ -34,7 +34,7 @@ def fingerprint(problem: Problem) -> str:
     return digest.hexdigest()
 
 
-def identity(problem_hash: str, scheme: Scheme, seed: int | None) -> dict[str, Any]:
+def identity(problem_hash: str, scheme: Recipe, seed: int | None) -> dict[str, Any]:
     return {
         "version": __version__,
         "data": problem_hash,

@@ -14,7 +14,7 @@ from wekaplugin.evaluation import metrics
 from wekaplugin.evaluation.catalogue import build_scheme
 from wekaplugin.evaluation.paper.comparisons import OPTIMISTIC
 from wekaplugin.evaluation.protocols import Problem, first_rows_train
-from wekaplugin.evaluation.recipes import EstimatorModel, Model, Scheme
+from wekaplugin.evaluation.recipes import Fitted, FittedEstimator, Recipe
 from wekaplugin.evaluation.trials import run_trial
 from wekaplugin.text.tables import Table, counted, figure
 
@@ -111,7 +111,7 @@ class PeakStudy:
 def peak_study(given: Mapping[str, Any], seeds: Sequence[int], slots: int) -> PeakStudy:
     """The fits are timed, so they run one after another, each with all slots, and are never saved."""
     fits: dict[int, dict[str, list[Fit]]] = {}
-    models: dict[str, Model] = {}
+    models: dict[str, Fitted] = {}
     problems = {d: first_rows_train(peak(2 * ROWS, d, DATA_SEED), d, ROWS) for d in _PUBLISHED_SECONDS}
     with progress.task("Peak", len(seeds) * sum(problems)) as advance:
         for dimensions, problem in problems.items():
@@ -129,7 +129,7 @@ def peak_study(given: Mapping[str, Any], seeds: Sequence[int], slots: int) -> Pe
                     models[name] = min(runs, key=lambda run: run[0].training_rmse)[1]
 
     data, best = problems[2].data, models["CSONBR"]
-    assert isinstance(best, EstimatorModel)
+    assert isinstance(best, FittedEstimator)
     x, y = np.meshgrid(AXIS, AXIS)
     truth = 25 * np.exp(-(x**2 + y**2) / 2)
     grid = Dataset(data.attributes, np.column_stack([x.ravel(), y.ravel(), truth.ravel()]), np.ones(x.size))
@@ -140,7 +140,7 @@ def peak_study(given: Mapping[str, Any], seeds: Sequence[int], slots: int) -> Pe
     return PeakStudy(fits, slots, data.values[:ROWS], best.estimator.surrogates_.to_numpy(float), surfaces)
 
 
-def _fit(problem: Problem, scheme: Scheme, seed: int, slots: int) -> tuple[Fit, Model]:
+def _fit(problem: Problem, scheme: Recipe, seed: int, slots: int) -> tuple[Fit, Fitted]:
     (fold,) = problem.folds
     trial = run_trial(problem, scheme, seed, fold, slots=slots, keep_model=True)
     assert trial.model is not None

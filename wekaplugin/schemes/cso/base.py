@@ -2,22 +2,29 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import OptionError
-from wekaplugin.estimator.base import resolve_seed, with_nulls
+from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.estimator.explainable import Explainable
+from wekaplugin.explain.sections import Context
+from wekaplugin.model.model import Model
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.cso.learner import Learner, LearnerProblem
+from wekaplugin.schemes.cso.nearest import nearest_table
 from wekaplugin.schemes.cso.problem import ExternalProblem, Fitness, Problem
 from wekaplugin.schemes.cso.roles import Roles
+from wekaplugin.schemes.cso.saved_learners import learner_state, restored_learner
 from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
 from wekaplugin.schemes.cso.sizing import evolve_sized
-from wekaplugin.text.cells import align_columns, format_cells
+from wekaplugin.text.cells import format_cells
+from wekaplugin.text.plain_json import with_nulls
+from wekaplugin.text.tables import Table, align_columns
 
 _ROWS_ACROSS = 10
 
@@ -49,18 +56,13 @@ class SurrogateEstimator(Explainable):
         """The problem for the default base learner, from the fields of `Problem`."""
 
     @abstractmethod
-    def _fit_bayes(self, problem: Any) -> None:
-        """Fit the default base learner to `_table`."""
-
-    def _store_arguments(self, arguments: dict[str, Any]) -> None:
-        for name in arguments.keys() - {"self"}:
-            setattr(self, name, arguments[name])
+    def _fit_bayes(self, columns: tuple[Attribute, ...]) -> Model:
+        """The default base learner, fitted to `_table`."""
 
     def _fit(self, X: Any, y: np.ndarray, target: Attribute, sample_weight: Any) -> None:
         data, y, positions = self._training_rows(X, y, sample_weight)
         rows, seed = _rows(data, y, target), resolve_seed(self.random_state)
         self._learner: Learner | None = None
-        self.__dict__.pop("posterior_", None)
         self.__dict__.pop("estimator_", None)
         if self.estimator is None:
             problem = self._bayes_problem(*rows)
@@ -72,7 +74,7 @@ class SurrogateEstimator(Explainable):
         outcome = self._search(problem, seed, count_slots(self.n_jobs), self.sample_size)
         self._keep(outcome)
         if self._learner is None:
-            self._fit_bayes(problem)
+            self.model_ = self._fit_bayes(problem.attributes)
         else:
             self.estimator_ = self._learner.fit(self._table)
         self._roles = Roles.of(problem, self._table, positions)
@@ -81,7 +83,7 @@ class SurrogateEstimator(Explainable):
     def _has_terms(self) -> bool:
         return self._learner is None
 
-    def _row_tables(self) -> dict[str, pd.DataFrame]:
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
         return self._roles.tables()
 
     def _evolve_rows(self, X: Any, y: np.ndarray, target: Attribute, fitness: Fitness) -> np.ndarray:
@@ -116,6 +118,27 @@ class SurrogateEstimator(Explainable):
         rows = describe_surrogates(self._table, (*self.attributes_, self.target_), self._roles.lines())
         return f"{title} (training RMSE {self.fitness_:.4g})\n\n{rows}"
 
+    def _facts(self) -> dict[str, float]:
+        return {"training_rmse": self.fitness_}
+
+    def _tables_about(self, context: Context) -> list[Table]:
+        title = "The file's row nearest to each artificial row"
+        return [] if context.rows is None else [replace(nearest_table(self, context, each=1), title=title)]
+
+    def _add_sections(self, page: Any, context: Context) -> None:
+        from wekaplugin.schemes.cso.report import add_search  # matplotlib is slow to import
+
+        add_search(page, self, context)
+
+    def _saved_options(self) -> dict[str, Any]:
+        learner = None if self.estimator is None else learner_state(self.estimator)
+        return super()._saved_options() | {"estimator": learner}
+
+    @classmethod
+    def _from_options(cls, options: dict[str, Any]) -> Self:
+        learner = options["estimator"] and restored_learner(options["estimator"])
+        return cls(**options | {"estimator": learner})
+
     def _state(self) -> dict[str, Any]:
         state = {
             "surrogates": with_nulls(self._table),
@@ -124,7 +147,10 @@ class SurrogateEstimator(Explainable):
             "roles": self._roles.state(),
         }
         if self._learner is not None:
-            state["learner"] = {"estimator": self._learner.estimator, "fill": self._learner.fill}
+            state["learner"] = {
+                "estimator": learner_state(self._learner.estimator),
+                "fill": self._learner.fill,
+            }
         return state
 
     def _restore(self, state: dict[str, Any]) -> None:
@@ -139,7 +165,7 @@ class SurrogateEstimator(Explainable):
             columns, fill = (*self.attributes_, self.target_), np.array(state["learner"]["fill"], np.float64)
             if fill.shape != (len(self.attributes_),) or not np.isfinite(fill).all():
                 raise ValueError("it lacks a number to stand for each missing value")
-            self._learner = Learner(state["learner"]["estimator"], columns, fill)
+            self._learner = Learner(restored_learner(state["learner"]["estimator"]), columns, fill)
             self.estimator_ = self._learner.fit(self._table)
 
 

@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from scipy.special import softmax
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.model.model import Model
+from wekaplugin.model.normal import FARTHEST, Normal
+from wekaplugin.model.parts import Term
+from wekaplugin.model.tables import ClassPrior, Labels, Table
 from wekaplugin.schemes.cso.problem import Fitness, Problem
-
-_FARTHEST = 1e6  # standard deviations; keeps squares finite
 
 
 class ClassBayes(NamedTuple):
@@ -34,26 +35,6 @@ class ClassBayes(NamedTuple):
     label_starts: np.ndarray  # [attribute] its first row in `log_labels`
     log_labels: np.ndarray
 
-    def log_term(self, attribute: int, x: np.ndarray) -> np.ndarray:
-        """Shape (x, classes). Zero where x is missing or unseen."""
-        result = np.zeros((len(x), len(self.log_prior)))
-        if not self.informative[attribute]:
-            return result
-        if self.label_counts[attribute]:
-            known = x >= 0
-            result[known] = self.log_labels[self.label_starts[attribute] + x[known].astype(np.intp)]
-        else:
-            known = ~np.isnan(x)
-            z = np.abs(x[known, None] - self.means[attribute]) / self.deviations[attribute]
-            result[known] = -0.5 * np.minimum(z, _FARTHEST) ** 2 - np.log(self.deviations[attribute])
-        return result
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        total = np.tile(self.log_prior, (len(X), 1))
-        for attribute in range(X.shape[1]):
-            total += self.log_term(attribute, X[:, attribute])
-        return softmax(total, axis=1)
-
 
 @dataclass(frozen=True, eq=False)
 class ClassBayesProblem(Problem):
@@ -65,6 +46,20 @@ class ClassBayesProblem(Problem):
         return partial(
             _errors, columns, self.y[rows].astype(np.int64), weights, count_labels(self.attributes)
         )
+
+
+def class_model(table: np.ndarray, attributes: tuple[Attribute, ...]) -> Model:
+    """In `attributes`, as in `table`, the class comes last."""
+    bayes = fit_class_bayes(table, count_labels(attributes))
+
+    def term(j: int) -> Term:
+        if not (labels := bayes.label_counts[j]):
+            return Normal((j,), bayes.means[j], bayes.deviations[j])
+        return Table.of_known(
+            j, Labels.apart(np.arange(labels)), bayes.log_labels[bayes.label_starts[j] :][:labels]
+        )
+
+    return Model(ClassPrior(bayes.log_prior), tuple(map(term, np.flatnonzero(bayes.informative).tolist())))
 
 
 def count_labels(attributes: tuple[Attribute, ...]) -> np.ndarray:
@@ -119,7 +114,7 @@ def _fit_normals(
 def _errors(
     columns: np.ndarray, y: np.ndarray, weights: np.ndarray, label_counts: np.ndarray, tables: np.ndarray
 ) -> np.ndarray:
-    """The compiled twin of `ClassBayes.probabilities` and their RMSE, with rows innermost."""
+    """The compiled twin of `class_model`'s probabilities and their RMSE, with rows innermost."""
     classes, rows = label_counts[-1], len(y)
     errors = np.empty(len(tables))
     logs, odds = np.empty((classes, rows)), np.empty(classes)
@@ -138,7 +133,7 @@ def _errors(
                     mean, inverse = model.means[j, c], 1 / model.deviations[j, c]
                     log_inverse = np.log(inverse)
                     for row in range(rows):
-                        z = min(abs(x[row] - mean) * inverse, _FARTHEST)
+                        z = min(abs(x[row] - mean) * inverse, FARTHEST)
                         total[row] += 0.0 if np.isnan(x[row]) else log_inverse - 0.5 * z * z
         squares = 0.0
         for row in range(rows):

@@ -4,21 +4,22 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import ClassifierMixin
 
-from wekaplugin.estimator.explainable import ExplainableClassifier
-from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target, label_text
-from wekaplugin.estimator.regressor import PosteriorRegressor
-from wekaplugin.explain.terms import Terms
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.estimator.classifier import Classifier
+from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target
+from wekaplugin.estimator.regressor import Regressor
+from wekaplugin.model.model import Model
+from wekaplugin.model.saved import version_1_kernels
 from wekaplugin.schemes.cso.base import SurrogateEstimator
-from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, count_labels, fit_class_bayes
+from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
 from wekaplugin.schemes.cso.problem import Fitness, NBRProblem, Problem
-from wekaplugin.schemes.nbr import state as nbr_state
-from wekaplugin.schemes.nbr.model import KernelPosterior
+from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
+from wekaplugin.text.cells import label_text
 
 
-class CSONBRegressor(SurrogateEstimator, PosteriorRegressor):
+class CSONBRegressor(SurrogateEstimator, Regressor):
     """CSO-NBR (Mayo and Frank, 2018). The defaults are the paper's.
 
     Parameters
@@ -58,7 +59,6 @@ class CSONBRegressor(SurrogateEstimator, PosteriorRegressor):
     """
 
     _options = CSO_OPTIONS
-    posterior_: KernelPosterior
 
     def __init__(
         self,
@@ -95,23 +95,17 @@ class CSONBRegressor(SurrogateEstimator, PosteriorRegressor):
     def _bayes_problem(self, *rows: Any) -> Problem:
         return NBRProblem(*rows, prediction=self.prediction)  # type: ignore[misc]
 
-    def _fit_bayes(self, problem: NBRProblem) -> None:
-        self.posterior_ = problem.model(self._table)
+    def _fit_bayes(self, columns: tuple[Attribute, ...]) -> Model:
+        return fit_nbr(self._table[:, :-1], self._table[:, -1], [a.is_nominal for a in columns[:-1]], COARSE)
 
     def _describe(self) -> str:
         return self._describe_rows(f"CSO-NBR: naive Bayes for regression (posterior {self.prediction})")
 
-    def _state(self) -> dict[str, Any]:
-        posterior = {} if self._learner else {"posterior": nbr_state.to_state(self.posterior_)}
-        return super()._state() | posterior
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        super()._restore(state)
-        if self._learner is None:
-            self.posterior_ = nbr_state.from_state(state["posterior"])
+    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
+        return version_1_kernels(state["posterior"])
 
 
-class CSONBClassifier(ClassifierMixin, SurrogateEstimator, ExplainableClassifier):
+class CSONBClassifier(SurrogateEstimator, Classifier):
     """Surrogate rows for a nominal target. The fitness is the RMSE of the class probabilities.
 
     The parameters and attributes are those of `CSONBRegressor`, without `prediction`. The default base
@@ -144,14 +138,13 @@ class CSONBClassifier(ClassifierMixin, SurrogateEstimator, ExplainableClassifier
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        if hasattr(self, "estimator_"):
-            return self._predict_with_learner(X)
-        cells = self._aligned(X).dense()
-        return self._bayes.probabilities(cells)
+        return self._predict_with_learner(X) if hasattr(self, "estimator_") else super().predict_proba(X)
 
-    def predict(self, X: Any) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        if not hasattr(self, "estimator_"):
+            return super().predict_log_proba(X)
+        with np.errstate(divide="ignore"):
+            return np.log(self._predict_with_learner(X))
 
     def evolve_rows(self, X: Any, y: pd.Series, fitness: Fitness) -> np.ndarray:
         """As the regressor's. `y` is categorical, and the tables hold its codes."""
@@ -167,20 +160,11 @@ class CSONBClassifier(ClassifierMixin, SurrogateEstimator, ExplainableClassifier
     def _bayes_problem(self, *rows: Any) -> Problem:
         return ClassBayesProblem(*rows)
 
-    def _fit_bayes(self, problem: Problem) -> None:
-        self._bayes = fit_class_bayes(self._table, count_labels(problem.attributes))
-
-    def _terms(self) -> Terms:
-        return Terms.of_class_bayes(self._bayes)
+    def _fit_bayes(self, columns: tuple[Attribute, ...]) -> Model:
+        return class_model(self._table, columns)
 
     def _describe(self) -> str:
         return self._describe_rows("CSO-NB: naive Bayes")
 
-    def _state(self) -> dict[str, Any]:
-        return super()._state() | {"classes": self.classes_}
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        super()._restore(state)
-        self.classes_ = np.array(state["classes"])
-        if self._learner is None:
-            self._bayes = fit_class_bayes(self._table, count_labels((*self.attributes_, self.target_)))
+    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
+        return self._fit_bayes((*self.attributes_, self.target_))

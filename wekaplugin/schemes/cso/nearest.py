@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.explain.sections import Context
 from wekaplugin.explain.stories import value_text
 from wekaplugin.explain.text import shortened
 from wekaplugin.schemes.cso.roles import NEIGHBOURS, nearest_rows
@@ -15,8 +17,14 @@ from wekaplugin.text.tables import Table, figure
 _ATTRIBUTES_SHOWN = 6
 
 
-def nearest_table(model: Any, real: Dataset, numbers: np.ndarray, each: int = NEIGHBOURS) -> Table:
-    """`real` has the model's attributes, and its target last. `numbers` are what its rows are called."""
+def real_rows(model: Any, context: Context) -> Dataset:
+    """Under the model's attributes, and its target last."""
+    assert context.rows is not None
+    return align(context.rows, (*model.attributes_, model.target_))
+
+
+def nearest_table(model: Any, context: Context, each: int = NEIGHBOURS) -> Table:
+    real, numbers = real_rows(model, context), context.row_numbers
     cells, columns = real.dense(), real.attributes
     found = nearest_rows(model._table, cells[:, :-1], cells[:, -1], columns)
     nearest, distances = (table[:, :each] for table in found)

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.model.model import Model
 from wekaplugin.parallel import checkpoint
 from wekaplugin.schemes.cso.kernel.layout import arrange
 from wekaplugin.schemes.cso.kernel.workspace import Workspace, allocate
-from wekaplugin.schemes.nbr.model import COARSE, KernelPosterior
+from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
 
 Fitness = Callable[[np.ndarray], np.ndarray]
 """From tables, with shape (particles, rows, columns), to their errors. A useless table gets infinity."""
@@ -56,14 +57,11 @@ class NBRProblem(Problem):
         return KernelFitness(self.X[rows], self.y[rows], self.weights[rows], self.is_nominal, self.prediction)
 
     def judge(self, tables: np.ndarray) -> np.ndarray:
-        models = (self.model(table) for table in tables)
-        predictions = (
-            model.mode(self.X) if self.prediction == "mode" else model.mean(self.X) for model in models
-        )
+        predictions = (self.model(table).predict(self.X, self.prediction) for table in tables)
         return np.array([rmse(predicted - self.y, self.weights) for predicted in predictions])
 
-    def model(self, table: np.ndarray) -> KernelPosterior:
-        return KernelPosterior.fit(table[:, :-1], table[:, -1], self.is_nominal, COARSE)
+    def model(self, table: np.ndarray) -> Model:
+        return fit_nbr(table[:, :-1], table[:, -1], self.is_nominal, COARSE)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.estimator.base import with_nulls
 from wekaplugin.explain.summary import sample_rows
 from wekaplugin.explain.text import signed
 from wekaplugin.parallel import checkpoint
 from wekaplugin.text.cells import format_numbers
+from wekaplugin.text.plain_json import with_nulls
 
 if TYPE_CHECKING:
     from wekaplugin.schemes.cso.problem import Problem

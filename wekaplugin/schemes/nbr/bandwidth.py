@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from wekaplugin.schemes.nbr.points import Points
+from wekaplugin.model.kernels import NO_FLOOR, Pairs, log_kernel
+from wekaplugin.model.outcomes import log_sum_exp
 
 FACTORS = (0.4, 0.5, 0.6, 0.7, 0.8)
 """A width is one of these over the square root of the rows."""
@@ -17,12 +18,7 @@ def candidate_widths(rows: int) -> np.ndarray:
     return np.array(FACTORS) / np.sqrt(min(rows, WIDEST_SAMPLE))
 
 
-def log_kernel(distance: np.ndarray, width: np.ndarray | float, floor: float = -np.inf) -> np.ndarray:
-    """The log of a Gaussian bump of height 1, but no less than `floor`."""
-    return np.maximum(-0.5 * np.square(distance / width), floor)
-
-
-def joint_widths(points: Points, floor: float) -> tuple[float, float]:
+def joint_widths(points: Pairs, floor: float) -> tuple[float, float]:
     """The widths of x and y. Ties go to the narrowest."""
     widths = candidate_widths(points.rows)
     scores = leave_one_out(points, widths, widths, floor)
@@ -30,7 +26,7 @@ def joint_widths(points: Points, floor: float) -> tuple[float, float]:
     return float(widths[x_choice]), float(widths[y_choice])
 
 
-def marginal_width(points: Points, floor: float) -> float:
+def marginal_width(points: Pairs, floor: float) -> float:
     """The width of y, for points whose x is constant."""
     widths = candidate_widths(points.rows)
     if points.rows == 1:
@@ -38,9 +34,9 @@ def marginal_width(points: Points, floor: float) -> float:
     return float(widths[leave_one_out(points, np.ones(1), widths, floor).argmax()])
 
 
-def leave_one_out(points: Points, x_widths: np.ndarray, y_widths: np.ndarray, floor: float) -> np.ndarray:
+def leave_one_out(points: Pairs, x_widths: np.ndarray, y_widths: np.ndarray, floor: float) -> np.ndarray:
     """The log likelihood of each pair of widths, up to a constant: shape (x widths, y widths)."""
-    if len(points.counts) <= _DENSE_CELLS or floor > -np.inf:
+    if len(points.counts) <= _DENSE_CELLS or floor > NO_FLOOR:
         log_sums = _all_pairs(points, x_widths, y_widths, floor)
     else:
         from wekaplugin.schemes.nbr.neighbours import near_pairs
@@ -51,7 +47,7 @@ def leave_one_out(points: Points, x_widths: np.ndarray, y_widths: np.ndarray, fl
     return log_sums - points.rows * np.log(np.outer(x_widths, y_widths))
 
 
-def _all_pairs(points: Points, x_widths: np.ndarray, y_widths: np.ndarray, floor: float) -> np.ndarray:
+def _all_pairs(points: Pairs, x_widths: np.ndarray, y_widths: np.ndarray, floor: float) -> np.ndarray:
     """The sum over rows of the log of the other rows' kernels."""
     x, y = points.x[points.x_index], points.y[points.y_index]
     with np.errstate(divide="ignore"):
@@ -59,9 +55,3 @@ def _all_pairs(points: Points, x_widths: np.ndarray, y_widths: np.ndarray, floor
     along_x = log_kernel(x[:, None] - x, x_widths[:, None, None], floor) + log_others
     along_y = log_kernel(y[:, None] - y, y_widths[:, None, None], floor)
     return log_sum_exp(along_x[:, None] + along_y, axis=-1) @ points.counts
-
-
-def log_sum_exp(values: np.ndarray, axis: int) -> np.ndarray:
-    """As scipy's, whose checks cost ten times the work on a table of ten rows."""
-    peak = values.max(axis=axis, keepdims=True)
-    return np.log(np.exp(values - peak).sum(axis=axis)) + peak.squeeze(axis)

@@ -5,15 +5,17 @@ from typing import Any, Self
 
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
-from wekaplugin.estimator.regressor import PosteriorRegressor
-from wekaplugin.schemes.nbr import state
-from wekaplugin.schemes.nbr.model import KernelPosterior
+from wekaplugin.estimator.regressor import Regressor
+from wekaplugin.model.kernels import KernelPrior, Kernels, LabelKernels
+from wekaplugin.model.model import Model
+from wekaplugin.model.saved import version_1_kernels
+from wekaplugin.schemes.nbr.fitting import fit_nbr
 from wekaplugin.schemes.nbr.options import NBR_OPTIONS
-from wekaplugin.schemes.nbr.terms import NumericTerm
-from wekaplugin.text.cells import align_columns, format_numbers
+from wekaplugin.text.cells import format_numbers
+from wekaplugin.text.tables import align_columns
 
 
-class NBRegressor(PosteriorRegressor):
+class NBRegressor(Regressor):
     """Naive Bayes for regression (Frank, Trigg, Holmes and Witten, 2000), with Gaussian kernel estimates.
 
     Parameters
@@ -25,7 +27,6 @@ class NBRegressor(PosteriorRegressor):
     """
 
     _options = NBR_OPTIONS
-    posterior_: KernelPosterior
 
     def __init__(self, prediction: str = "mode", categorical_features: Any = "from_dtype") -> None:
         self.prediction = prediction
@@ -37,29 +38,26 @@ class NBRegressor(PosteriorRegressor):
         if data.is_weighted:
             message = "NBR ignores instance weights, except that it drops rows of weight zero"
             warnings.warn(message, DataWarning, stacklevel=2)
-        self.posterior_ = KernelPosterior.fit(data.dense(), cells, [a.is_nominal for a in data.attributes])
+        self.model_ = fit_nbr(data.dense(), cells, [a.is_nominal for a in data.attributes])
         self.target_ = target
         return self
 
     def _describe(self) -> str:
-        model = self.posterior_
+        prior = self.model_.prior
+        assert isinstance(prior, KernelPrior)
         lines = [["Attribute", "Kernel width", f"Width in {self.target_.name}"]]
-        for j, term in model.terms.items():
-            if isinstance(term, NumericTerm):
-                widths = format_numbers([term.x_width * term.span]) + format_numbers(
-                    [term.y_width * model.y_span]
-                )
-            else:
-                widths = [f"{len(term.codes)} labels", "by label"]
-            lines.append([self.attributes_[j].name, *widths])
+        for term in self.model_.terms:
+            name = self.attributes_[term.columns[0]].name
+            if isinstance(term, Kernels):
+                widths = term.x_width * term.span, term.y_width * prior.y_span
+                lines.append([name, *(format_numbers([width])[0] for width in widths)])
+            elif isinstance(term, LabelKernels):
+                lines.append([name, f"{len(term.codes)} labels", "by label"])
         title = (
             f"Naive Bayes for regression: the posterior {self.prediction} of {self.target_.name}, "
-            f"from {model.prior.counts.sum():,} rows"
+            f"from {prior.density.counts.sum():,} rows"
         )
         return f"{title}\n\n{align_columns(lines)}"
 
-    def _state(self) -> dict[str, Any]:
-        return {"posterior": state.to_state(self.posterior_)}
-
-    def _restore(self, saved: dict[str, Any]) -> None:
-        self.posterior_ = state.from_state(saved["posterior"])
+    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
+        return version_1_kernels(state["posterior"])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekaplugin.schemes.nbr.posterior import FINE_GRID
+from wekaplugin.model.kernels import FINE_GRID
 from wekaplugin.schemes.pooled.knots import rounded
 
 REACH = 1.0

@@ -8,15 +8,16 @@ import numpy as np
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.estimator.inputs import encode_numeric_target
-from wekaplugin.estimator.regressor import PosteriorRegressor
+from wekaplugin.estimator.regressor import Regressor
+from wekaplugin.model.model import Model
+from wekaplugin.model.saved import version_1_curves
 from wekaplugin.parallel import count_slots
-from wekaplugin.schemes.pooled.model import PooledPosterior
 from wekaplugin.schemes.pooled.options import POOLED_OPTIONS
 
 _NOTABLE_CORRELATION = 0.25
 
 
-class PooledNBRegressor(PosteriorRegressor):
+class PooledNBRegressor(Regressor):
     """Naive Bayes for regression, pooled from many fits and calibrated on held-out training rows.
 
     It predicts the posterior mean, and has nothing to tune.
@@ -38,9 +39,8 @@ class PooledNBRegressor(PosteriorRegressor):
     """
 
     _options = POOLED_OPTIONS
-    _density_points = None
+    _has_calibrated_intervals = True
     prediction = "mean"
-    posterior_: PooledPosterior
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class PooledNBRegressor(PosteriorRegressor):
         seed, slots = resolve_seed(self.random_state), count_slots(self.n_jobs)
         settings = Settings(self.time_limit, self.max_features, self.ordered, seed, slots)
         is_nominal = [attribute.is_nominal for attribute in data.attributes]
-        self.posterior_, correlation = train(data.dense(), cells, is_nominal, settings)
+        self.model_, correlation = train(data.dense(), cells, is_nominal, settings)
         if correlation > _NOTABLE_CORRELATION and not self.ordered and not _is_sorted(cells):
             message = (
                 "PooledNBR errs alike on neighbouring rows. If they are in order of time or subject, its "
@@ -85,14 +85,11 @@ class PooledNBRegressor(PosteriorRegressor):
     def _describe(self) -> str:
         return (
             f"PooledNBR: naive Bayes for regression (posterior mean of {self.target_.name}), "
-            f"with {len(self.posterior_.terms):,} of {len(self.attributes_):,} attributes"
+            f"with {len(self.model_.used):,} of {len(self.attributes_):,} attributes"
         )
 
-    def _state(self) -> dict[str, Any]:
-        return {"posterior": self.posterior_.state()}
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self.posterior_ = PooledPosterior.restored(state["posterior"])
+    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
+        return version_1_curves(state["posterior"])
 
 
 def _is_sorted(targets: np.ndarray) -> bool:

@@ -49,14 +49,6 @@ class Knots:
         share = (inside - self.values[left]) / (self.values[left + 1] - self.values[left])
         return np.where(missing, -1, left), share
 
-    def interpolate(self, table: np.ndarray, column: np.ndarray) -> np.ndarray:
-        """The rows of `table` at the cells of `column`: zero where they are missing or unseen."""
-        left, share = self.locate(column)
-        right = np.minimum(left + 1, len(self) - 1)
-        rows = table[left] * (1 - share[:, None]) + table[right] * share[:, None]
-        rows[left < 0] = 0
-        return rows
-
 
 def fenced(values: np.ndarray) -> np.ndarray:
     """`values` with gross errors pulled in: the odd one that lies three ranges beyond all the others."""

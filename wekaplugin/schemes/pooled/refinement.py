@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekaplugin.model.outcomes import node_widths
 from wekaplugin.parallel import Pool, checkpoint
 from wekaplugin.schemes.pooled import kernels
 from wekaplugin.schemes.pooled.design import Column, Design
 from wekaplugin.schemes.pooled.member import Fold, Member
-from wekaplugin.schemes.pooled.model import node_widths
 from wekaplugin.schemes.pooled.pooling import Jury
 from wekaplugin.schemes.pooled.scoring import ON_ERROR, Scorer
 from wekaplugin.schemes.pooled.shapes import Kind, principal_components

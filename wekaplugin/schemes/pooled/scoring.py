@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekaplugin.model.outcomes import node_widths
 from wekaplugin.schemes.pooled import kernels
-from wekaplugin.schemes.pooled.model import node_widths
 
 Emphasis = tuple[float, float, float]
 """How much the squared error of the mean, the CRPS and the log density count."""

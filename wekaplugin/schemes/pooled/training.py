@@ -11,6 +11,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from wekaplugin import progress
+from wekaplugin.model.model import Model
+from wekaplugin.model.tables import CurvePrior, Knots, Labels, Table
 from wekaplugin.parallel import Pool
 from wekaplugin.schemes.pooled import refinement
 from wekaplugin.schemes.pooled.additive import LeastSquares
@@ -25,7 +27,6 @@ from wekaplugin.schemes.pooled.member import (
     split_at_random,
     split_in_order,
 )
-from wekaplugin.schemes.pooled.model import PooledPosterior, Term
 from wekaplugin.schemes.pooled.pooling import Jury
 from wekaplugin.schemes.pooled.scoring import ON_DENSITY, ON_ERROR
 from wekaplugin.schemes.pooled.screening import screen
@@ -48,7 +49,7 @@ class Settings:
 
 
 class Outcome(NamedTuple):
-    posterior: PooledPosterior
+    posterior: Model
     serial_correlation: float
 
 
@@ -68,7 +69,7 @@ def train(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], settings: Se
         rows = np.sort(random.choice(len(y), int(affordable), replace=False))
         X, y = X[rows], y[rows]
     if not np.ptp(y):
-        return Outcome(PooledPosterior.constant(float(y[0])), 0.0)
+        return Outcome(Model(CurvePrior(float(y[0]), np.zeros(1), np.zeros(1), np.zeros(0)), ()), 0.0)
     with _one_blas_thread(), progress.task("Pooling fits", 2 + len(refinement.STYLES)) as advance:
         slots = settings.slots if X.size >= _LEAST_CELLS_FOR_THREADS else 1
         axis = Axis.of(fenced(y))
@@ -159,19 +160,19 @@ def _fit_fold(job: _AdditiveJob, task: tuple[Fold, np.random.Generator]) -> tupl
     return fold, table
 
 
-def _assemble(jury: Jury, model: Member) -> PooledPosterior:
+def _assemble(jury: Jury, model: Member) -> Model:
     """Half the fit on all rows, and half the mean of the folds' fits, if they use the same attributes."""
     design, axis, folds = jury.design, jury.axis, jury.folds
     table = model.tables[-1]
     if all(np.array_equal(fold.columns, folds[-1].columns) for fold in folds):
         table = (table + model.tables[:-1].mean(axis=0)) / 2
-    terms = {
-        column.attribute: Term(column.knots, table[design.block(j)].copy())
-        for j, column in enumerate(design.columns)
-        if table[design.block(j)].any()
-    }
+    terms = tuple(
+        Table.of_known(c.attribute, (Labels.apart if c.knots.is_nominal else Knots)(c.knots.values), points)
+        for j, c in enumerate(design.columns)
+        if (points := table[design.block(j)]).any()
+    )
     prior = model.base + table[-1] @ jury.curves
-    return PooledPosterior(axis.origin, axis.span * axis.nodes, prior - prior.max(), jury.curves, terms)
+    return Model(CurvePrior(axis.origin, axis.span * axis.nodes, prior - prior.max(), jury.curves), terms)
 
 
 _blas_lock = threading.Lock()

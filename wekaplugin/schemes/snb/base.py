@@ -12,8 +12,9 @@ from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.estimator.base import Estimator, resolve_seed
 from wekaplugin.estimator.inputs import encode_nominal_target
 from wekaplugin.parallel import count_slots
+from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.columns import Columns
-from wekaplugin.schemes.snb.model import WeightedBayes
+from wekaplugin.schemes.snb.effects import CAPTIONS
 from wekaplugin.schemes.snb.preparation import prepare
 from wekaplugin.schemes.snb.training import Training
 
@@ -23,7 +24,9 @@ _MOST_SCORES = 2**28  # rows times classes: several such arrays of float64 are h
 
 class SNBEstimator(Estimator):
     _accepts_sparse = True
+    _captions = CAPTIONS
 
+    method: str
     prior: str
     random_state: Any
     n_jobs: int | None

@@ -4,10 +4,12 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataWarning
+from wekaplugin.estimator.classifier import Classifier
+from wekaplugin.explain.effects import GlobalExplanation, importances_table
+from wekaplugin.model.model import Model
 from wekaplugin.schemes.snb.base import (
     SNBEstimator,
     column_weights,
@@ -15,13 +17,13 @@ from wekaplugin.schemes.snb.base import (
     importances,
     seen_classes,
 )
+from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.columns import MISSING, Columns
-from wekaplugin.schemes.snb.effects import ExplainableSNB
-from wekaplugin.schemes.snb.model import WeightedBayes
+from wekaplugin.schemes.snb.effects import part_effects
 from wekaplugin.schemes.snb.options import METHOD, PRIOR, SNB_OPTIONS
 from wekaplugin.schemes.snb.partition import Intervals
 from wekaplugin.schemes.snb.saved import bayes_state, restore_bayes
-from wekaplugin.schemes.snb.text import part_texts, share_lines
+from wekaplugin.schemes.snb.text import part_texts, share_table
 from wekaplugin.schemes.snb.training import Training
 
 _TITLES = {
@@ -33,7 +35,7 @@ _TITLES = {
 }
 
 
-class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
+class SNBClassifier(SNBEstimator, Classifier):
     """Boullé's Selective Naive Bayes: MODL intervals and groups, and a weight per attribute.
 
     Parameters
@@ -63,6 +65,9 @@ class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
     """
 
     _options = SNB_OPTIONS
+    _needs_summary = False  # the intervals and groups hold their own counts
+
+    max_features: int | None
 
     def __init__(
         self,
@@ -74,32 +79,14 @@ class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
         random_state: Any = 1,
         n_jobs: int | None = 1,
     ) -> None:
-        self.method = method
-        self.prior = prior
-        self.max_features = max_features
-        self.categorical_features = categorical_features
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+        self._store_arguments(locals())
 
     def fit(self, X: Any, y: Any) -> Self:
         """X may be sparse, and stays so. Rows whose class is missing are left out."""
         training, target, self.classes_ = self._prepare(X, y)
         self._adopt(training.fit(self.method, self.max_features), training.by_column(training.levels))
-        self.target_ = target
+        self.model_, self.target_ = self.bayes_.model(), target
         return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        likeliest = self.predict_log_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows by `classes_`."""
-        return np.exp(self.predict_log_proba(X))
-
-    def predict_log_proba(self, X: Any) -> np.ndarray:
-        columns = Columns(self._aligned(X).values)
-        self._warn_of_new_gaps(columns)
-        return self.bayes_.log_probabilities(columns)
 
     def _prepare(self, X: Any, y: Any) -> tuple[Training, Attribute, np.ndarray]:
         """The partitioned rows, and the target and its labels without the classes that no row has."""
@@ -115,6 +102,11 @@ class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
         self.feature_importances_ = importances(levels, self.weights_)
         self.n_features_used_ = len(bayes.partitions)
 
+    def _cells(self, X: Any) -> Any:
+        cells = super()._cells(X)
+        self._warn_of_new_gaps(Columns(cells))
+        return cells
+
     def _warn_of_new_gaps(self, columns: Columns) -> None:
         for column, partition in self.bayes_.partitions.items():
             is_complete = isinstance(partition, Intervals) and not partition.saw_missing
@@ -123,7 +115,7 @@ class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
                 message = (
                     f"{name!r} was never missing in training; SNB puts a missing value in its lowest interval"
                 )
-                warnings.warn(message, DataWarning, stacklevel=3)
+                warnings.warn(message, DataWarning, stacklevel=5)
 
     def _describe(self) -> str:
         sizes, labels = self.bayes_.class_sizes, self.target_.labels
@@ -132,7 +124,7 @@ class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
             f"Attributes: {self.n_features_in_:,} given, {np.count_nonzero(self.levels_):,} informative, "
             f"{self.n_features_used_:,} used",
             "",
-            *share_lines(["all rows"], sizes[None], labels),
+            share_table(["all rows"], sizes[None], labels),
         ]
         if not self.n_features_used_:
             reason = "There is only one class" if len(sizes) == 1 else "No attribute is worth its cost"
@@ -143,15 +135,30 @@ class SNBClassifier(ClassifierMixin, SNBEstimator, ExplainableSNB):
                 "",
                 f"{attribute.name}: Level {self.levels_[column]:.4f}, Weight {self.weights_[column]:.3f}",
             ]
-            lines += share_lines(part_texts(partition, attribute), partition.counts, labels)
+            lines.append(share_table(part_texts(partition, attribute), partition.counts, labels))
         return "\n".join(lines)
 
+    def _text(self, most: int = 0) -> str:
+        return self._describe()  # which is its effects already
+
+    def _effects(self) -> GlobalExplanation:
+        names, importances = self.attributes_, self.feature_importances_
+        return GlobalExplanation(
+            importances_table(names, importances, level=self.levels_, weight=self.weights_),
+            part_effects(self.bayes_, names, importances, self.classes_),
+        )
+
+    def _facts(self) -> dict[str, float]:
+        return {"attributes_used": self.n_features_used_}
+
     def _state(self) -> dict[str, Any]:
-        return {"classes": self.classes_, "levels": self.levels_, **bayes_state(self.bayes_)}
+        return {"levels": self.levels_, **bayes_state(self.bayes_)}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        classes, levels = np.array(state["classes"]), np.array(state["levels"], np.float64)
-        if len(classes) != len(self.target_.labels) or levels.shape != (self.n_features_in_,):
-            raise ValueError("its classes or Levels do not fit its header")
-        self.classes_ = classes.astype(object) if classes.dtype.kind == "U" else classes
+        levels = np.array(state["levels"], np.float64)
+        if levels.shape != (self.n_features_in_,):
+            raise ValueError("its Levels do not fit its header")
         self._adopt(restore_bayes(state, self.attributes_, self.target_), levels)
+
+    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
+        return self.bayes_.model()

@@ -31,41 +31,41 @@ class Columns:
             cells = sparse.csc_array(cells, copy=cells.format == "csc")
             cells.sum_duplicates()
             cells.eliminate_zeros()
-        self._cells = cells
+        self.cells = cells
 
     def take(self, rows: np.ndarray) -> "Columns":
         """The table of the rows in a mask."""
-        return self if rows.all() else Columns(self._cells[np.flatnonzero(rows)])
+        return self if rows.all() else Columns(self.cells[np.flatnonzero(rows)])
 
     def stored(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows and values that a column stores. The other rows hold zero."""
         if not self.is_sparse:
-            return np.arange(self.n_rows), _filled(self._cells[:, column])
-        span = slice(*self._cells.indptr[column : column + 2])
-        return self._cells.indices[span], _filled(self._cells.data[span])
+            return np.arange(self.n_rows), _filled(self.cells[:, column])
+        span = slice(*self.cells.indptr[column : column + 2])
+        return self.cells.indices[span], _filled(self.cells.data[span])
 
     def blocks(self) -> list[range]:
         """Runs of columns that are each a modest amount of work."""
         columns = np.arange(self.n_columns)
-        cells_before = self._cells.indptr[:-1] if self.is_sparse else columns * self.n_rows
+        cells_before = self.cells.indptr[:-1] if self.is_sparse else columns * self.n_rows
         block_of = cells_before // _BLOCK_CELLS + columns // _BLOCK_COLUMNS
         firsts = np.flatnonzero(np.diff(block_of, prepend=-1)).tolist()
         return [range(first, end) for first, end in pairwise([*firsts, self.n_columns])]
 
     def sorted_block(self, block: range) -> SortedBlock:
         if not self.is_sparse:
-            values = _filled(np.ascontiguousarray(self._cells[:, block.start : block.stop].T))
+            values = _filled(np.ascontiguousarray(self.cells[:, block.start : block.stop].T))
             rows = values.argsort(axis=1)
             starts = np.arange(len(block) + 1) * self.n_rows
             return SortedBlock(starts, np.take_along_axis(values, rows, axis=1).ravel(), rows.ravel())
-        starts = self._cells.indptr[block.start : block.stop + 1].astype(np.int64)
+        starts = self.cells.indptr[block.start : block.stop + 1].astype(np.int64)
         span = slice(starts[0], starts[-1])
-        values = _filled(self._cells.data[span])
+        values = _filled(self.cells.data[span])
         order = values.argsort()
         owners = np.repeat(np.arange(len(block), dtype=np.uint16), np.diff(starts))  # sorted by radix
         order = order[owners[order].argsort(kind="stable")]
         return SortedBlock(
-            starts - starts[0], values[order], self._cells.indices[span][order].astype(np.int64)
+            starts - starts[0], values[order], self.cells.indices[span][order].astype(np.int64)
         )
 
 

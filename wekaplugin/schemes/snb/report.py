@@ -1,16 +1,20 @@
 """The page of ``wekaplugin select``, and the sections that show a selector."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from wekaplugin.evaluation.plots import auc_panel
+from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.report.effect_plots import effect_gallery
-from wekaplugin.report.model import ATTRIBUTES_SHOWN, add_importances
+from wekaplugin.report.model import add_importances
 from wekaplugin.report.page import Page
 from wekaplugin.report.panel import HALF, THIRD, Gallery, Panel
+from wekaplugin.report.style import COLOURS, FONT_SIZE, MUTED, RULE, label
+from wekaplugin.schemes.snb.effects import CAPTIONS
 from wekaplugin.text.tables import Table, counted, figure
 
 _ROW_SETS = {"auc": "training rows", "test_auc": "held-out rows"}
@@ -42,8 +46,31 @@ def selection_page(selector: Any, tables: Mapping[str, Any], source: str | None)
 def training_curves(selector: Any) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     """The curves that a selector itself keeps: their mean, and each target's."""
     curves, rows = np.atleast_2d(selector.curve_), _ROW_SETS["auc"]
-    each = {target.name: {rows: curve} for (target, _), curve in zip(selector._refitted, curves, strict=True)}
+    each = {target.name: {rows: curve} for target, curve in zip(selector._targets(), curves, strict=True)}
     return {rows: curves.mean(axis=0)}, each
+
+
+def auc_panel(title: str, curves: Mapping[str, Sequence[float]], selected: int, width: float = HALF) -> Panel:
+    """Entry i of a curve is the AUC of the best i + 1 attributes."""
+
+    def draw(axes: Axes) -> None:
+        for (name, curve), colour in zip(curves.items(), COLOURS, strict=False):
+            marker = "o" if len(curve) <= 40 else ""
+            axes.plot(
+                range(1, len(curve) + 1),
+                curve,
+                color=colour,
+                marker=marker,
+                markersize=3.5,
+                label=label(name),
+            )
+        axes.axvline(selected, color=MUTED, linewidth=0.8, linestyle="--", label=f"{selected:,} selected")
+        axes.grid(axis="y", color=RULE)
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+        axes.legend(loc="lower right", fontsize=FONT_SIZE - 1, edgecolor="none")
+        axes.set(xlabel="Number of attributes", ylabel="AUC")
+
+    return Panel(title, draw, width, 2.9)
 
 
 def auc_panels(mean: Mapping[str, Any], each: Mapping[str, Mapping[str, Any]], size: int) -> list[Panel]:
@@ -58,7 +85,7 @@ def target_effects(selector: Any, most: int) -> dict[str, Gallery]:
     """The strongest attributes of each target whose model uses any."""
     effects, galleries = selector.explain_global().effects, {}
     by_name = {attribute.name: attribute for attribute in selector.attributes_}
-    for target, _ in selector._refitted[:_TARGETS_SHOWN]:
+    for target in selector._targets()[:_TARGETS_SHOWN]:
         own = effects[effects["target"] == target.name]
         if shown := [by_name[name] for name in own["attribute"].unique()[:most]]:
             galleries[target.name] = effect_gallery(own, shown, target)
@@ -96,4 +123,5 @@ def add_selection(
         page.section(heading, "How the classes divide within each part of the strongest attributes.")
         page.add(gallery)
     if (importances["importance"] > 0).any():
-        add_importances(page, importances, selector.target_)
+        note = CAPTIONS.note + " Both are means over the targets." * (len(each) > 1)
+        add_importances(page, importances, selector.target_, replace(CAPTIONS, note=note))

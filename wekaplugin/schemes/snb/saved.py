@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.schemes.snb.model import WeightedBayes
+from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
 
 

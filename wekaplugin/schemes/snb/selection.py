@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -107,7 +107,10 @@ def _measure(
     deals: list[list[np.ndarray]],
 ) -> _Aucs:
     rows = parsimony.Rows(target.training, columns, classes, path)
-    refitted = weighted_auc(np.exp(target.refitted.log_posterior(columns).T), classes)
+    model = replace(
+        target.refitted, hedged=False
+    ).model()  # the hedge would round small probabilities together
+    refitted = weighted_auc(np.exp(model.log_probabilities(columns.cells).T), classes)
     ensembles = [weighted_auc(rows.ensemble(members), classes) for members in deals]
     return _Aucs(rows.auc_curve(path), refitted, np.array(ensembles))
 

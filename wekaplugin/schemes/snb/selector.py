@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator import inputs
+from wekaplugin.explain.effects import GlobalExplanation, importances_table
+from wekaplugin.explain.sections import Context
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.snb import parsimony
 from wekaplugin.schemes.snb.base import (
@@ -22,12 +24,13 @@ from wekaplugin.schemes.snb.base import (
     importances,
     seen_classes,
 )
+from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.columns import Columns
-from wekaplugin.schemes.snb.effects import ExplainableSelector
-from wekaplugin.schemes.snb.model import WeightedBayes
+from wekaplugin.schemes.snb.effects import part_effects
 from wekaplugin.schemes.snb.options import FREE_SIZE, METHOD, PENALTY_SCALE, PRIOR, SELECTOR_OPTIONS
 from wekaplugin.schemes.snb.saved import bayes_state, restore_bayes
 from wekaplugin.schemes.snb.training import Training
+from wekaplugin.text.tables import align_columns
 
 _SAVED = {
     "levels": np.float64,
@@ -49,7 +52,7 @@ class FittedTarget:
     refitted: WeightedBayes
 
 
-class SNBSelector(SelectorMixin, SNBEstimator, ExplainableSelector):
+class SNBSelector(SelectorMixin, SNBEstimator):
     """Boullé's parsimonious selection: few attributes that serve one or several nominal targets.
 
     It starts from the MAP subsets of the targets and of their concatenation, and keeps removing the
@@ -77,11 +80,17 @@ class SNBSelector(SelectorMixin, SNBEstimator, ExplainableSelector):
 
     _options = SELECTOR_OPTIONS
 
+    max_features: int | None
+    fill: bool
+    free_size: int
+    penalty_scale: float
     levels_: np.ndarray
     map_: np.ndarray
     weights_: np.ndarray
     refitted_weights_: np.ndarray
     curve_: np.ndarray
+    ranking_: np.ndarray
+    support_: np.ndarray
 
     def __init__(
         self,
@@ -96,15 +105,7 @@ class SNBSelector(SelectorMixin, SNBEstimator, ExplainableSelector):
         random_state: Any = 1,
         n_jobs: int | None = 1,
     ) -> None:
-        self.max_features = max_features
-        self.fill = fill
-        self.free_size = free_size
-        self.penalty_scale = penalty_scale
-        self.method = method
-        self.prior = prior
-        self.categorical_features = categorical_features
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+        self._store_arguments(locals())
 
     def fit(self, X: Any, y: Any) -> Self:
         """y is one target, or a table with a column per target. A missing label counts for no target."""
@@ -123,6 +124,29 @@ class SNBSelector(SelectorMixin, SNBEstimator, ExplainableSelector):
         table = inputs.as_table(X, accept_sparse=True)
         holds_labels = any(attribute.is_nominal for attribute in self.attributes_)
         return (data.values if table.dtype == object and not holds_labels else table)[:, kept]
+
+    def explain_global(self) -> GlobalExplanation:
+        """The attributes by rank, and the effects in each target's model on the selected ones.
+
+        `importances` has the mean Level and refitted Weight over the targets. `effects` starts with `target`.
+        """
+        check_is_fitted(self)
+        levels, weights = np.atleast_2d(self.levels_), np.atleast_2d(self.refitted_weights_)
+        ranked = importances_table(
+            self.attributes_,
+            self.feature_importances_,
+            level=levels.mean(axis=0),
+            weight=weights.mean(axis=0),
+            rank=self.ranking_,
+            selected=self.support_,
+        )
+        tables = []
+        for (target, bayes), own in zip(self._refitted, levels * weights, strict=True):
+            tables.append(part_effects(bayes, self.attributes_, own, np.array(target.labels, dtype=object)))
+            tables[-1].insert(0, "target", target.name)
+        return GlobalExplanation(
+            ranked.sort_values("rank", ignore_index=True), pd.concat(tables, ignore_index=True)
+        )
 
     def _fit(self, X: Any, y: Any) -> list[FittedTarget]:
         """Fit, and return the working state, which holds the training rows."""
@@ -206,16 +230,24 @@ class SNBSelector(SelectorMixin, SNBEstimator, ExplainableSelector):
 
     def _describe(self) -> str:
         chosen = self.ranking_.argsort()[: self.support_.sum()]
-        lines = [f"Selected for {self.target_.name}: {len(chosen):,} of {self.n_features_in_:,} attributes"]
+        title = f"Selected for {self.target_.name}: {len(chosen):,} of {self.n_features_in_:,} attributes"
         if not len(chosen):
-            return f"{lines[0]}\n\nNo attribute is worth its cost."
+            return f"{title}\n\nNo attribute is worth its cost."
         levels, aucs = (np.atleast_2d(each).mean(axis=0) for each in (self.levels_, self.curve_))
-        lines += ["", "Rank   Level  Training AUC up to here  Attribute"]
-        for rank, column in enumerate(chosen):
-            lines.append(
-                f"{rank + 1:>4}  {levels[column]:.4f}  {aucs[rank]:>23.4f}  {self.attributes_[column].name}"
-            )
-        return "\n".join(lines)
+        rows = [
+            [str(rank + 1), f"{levels[j]:.4f}", f"{aucs[rank]:.4f}", self.attributes_[j].name]
+            for rank, j in enumerate(chosen)
+        ]
+        table = align_columns([["Rank", "Level", "Training AUC up to here", "Attribute"], *rows], left=(3,))
+        return f"{title}\n\n{table}"
+
+    def _targets(self) -> list[Attribute]:
+        return [target for target, _ in self._refitted]
+
+    def _add_sections(self, page: Any, context: Context) -> None:
+        from wekaplugin.schemes.snb import report  # matplotlib is slow to import
+
+        report.add_selection(page, self, *report.training_curves(self), context.most)
 
     def _state(self) -> dict[str, Any]:
         refitted = [

@@ -9,6 +9,7 @@ from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.writing import cell_texts
 from wekaplugin.schemes.snb.columns import MISSING
 from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
+from wekaplugin.text.tables import align_columns
 
 _LABELS_SHOWN = 6
 _CLASSES_SHOWN = 8
@@ -39,28 +40,21 @@ def group_labels(partition: Groups, attribute: Attribute) -> list[list[str]]:
     return labels
 
 
-def share_lines(names: Sequence[str], counts: np.ndarray, classes: Sequence[str]) -> list[str]:
+def share_table(names: Sequence[str], counts: np.ndarray, classes: Sequence[str]) -> str:
     """A table of parts: their rows and class shares. With many classes, only each part's commonest."""
     sizes = counts.sum(axis=1)
     shares = counts / sizes[:, None]
     if len(classes) <= _CLASSES_SHOWN:
-        widths = [max(6, len(label)) for label in classes]
-        heading = "  ".join(map(str.rjust, classes, widths))
-        cells = [
-            "  ".join(f"{share:{width}.1%}" for share, width in zip(row, widths, strict=True))
-            for row in shares
-        ]
+        heading, left = [label.rjust(6) for label in classes], [0]
+        cells = [[f"{share:.1%}" for share in row] for row in shares]
     else:
-        heading = "commonest classes"
+        heading, left = ["commonest classes"], [0, 2]
         cells = [
-            ", ".join(f"{classes[j]} {row[j]:.1%}" for j in np.argsort(-row, kind="stable")[:4] if row[j])
+            [", ".join(f"{classes[j]} {row[j]:.1%}" for j in np.argsort(-row, kind="stable")[:4] if row[j])]
             for row in shares
         ]
-    width = max(map(len, names))
-    rows = (
-        f"  {name:<{width}}  {size:>9,}  {text}" for name, size, text in zip(names, sizes, cells, strict=True)
-    )
-    return [f"  {'':<{width}}  {'rows':>9}  {heading}", *rows]
+    rows = ([f"  {name}", f"{size:,}", *own] for name, size, own in zip(names, sizes, cells, strict=True))
+    return align_columns([["", "rows".rjust(9), *heading], *rows], left)
 
 
 def _group_text(labels: list[str]) -> str:

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.columns import Columns
 from wekaplugin.schemes.snb.costs import data_cost
 from wekaplugin.schemes.snb.evidence import Evidence
 from wekaplugin.schemes.snb.fractional import fit_weights, prune
-from wekaplugin.schemes.snb.model import WeightedBayes
 from wekaplugin.schemes.snb.preparation import Preparation
 from wekaplugin.schemes.snb.subsets import SubsetCost, averaged_weights, most_probable
 

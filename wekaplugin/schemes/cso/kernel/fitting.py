@@ -1,9 +1,10 @@
-"""NBR fitted to one small table. It mirrors `nbr.model` at the COARSE resolution, with logs in base 2."""
+"""NBR fitted to one small table. It mirrors `nbr.fitting` at the COARSE resolution, with logs in base 2."""
 
 from typing import Any
 
 import numpy as np
 
+from wekaplugin.model.kernels import MARGIN
 from wekaplugin.schemes.cso.kernel.layout import Layout
 from wekaplugin.schemes.cso.kernel.simd import (
     LANES,
@@ -20,7 +21,7 @@ from wekaplugin.schemes.cso.kernel.simd import (
 )
 from wekaplugin.schemes.cso.kernel.workspace import GRID, ONE, WIDTH_LANES, WIDTHS, Workspace
 from wekaplugin.schemes.nbr.bandwidth import FACTORS
-from wekaplugin.schemes.nbr.model import COARSE, MARGIN
+from wekaplugin.schemes.nbr.fitting import COARSE
 
 _FLOOR = np.float32(COARSE.floor / np.log(2))
 _GRID_Y = np.linspace(-MARGIN, 1 + MARGIN, GRID, dtype=np.float32)

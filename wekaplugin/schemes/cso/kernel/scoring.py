@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from wekaplugin.model.kernels import FARTHEST, MARGIN
+from wekaplugin.model.outcomes import node_widths
 from wekaplugin.schemes.cso.kernel.fitting import STEEPNESS, fit
 from wekaplugin.schemes.cso.kernel.layout import BATCH, LOOKAHEAD, QUAD, Layout
 from wekaplugin.schemes.cso.kernel.simd import (
@@ -28,14 +30,11 @@ from wekaplugin.schemes.cso.kernel.simd import (
     total,
 )
 from wekaplugin.schemes.cso.kernel.workspace import GRID, WIDTHS, Workspace
-from wekaplugin.schemes.nbr.model import MARGIN
-from wekaplugin.schemes.nbr.posterior import trapezoid_weights
-from wekaplugin.schemes.nbr.terms import FARTHEST
 
 _STRIP = 2 * LANES  # grid points mixed at once; with more, the four sums would spill from the registers
 _CACHE_LINE = 16  # grid points
 _STEPS = np.arange(GRID, dtype=np.float32)
-_TRAPEZOID = trapezoid_weights(GRID).astype(np.float32)
+_TRAPEZOID = node_widths(np.arange(GRID)).astype(np.float32)
 _NEGLIGIBLE = np.float32(-90)  # log2; far below the floor of W, and far above the denormals
 
 

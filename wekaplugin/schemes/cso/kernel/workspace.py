@@ -7,7 +7,7 @@ import numpy as np
 
 from wekaplugin.schemes.cso.kernel.layout import BATCH, NEUTRAL, Layout
 from wekaplugin.schemes.nbr.bandwidth import FACTORS
-from wekaplugin.schemes.nbr.model import COARSE
+from wekaplugin.schemes.nbr.fitting import COARSE
 
 GRID = COARSE.grid_points
 WIDTHS = len(FACTORS)

@@ -1,0 +1,114 @@
+"""A prior and a list of terms. Every prediction is read from their sum, so no two can disagree."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from wekaplugin.model.outcomes import Outcomes
+from wekaplugin.model.parts import Part, Prior, Reader, Term
+from wekaplugin.parallel import checkpoint
+
+CELLS_AT_ONCE = 1_000_000
+_MOST_READERS_KEPT = 64  # they are dear to build on long tables, and too large to keep on wide ones
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Part, kind="model"):
+    """log posterior(y | x) = log prior(y) + the sum of the terms' logs at x and y, less a constant of x.
+
+    X holds cells as `Dataset` does, dense or sparse, with a column for every attribute of the header.
+    """
+
+    prior: Prior
+    terms: tuple[Term, ...]
+
+    @cached_property
+    def covering(self) -> dict[int, list[Term]]:
+        """The attributes in use, in order, and the terms that cover each."""
+        found: dict[int, list[Term]] = {}
+        for term in self.terms:
+            for column in term.columns:
+                found.setdefault(column, []).append(term)
+        return dict(sorted(found.items()))
+
+    @property
+    def used(self) -> list[int]:
+        return list(self.covering)
+
+    def predict(self, X: Any, prediction: str) -> np.ndarray:
+        """The posterior's "mode" or "mean", for a numeric target."""
+        outcomes = self.prior.outcomes
+        return self._read(X, outcomes, lambda log_joint, _: outcomes.point(log_joint, prediction))
+
+    def log_probabilities(self, X: Any) -> np.ndarray:
+        """Rows by classes."""
+        outcomes = self.prior.outcomes
+        return self._read(X, outcomes, lambda log_joint, _: outcomes.log_posterior(log_joint))
+
+    def log_density(self, X: Any, y: np.ndarray) -> np.ndarray:
+        outcomes = self.prior.fine_outcomes
+        return self._read(X, outcomes, lambda log_joint, rows: outcomes.log_density(log_joint, y[rows]))
+
+    def quantiles(self, X: Any, levels: np.ndarray) -> np.ndarray:
+        outcomes = self.prior.fine_outcomes
+        return self._read(X, outcomes, lambda log_joint, _: outcomes.quantiles(log_joint, levels))
+
+    def totals(self, X: Any, outcomes: Outcomes) -> np.ndarray:
+        """The base plus all terms' points: rows by totals."""
+        if sparse.issparse(X):
+            return self._sparse_totals(sparse.csc_array(X, copy=True), outcomes)
+        totals = np.tile(outcomes.base, (len(X), 1))
+        for term in self.terms:
+            checkpoint()
+            totals += self.reader(term, outcomes)(X[:, term.columns])
+        return totals
+
+    def log_joint(self, X: Any, outcomes: Outcomes) -> np.ndarray:
+        return outcomes.log_joint(self.totals(X, outcomes))
+
+    def reader(self, term: Term, outcomes: Outcomes) -> Reader:
+        if len(self.terms) > _MOST_READERS_KEPT:
+            return term.reader(outcomes)
+        if (term, outcomes) not in self._readers:
+            self._readers[term, outcomes] = term.reader(outcomes)
+        return self._readers[term, outcomes]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"prior": self.prior, "terms": self.terms}
+
+    @cached_property
+    def _readers(self) -> dict[tuple[Term, Outcomes], Reader]:
+        return {}
+
+    def _read(
+        self, X: Any, outcomes: Outcomes, read: Callable[[np.ndarray, slice], np.ndarray]
+    ) -> np.ndarray:
+        parts = row_chunks(X.shape[0], outcomes)
+        return np.concatenate([read(self.log_joint(X[rows], outcomes), rows) for rows in parts])
+
+    def _sparse_totals(self, X: sparse.csc_array, outcomes: Outcomes) -> np.ndarray:
+        """Only zero and the stored cells are looked up. The sums equal a dense table's bit for bit."""
+        X.sum_duplicates()
+        totals = np.tile(outcomes.base[:, None], X.shape[0]).T  # so that a column is quick to add to
+        for term in self.terms:
+            checkpoint()
+            read, (first, *others) = self.reader(term, outcomes), term.columns
+            if others:
+                totals += read(X[:, term.columns].toarray())
+                continue
+            stored = slice(X.indptr[first], X.indptr[first + 1])
+            points = read(np.append(0.0, X.data[stored])[:, None])
+            own = totals[X.indices[stored]] + points[1:]
+            totals += points[0]
+            totals[X.indices[stored]] = own
+        return np.ascontiguousarray(totals)
+
+
+def row_chunks(rows: int, outcomes: Outcomes) -> list[slice]:
+    """So many rows at a time that their posteriors stay small. No rows make one empty chunk."""
+    size = max(1, CELLS_AT_ONCE // len(outcomes))
+    return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
