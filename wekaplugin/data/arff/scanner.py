@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.data.dataset import Attribute
 
 _NUMERIC, _NOMINAL, _OTHER = range(3)
@@ -77,7 +77,7 @@ class Scanner:
         )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scan(
     text: np.ndarray,
     header: np.ndarray,
@@ -147,7 +147,7 @@ def _scan(
     return rows, deferrals, has_sparse_rows
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _next_token(text: np.ndarray, at: int) -> int:
     """Where the next token starts, or else the line ends."""
     while text[at] == _COMMA or (text[at] <= _SPACE and text[at] != _NEWLINE):
@@ -158,7 +158,7 @@ def _next_token(text: np.ndarray, at: int) -> int:
     return at
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _token_end(text: np.ndarray, start: int) -> tuple[int, bool]:
     """The end of a word or quoted text (`start` if there is none), and whether it holds an escape."""
     at, has_escape = start, False
@@ -177,7 +177,7 @@ def _token_end(text: np.ndarray, start: int) -> tuple[int, bool]:
     return at + 1, has_escape
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_label(
     text: np.ndarray, start: int, end: int, labels: np.ndarray, starts: np.ndarray, low: int, high: int
 ) -> int:
@@ -196,7 +196,7 @@ def _find_label(
     return -1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _number(text: np.ndarray, at: int, end: int) -> float:
     """The double nearest to a plain decimal number, or NaN if it is none or the rounding is close."""
     sign = -1.0 if text[at] == _MINUS else 1.0
@@ -230,7 +230,7 @@ def _number(text: np.ndarray, at: int, end: int) -> float:
     return sign * (_scaled(mantissa, power) if mantissa else 0.0)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scaled(mantissa: np.uint64, power: int) -> float:
     """mantissa x 10^power by Eisel and Lemire's method: the top 64 bits of a product decide the rounding."""
     one, half = np.uint64(1), np.uint64(32)

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.model.model import Model
 from wekaplugin.model.normal import FARTHEST, Normal
@@ -66,7 +67,7 @@ def count_labels(attributes: tuple[Attribute, ...]) -> np.ndarray:
     return np.array([len(attribute.labels) for attribute in attributes], np.int64)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def fit_class_bayes(table: np.ndarray, label_counts: np.ndarray) -> ClassBayes:
     """`label_counts` has an entry for each column of `table`, whose last is the class."""
     n, attributes, classes = len(table), table.shape[1] - 1, label_counts[-1]
@@ -110,7 +111,7 @@ def _fit_normals(
         deviations[c] = max(np.sqrt(deviations[c] / (sizes[c] + 1)), 1e-300)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _errors(
     columns: np.ndarray, y: np.ndarray, weights: np.ndarray, label_counts: np.ndarray, tables: np.ndarray
 ) -> np.ndarray:

@@ -5,14 +5,15 @@ few neighbours that matter. A point that finds next to nothing that way is summe
 """
 
 import numpy as np
-from numba import njit
+
+from wekaplugin.compiling import kernel
 
 _REACH = 10.0  # widths; the kernel there is e^-50
 _LONELY = np.exp(-28.0)  # what the reach leaves out is far below this
 _NEGLIGIBLE = 40.0  # nats
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def near_pairs(
     x: np.ndarray,
     y: np.ndarray,
@@ -31,9 +32,9 @@ def near_pairs(
         blurred = np.zeros((len(x), len(y)))
         for c in range(len(counts)):
             i, j = x_index[c], y_index[c]
-            near, kernel = blurred[i, y_first[j] :], y_kernel[j]
+            near, bell = blurred[i, y_first[j] :], y_kernel[j]
             for step in range(y_size[j]):
-                near[step] += counts[c] * kernel[step]
+                near[step] += counts[c] * bell[step]
         same_x = np.empty(len(counts))
         for c in range(len(counts)):
             same_x[c] = blurred[x_index[c], y_index[c]] + (counts[c] - 1)
@@ -50,7 +51,7 @@ def near_pairs(
     return result
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _bands(values: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each sorted value: its first neighbour in reach, their number, and their kernels (its own is 0)."""
     first, size = np.empty(len(values), np.int64), np.empty(len(values), np.int64)
@@ -62,15 +63,15 @@ def _bands(values: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray, np
             end += 1
         first[i], size[i] = start, end - start
         widest = max(widest, end - start)
-    kernel = np.empty((len(values), widest))
+    bells = np.empty((len(values), widest))
     for i, value in enumerate(values):
         for step in range(size[i]):
-            kernel[i, step] = np.exp(-0.5 * ((values[first[i] + step] - value) / width) ** 2)
-        kernel[i, i - first[i]] = 0.0
-    return first, size, kernel
+            bells[i, step] = np.exp(-0.5 * ((values[first[i] + step] - value) / width) ** 2)
+        bells[i, i - first[i]] = 0.0
+    return first, size, bells
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _dot(left: np.ndarray, right: np.ndarray, size: int) -> float:
     total = 0.0
     for i in range(size):
@@ -78,7 +79,7 @@ def _dot(left: np.ndarray, right: np.ndarray, size: int) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _lonely_log_sum(
     cell: int,
     x: np.ndarray,

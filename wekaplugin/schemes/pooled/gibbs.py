@@ -1,9 +1,10 @@
 """The Gibbs sampler's compiled sweep over shapes."""
 
 import numpy as np
-from numba import njit
 
-_compiled = njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
+from wekaplugin.compiling import kernel
+
+_compiled = kernel(fastmath={"contract"}, error_model="numpy")
 
 
 @_compiled

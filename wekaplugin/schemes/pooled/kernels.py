@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from wekaplugin.compiling import kernel
 
 F = np.float32
-_compiled = njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+_compiled = kernel(fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 
 
 @_compiled
@@ -168,7 +169,7 @@ def adam(gradient: np.ndarray, rate: np.float32, step: int, state: np.ndarray) -
 
 
 # With a signature, or numba would compile it anew for each constant `back`.
-@njit("void(f4[::1], i8[::1], i8[::1], f4[:, ::1], f4[:, ::1], b1)", nogil=True, cache=True)
+@kernel(signature="void(f4[::1], i8[::1], i8[::1], f4[:, ::1], f4[:, ::1], b1)")
 def expand(
     bases: np.ndarray,
     starts: np.ndarray,

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.schemes.snb.costs import span_cost
 
 # A run of values is suspicious when its log Bayes factor is this far above that of the best of as many
@@ -12,7 +12,7 @@ from wekaplugin.schemes.snb.costs import span_cost
 _MARGIN = 2.5
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def count_atoms(
     values: np.ndarray, classes: np.ndarray, class_sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -53,7 +53,7 @@ def count_atoms(
     return distinct[:n_atoms], cumulative[: n_atoms + 1]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def screen(
     starts: np.ndarray,
     values: np.ndarray,
@@ -71,7 +71,7 @@ def screen(
     return oddities, n_values
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _oddest_run(cumulative: np.ndarray, entry_price: float, log_factorial: np.ndarray) -> float:
     """By how many nats some run of atoms differs from the other rows, beyond what is suspicious.
 
@@ -103,7 +103,7 @@ def _oddest_run(cumulative: np.ndarray, entry_price: float, log_factorial: np.nd
     return oddity
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _narrowest_run(cumulative: np.ndarray, n_rows: int, enough: float) -> int:
     """A power of two. Narrower runs are unremarkable, even if all their rows are of the rarest class."""
     n_atoms, largest_atom, rarest = len(cumulative) - 1, 0, n_rows

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.schemes.snb.evidence import Evidence
 
 # Scores are whole multiples of this many nats. Taking an attribute out then restores ties exactly, where
@@ -78,7 +78,7 @@ def _auc_of_keys(keys: np.ndarray) -> float:
     return _sorted_auc(keys)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _sorted_auc(keys: np.ndarray) -> float:
     negatives = lower_negatives = half_wins = 0
     for i in range(len(keys)):

@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from functools import cache
 
 import numpy as np
-from numba import njit
 from scipy.special import gammaln, logsumexp
+
+from wekaplugin.compiling import kernel
 
 LN_2 = math.log(2)
 # Khiops charges one more bit for a grouping of this many atoms: whether it has a "garbage" group.
@@ -16,7 +17,7 @@ Whole = int | np.int64
 """Compiled code passes a constant as np.int64, or numba would compile its callee again for that literal."""
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def span_cost(cumulative: np.ndarray, start: Whole, end: int, log_factorial: np.ndarray) -> float:
     """ln C(n+J-1, J-1) + ln n! - sum_j ln n_j! for the part that holds atoms `start` to `end` - 1.
 

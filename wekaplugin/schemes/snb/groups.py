@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.schemes.snb.costs import Whole
 from wekaplugin.schemes.snb.intervals import LEAST_GAIN, best_intervals
 
@@ -86,7 +86,7 @@ def _merge_groups(counts: np.ndarray, heads: np.ndarray, log_factorial: np.ndarr
     return best
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _joint_cost(group: np.ndarray, other: np.ndarray, times: Whole, log_factorial: np.ndarray) -> float:
     """The cost of a part with the class counts `group` + `times` * `other`; exactly 0 if it is empty."""
     last_class = len(group) - 1
@@ -99,7 +99,7 @@ def _joint_cost(group: np.ndarray, other: np.ndarray, times: Whole, log_factoria
     return cost + log_factorial[size + last_class]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _price_merges(totals: np.ndarray, group: int, rises: np.ndarray, log_factorial: np.ndarray) -> None:
     own = _joint_cost(totals[group], totals[group], np.int64(0), log_factorial)
     for other in range(len(totals)):
@@ -109,7 +109,7 @@ def _price_merges(totals: np.ndarray, group: int, rises: np.ndarray, log_factori
             rises[group, other] = rises[other, group] = together - own - apart
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _move_values(
     counts: np.ndarray, groups: np.ndarray, totals: np.ndarray, log_factorial: np.ndarray, sweeps: int
 ) -> tuple[float, int]:

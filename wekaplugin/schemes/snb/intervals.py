@@ -7,8 +7,8 @@ which its intervals start, and then the last row.
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.schemes.snb.costs import span_cost
 
 EXACT_ATOMS = 48
@@ -35,7 +35,7 @@ def best_intervals(cumulative: np.ndarray, heads: np.ndarray, log_factorial: np.
     return useful[_polish(cumulative, bounds, heads, log_factorial)]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _impure_bounds(cumulative: np.ndarray) -> np.ndarray:
     """All bounds but those between two atoms of one and the same class, where no best cut lies."""
     n_atoms = len(cumulative) - 1
@@ -52,7 +52,7 @@ def _impure_bounds(cumulative: np.ndarray) -> np.ndarray:
     return bounds[: count + 1]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _choose_exactly(cumulative: np.ndarray, heads: np.ndarray, log_factorial: np.ndarray) -> np.ndarray:
     """F(end, cuts) = min over start of F(start, cuts - 1) + the cost of the span. Ties: fewer parts."""
     n_atoms = len(cumulative) - 1
@@ -81,7 +81,7 @@ def _choose_exactly(cumulative: np.ndarray, heads: np.ndarray, log_factorial: np
     return bounds
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _merge_greedily(
     cumulative: np.ndarray, heads: np.ndarray, log_factorial: np.ndarray
 ) -> tuple[np.ndarray, int]:
@@ -126,7 +126,7 @@ def _merge_greedily(
     return ranked, best_cuts
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _merge_rise(cumulative: np.ndarray, start: int, cut: int, end: int, log_factorial: np.ndarray) -> float:
     """What removing `cut` adds to the cost of the parts. The two outer bounds cannot be removed."""
     if start < 0 or end >= len(cumulative):
@@ -161,7 +161,7 @@ def _polish(
     return np.array(bounds)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _best_cut(cumulative: np.ndarray, start: int, end: int, log_factorial: np.ndarray) -> tuple[int, float]:
     best, best_cost = start, np.inf
     for cut in range(start + 1, end):

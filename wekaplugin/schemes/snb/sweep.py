@@ -9,8 +9,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.schemes.snb.costs import Whole
 from wekaplugin.schemes.snb.evidence import Evidence
 
@@ -61,7 +61,7 @@ def empty_state(evidence: Evidence, classes: np.ndarray) -> State:
     )
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def try_each(
     order: np.ndarray,
     sign: int,
@@ -106,7 +106,7 @@ def try_each(
     return costs, kept
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _range(numbers: np.ndarray) -> float:
     low = high = numbers[0]
     for j in range(len(numbers)):
@@ -114,14 +114,14 @@ def _range(numbers: np.ndarray) -> float:
     return high - low
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _exponentiate(shift: np.ndarray, step: np.ndarray, times: float, factors: np.ndarray) -> None:
     """`factors` = exp(`shift` + `times` * `step`), scaled so that the first is 1."""
     for j in range(len(shift)):
         factors[j] = math.exp(shift[j] - shift[0] + times * (step[j] - step[0]))
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _loss(state: State, factors: np.ndarray) -> float:
     """The data cost of all rows under a common shift. Written in lanes, so that it compiles to SIMD."""
     n_classes, n_rows = state.odds.shape
@@ -139,7 +139,7 @@ def _loss(state: State, factors: np.ndarray) -> float:
     return loss
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _shifted_odds(state: State, factors: np.ndarray, first: int, totals: np.ndarray, own: np.ndarray) -> int:
     """Fill the lanes with the total and own odds of the rows from `first`. Returns how many there are."""
     own_odds, classes = state.own_odds[first : first + _LANES], state.classes[first : first + _LANES]
@@ -154,7 +154,7 @@ def _shifted_odds(state: State, factors: np.ndarray, first: int, totals: np.ndar
     return len(classes)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _unusual_change(k: int, sign: int, parts: Parts, state: State, factors: np.ndarray) -> float:
     """What the rows outside attribute k's largest part add to `_loss`."""
     n_classes, n_rows = state.odds.shape
@@ -177,7 +177,7 @@ def _unusual_change(k: int, sign: int, parts: Parts, state: State, factors: np.n
     return change + math.log(ratio)
 
 
-@njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc"})
+@kernel(error_model="numpy", fastmath={"reassoc"})
 def _expand(state: State, slope: np.ndarray, curvature: np.ndarray) -> None:
     """The gradient and the lower triangle of the Hessian of `_loss`, with respect to the shift.
 
@@ -218,7 +218,7 @@ def _expand(state: State, slope: np.ndarray, curvature: np.ndarray) -> None:
                 curvature[i, j] -= cross
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _quadratic(step: np.ndarray, slope: np.ndarray, curvature: np.ndarray) -> float:
     change = 0.0
     for i in range(len(step)):
@@ -228,7 +228,7 @@ def _quadratic(step: np.ndarray, slope: np.ndarray, curvature: np.ndarray) -> fl
     return change
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _apply(k: int, sign: int, parts: Parts, state: State) -> None:
     for part in range(parts.first_part[k], parts.first_part[k + 1]):
         _add_to_rows(
@@ -245,7 +245,7 @@ def _apply(k: int, sign: int, parts: Parts, state: State) -> None:
             state.shift[j] = 0.0
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _add_to_rows(rows: np.ndarray, step: np.ndarray, sign: Whole, state: State) -> None:
     scores, odds = state.scores, state.odds
     for row in rows:

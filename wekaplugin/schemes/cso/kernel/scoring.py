@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.model.kernels import FARTHEST, MARGIN
 from wekaplugin.model.outcomes import node_widths
 from wekaplugin.schemes.cso.kernel.fitting import STEEPNESS, fit
@@ -38,7 +38,7 @@ _TRAPEZOID = node_widths(np.arange(GRID)).astype(np.float32)
 _NEGLIGIBLE = np.float32(-90)  # log2; far below the floor of W, and far above the denormals
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def score(tables: np.ndarray, layout: Layout, work: Workspace, use_mean: bool, errors: np.ndarray) -> None:
     for index in range(len(tables)):
         errors[index] = _rmse(tables[index], layout, work, use_mean)

@@ -1,8 +1,7 @@
 """A vector of float32 lanes for numba, which cannot otherwise keep one in registers.
 
 Only portable LLVM operations are used, so the same source becomes AVX-512, AVX2 or NEON code. Operators take
-two vectors, or a vector and a number. Nothing checks bounds. Numba's cache does not notice a change to this
-file: delete the `__pycache__` folder beside it after one.
+two vectors, or a vector and a number. Nothing checks bounds.
 """
 
 import operator

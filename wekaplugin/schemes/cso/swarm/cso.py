@@ -4,8 +4,8 @@ Line numbers are those of Mayo and Frank's Algorithm 1.
 """
 
 import numpy as np
-from numba import njit
 
+from wekaplugin.compiling import kernel
 from wekaplugin.schemes.cso.swarm.base import Swarm
 
 
@@ -37,7 +37,7 @@ def uniform_noise(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarra
     return rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count].reshape(shape)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _compete(
     positions: np.ndarray,
     velocities: np.ndarray,
