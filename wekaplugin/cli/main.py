@@ -4,15 +4,18 @@ A command is a folder. Its ``command`` module declares the flags and turns them 
 its ``job`` module runs. Only the job imports what is heavy, so ``-h`` is instant.
 """
 
+import errno
 import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TextIO
 
 from wekaplugin import __version__
 from wekaplugin.cli.shared.parser import HELP_FLAGS
+from wekaplugin.cli.signals import Terminated, unwinding_on_termination
 from wekaplugin.errors import DataWarning, OptionError, UserError
 
 COMMANDS = {
@@ -31,18 +34,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # users' names may not fit the console's encoding
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), unwinding_on_termination():
             _show_warnings_as_notices()
             status = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        print("wekaplugin: interrupted", file=sys.stderr)
-        return 130
+    except KeyboardInterrupt as interruption:
+        _say("wekaplugin: interrupted")
+        return interruption.status if isinstance(interruption, Terminated) else 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit
+        _abandon(sys.stdout)
         return 141
     except (UserError, OSError, MemoryError) as error:
-        print(f"wekaplugin: error: {_describe(error)}", file=sys.stderr)
+        _say(f"wekaplugin: error: {_describe(error)}")
         return 2
     return status
 
@@ -79,9 +82,25 @@ def _show_warnings_as_notices() -> None:
     warnings.showwarning = show
 
 
+def _say(last_words: str) -> None:
+    """The disk may be full, or the terminal gone."""
+    for stream, text in ((sys.stdout, ""), (sys.stderr, f"{last_words}\n")):
+        try:
+            print(text, end="", file=stream, flush=True)
+        except OSError:
+            _abandon(stream)
+
+
+def _abandon(stream: TextIO) -> None:
+    """Python would flush it again at exit, and change the status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _describe(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "out of memory; try fewer rows, attributes or slots"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+        return f"standard output or a temporary file: {error.strerror}"
     return str(error)
