@@ -12,6 +12,7 @@ from typing import Any
 import jpype
 import jpype.config
 
+from wekaplugin.bridge.client.memory import memory_flags
 from wekaplugin.bridge.runtime import PLUGIN_JAR, Java, find_java, weka_jars
 from wekaplugin.errors import SetupError
 from wekaplugin.files import StrPath
@@ -28,8 +29,7 @@ def start_jvm(*, max_heap_size: str | None = None, class_path: Sequence[StrPath]
 
     It takes the place of ``weka.core.jvm.start``. `max_heap_size` is Java's, such as ``"4g"``.
     """
-    flags = [f"-Xmx{max_heap_size}"] if max_heap_size else []
-    _start(flags, class_path, muted=False)
+    _start(max_heap_size, class_path, muted=False)
     jpype.JClass("weka.core.WekaPackageManager").loadPackages(False, False, False)
     _wrapper_jvm().with_package_support = True
     try:
@@ -42,7 +42,7 @@ def start_jvm(*, max_heap_size: str | None = None, class_path: Sequence[StrPath]
 
 def start() -> None:
     """Start the JVM for our own use, unless it runs. Faults arrive as exceptions, so it is muted."""
-    _start([], [], muted=True)
+    _start(None, [], muted=True)
 
 
 def java_class(name: str) -> Any:
@@ -58,7 +58,8 @@ def java_command(java: Java | None = None, *, with_plugin: bool = True) -> list[
     java = java or find_java()
     jars = [PLUGIN_JAR, *weka_jars()] if with_plugin else weka_jars()
     python = [f"-Dwekaplugin.python={sys.executable}"] if with_plugin else []
-    return [str(java.executable), *java.flags, *python, "-cp", os.pathsep.join(map(str, jars))]
+    flags = [*java.flags, *memory_flags(in_this_process=False), *python]
+    return [str(java.executable), *flags, "-cp", os.pathsep.join(map(str, jars))]
 
 
 def finish(job: Any) -> Any:
@@ -71,7 +72,7 @@ def finish(job: Any) -> Any:
     return result
 
 
-def _start(flags: Sequence[str], class_path: Sequence[StrPath], *, muted: bool) -> None:
+def _start(max_heap_size: str | None, class_path: Sequence[StrPath], *, muted: bool) -> None:
     global _is_ready
     with _start_lock:
         if _is_ready:
@@ -79,7 +80,7 @@ def _start(flags: Sequence[str], class_path: Sequence[StrPath], *, muted: bool) 
         if jpype.isJVMStarted():
             jpype.addClassPath(PLUGIN_JAR)  # enough for the baselines, but WEKA's own loader does not see it
         else:
-            _launch(flags, class_path)
+            _launch(memory_flags(in_this_process=True, max_heap_size=max_heap_size), class_path)
             if muted:
                 _mute()
         jpype.JClass("java.lang.System").setProperty("wekaplugin.python", sys.executable)
