@@ -1,6 +1,7 @@
 """Real processes, killed halfway. Dask listens on loopback only."""
 
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -8,12 +9,14 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from wekaplugin.cli.main import main
 from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.evaluation.experiment import cluster
+from wekaplugin.evaluation.experiment.running import Failure
 
 FILES = [str(bundled_sets()[name]) for name in ("peak.arff", "veteran.arff")]
 WORDS = ["experiment", *FILES, "-paper", "-schemes", "LR,NBR,CSONBR", "-I", "60", "-runs", "12"]
@@ -122,3 +125,28 @@ def test_an_absent_scheduler_gets_a_message(tmp_path, capsys, monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         assert main([*WORDS, "-o", str(tmp_path), "-scheduler", address]) == 2
     assert f"cannot reach a Dask scheduler at {address}" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("ignore:waiting for workers")
+def test_only_the_run_that_kills_its_worker_fails(monkeypatch):
+    import dask
+    import distributed
+
+    def work(problem, job, version):
+        time.sleep(0.2)  # until the other runs are queued behind it
+        return os._exit(1) if job == "deadly" else ("done", [])
+
+    class Named(str):
+        dataset, scheme = "set", SimpleNamespace(name="scheme")
+
+    monkeypatch.setattr(cluster, "_work", work)
+    monkeypatch.setattr(cluster, "_hold", lambda problem: problem)  # so that no worker need import us
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as local,
+    ):
+        execute = cluster.on_cluster(local.scheduler_address)
+        outcomes = dict(execute({"set": 0}, [Named("deadly"), Named("a"), Named("b")], None))
+    assert isinstance(outcomes.pop("deadly"), Failure)
+    assert outcomes == {"a": "done", "b": "done"}

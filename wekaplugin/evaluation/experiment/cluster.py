@@ -23,9 +23,22 @@ def on_cluster(address: str) -> Executor:
 def _run(
     address: str, problems: Mapping[str, Problem], jobs: Sequence[Job]
 ) -> Generator[tuple[Job, Outcome], None, None]:
+    """Dask blames a worker's death on every run that it held, so each of those is tried again, alone."""
     with _connected(address) as client:
-        from distributed import KilledWorker, as_completed
+        for suspect in (yield from _run_together(client, address, problems, jobs)):
+            if (yield from _run_together(client, address, problems, [suspect])):
+                cause = "every worker that tried it died, perhaps for lack of memory"
+                yield suspect, Failure(suspect.dataset, suspect.scheme.name, cause)
 
+
+def _run_together(
+    client: Any, address: str, problems: Mapping[str, Problem], jobs: Sequence[Job]
+) -> Generator[tuple[Job, Outcome], None, list[Job]]:
+    """Yields the runs that end, and returns those whose workers kept dying."""
+    from distributed import KilledWorker, as_completed
+
+    suspects = []
+    try:
         if not client.nthreads():
             warnings.warn(
                 f"waiting for workers; start one with: dask worker {address}", DataWarning, stacklevel=2
@@ -44,14 +57,15 @@ def _run(
             try:
                 outcome, notices = future.result()
             except KilledWorker:
-                cause = "every worker that tried it died, perhaps for lack of memory"
-                outcome, notices = Failure(job.dataset, job.scheme.name, cause), []
-            except (CancelledError, OSError):
-                raise SetupError(f"lost the scheduler at {address}; finished runs are saved") from None
-            except ImportError as error:
-                raise SetupError(f"install wekaplugin {__version__} on every worker ({error})") from None
+                suspects.append(job)
+                continue
             repeat_notices(notices)
             yield job, outcome
+    except (CancelledError, OSError):
+        raise SetupError(f"lost the scheduler at {address}; finished runs are saved") from None
+    except ImportError as error:
+        raise SetupError(f"install wekaplugin {__version__} on every worker ({error})") from None
+    return suspects
 
 
 @contextmanager
