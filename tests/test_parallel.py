@@ -1,11 +1,15 @@
+import _thread
 import operator
 import os
 import threading
 import time
+from types import SimpleNamespace
 
+import joblib
 import psutil
 import pytest
 
+from wekaplugin import parallel
 from wekaplugin.errors import SetupError
 from wekaplugin.parallel import Abandoned, Pool, checkpoint, count_slots
 
@@ -56,3 +60,35 @@ def test_leaving_the_block_kills_the_processes_and_drops_their_queue():
         (pid,) = pool.map(lambda getpid, _: getpid(), [None])
         pool.completed(lambda _, seconds: time.sleep(seconds), [600] * 20)
     assert not psutil.pid_exists(pid)
+
+
+def test_no_slot_count_follows_joblib():
+    with joblib.parallel_config(n_jobs=3):
+        assert [count_slots(None), count_slots(2)] == [3, 2]
+
+
+def test_ctrl_c_is_seen_though_it_wakes_no_wait():
+    """That is how it arrives on Windows, and how `interrupt_main` sends it."""
+    stopped = []
+
+    def task(*_):
+        time.sleep(0.05)
+        _thread.interrupt_main()
+        try:
+            for _ in range(2000):
+                time.sleep(0.01)
+                checkpoint()
+        except Abandoned:
+            stopped.append(True)
+
+    with pytest.raises(KeyboardInterrupt), Pool(None, 2) as pool:
+        pool.map(task, [0])
+    assert stopped
+
+
+def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
+    asked = []
+    monkeypatch.setattr(parallel, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(parallel, "_Processes", lambda _, slots: asked.append(slots))
+    with Pool(None, 128, "processes"):
+        assert asked == [60]

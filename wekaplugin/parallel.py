@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -11,6 +12,7 @@ from concurrent import futures
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
+from queue import Empty, SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 from weakref import WeakSet
 
@@ -19,6 +21,8 @@ from wekaplugin.errors import SetupError
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_MOST_WINDOWS_PROCESSES = 60  # one wait there can watch only so many
 
 _this_thread = threading.local()
 _process_shared: Any = None
@@ -29,12 +33,15 @@ class Abandoned(BaseException):
 
 
 def count_slots(n_jobs: int | None) -> int:
-    """The slots that `n_jobs` stands for: None is one; 0 and -1 are all cores, -2 all but one."""
-    if n_jobs is None or n_jobs > 0:
-        return n_jobs or 1
-    from joblib import cpu_count  # it knows of container limits
+    """The slots that `n_jobs` stands for. 0 and -1 are all cores, -2 all but one.
 
-    return max(1, cpu_count() + min(0, n_jobs + 1))
+    None is one, unless ``joblib.parallel_config`` says otherwise.
+    """
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    from joblib import cpu_count, effective_n_jobs  # it knows of container limits
+
+    return effective_n_jobs(None) if n_jobs is None else max(1, cpu_count() + min(0, n_jobs + 1))
 
 
 def checkpoint() -> None:
@@ -61,6 +68,8 @@ class Pool(Generic[Shared]):
     """
 
     def __init__(self, shared: Shared, slots: int, backend: str = "threads") -> None:
+        if backend == "processes" and sys.platform == "win32":
+            slots = min(slots, _MOST_WINDOWS_PROCESSES)
         self._shared = shared
         self._stop = threading.Event()
         self._processes = _Processes(shared, slots) if slots > 1 and backend == "processes" else None
@@ -115,8 +124,15 @@ def _stop_signals() -> tuple[threading.Event, ...]:
 
 
 def _as_completed(indices: dict[futures.Future[Result], int]) -> Iterator[tuple[int, Result]]:
+    ended = SimpleQueue[futures.Future[Result]]()
+    for future in indices:
+        future.add_done_callback(ended.put)
     try:
-        for future in futures.as_completed(indices):
+        while indices:
+            try:
+                future = ended.get(timeout=0.1)  # on Windows, Ctrl-C does not end a wait
+            except Empty:
+                continue
             yield indices.pop(future), future.result()
     except BrokenProcessPool:
         raise SetupError("a worker process died, perhaps for lack of memory; try fewer slots") from None

@@ -106,3 +106,12 @@ def test_the_property_sheet_reaches_every_option(scheme):
 def test_a_bad_option_is_refused_at_once(words, message):
     with pytest.raises(java_class("java.lang.Exception"), match=message):
         java_class(CSONBR)().setOptions(words.split())
+
+
+@pytest.mark.parametrize("scheme", [ATTRIBUTE_EVAL, SUBSET_EVAL])
+def test_an_evaluator_keeps_the_flag_that_turns_its_checks_off(scheme):
+    flag, evaluator = "-do-not-check-capabilities", java_class(scheme)()
+    evaluator.setOptions([flag])
+    assert evaluator.getDoNotCheckCapabilities() and flag in list(evaluator.getOptions())
+    evaluator.setOptions([])
+    assert not evaluator.getDoNotCheckCapabilities() and flag not in list(evaluator.getOptions())

@@ -53,7 +53,9 @@ final class Worker {
   private Worker(Interpreter python) throws IOException {
     this.python = python;
     // -P keeps a file such as random.py, in WEKA's folder, from hiding the module of that name.
-    process = new ProcessBuilder(python.path, "-P", "-m", "wekaplugin.bridge.worker").start();
+    ProcessBuilder command = new ProcessBuilder(python.path, "-P", "-m", "wekaplugin.bridge.worker");
+    command.environment().put("PYTHONIOENCODING", "utf-8"); // as readErrors expects, on Windows too
+    process = command.start();
     requests = new DataOutputStream(new BufferedOutputStream(process.getOutputStream(), 1 << 16));
   }
 

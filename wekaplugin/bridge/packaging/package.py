@@ -102,7 +102,7 @@ def _contents() -> dict[str, bytes]:
 def _try_a_fit() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         rows = Path(scratch, "trial.arff")
-        rows.write_text(_TRIAL_ROWS)
+        rows.write_text(_TRIAL_ROWS, "utf-8")
         output = _run_weka("weka.Run", "weka.classifiers.bayes.NBR", "-t", str(rows), "-no-cv")
     if "Root mean squared error" not in output:
         if "Can't find scheme" in output:
