@@ -186,3 +186,14 @@ def test_bad_input_gets_one_message_and_writes_nothing(words, message, capsys):
     output = capsys.readouterr()
     assert message in output.err
     assert (output.out, [path.name for path in Path().iterdir()]) == ("", ["one.csv"])
+
+
+def test_a_new_label_among_the_held_out_rows_is_no_evidence(tmp_path):
+    header = "@relation r\n@attribute x {usual,rare,new}\n@attribute y {well,sick}\n@data\n"
+    (tmp_path / "train.arff").write_text(header + "usual,well\n" * 70 + "rare,sick\n" * 30)
+    (tmp_path / "test.arff").write_text(header + "usual,well\nnew,well\n?,well\nrare,sick\n")
+    words = [tmp_path / "train.arff", "-T", tmp_path / "test.arff", "-json", tmp_path / "out.json"]
+    assert main(["select", *map(str, words)]) == 0
+    found = json.loads((tmp_path / "out.json").read_text())
+    assert found["curve"][0]["test_auc"] == found["refitted"]["test_auc"] == 1
+    assert found["ensemble"]["test_auc"]["min"] == 1

@@ -238,6 +238,6 @@ def test_a_cut_lies_between_any_two_numbers(first, second):
     assert low <= found.cuts[0] < high if low < high else found is None
 
 
-def test_an_unseen_label_joins_the_rarest_one():
+def test_what_training_never_had_is_in_no_group():
     found = partition([0] * 30 + [1] * 10 + [2] * 25, [0] * 30 + [1] * 10 + [0] * 25, nominal=True)
-    assert found.locate(np.array([0, 1, 2, 3, -1, MISSING])).tolist() == [0, 1, 0, 1, 1, 1]
+    assert found.locate(np.array([0, 1, 2, 3, -1, MISSING])).tolist() == [0, 1, 0, 2, 2, 2]

@@ -7,7 +7,7 @@ import numpy as np
 from wekaplugin.model.model import Model
 from wekaplugin.model.tables import Axis, ClassPrior, Labels, Steps, Table
 from wekaplugin.schemes.snb.columns import MISSING
-from wekaplugin.schemes.snb.evidence import log_likelihoods
+from wekaplugin.schemes.snb.evidence import log_likelihoods, with_no_evidence
 from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
 
 
@@ -45,5 +45,5 @@ def _term(column: int, partition: Partition, logs: np.ndarray) -> Table:
         assert isinstance(partition, Groups)
         known = partition.values > MISSING
         axis = Labels(partition.values[known], partition.groups[known].astype(np.int32))
-        parts = [*range(axis.lines - 2), partition.unseen_group]
-    return Table((column,), (axis,), logs[[*parts, int(partition.locate(MISSING))]])
+        parts = [*range(axis.lines - 2), len(logs)]
+    return Table((column,), (axis,), with_no_evidence(logs)[[*parts, int(partition.locate(MISSING))]])

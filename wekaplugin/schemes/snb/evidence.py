@@ -16,6 +16,11 @@ def log_likelihoods(counts: np.ndarray, smoothing: float) -> np.ndarray:
     return np.log((counts + smoothing) / (counts.sum(axis=0) + len(counts) * smoothing))
 
 
+def with_no_evidence(logs: np.ndarray) -> np.ndarray:
+    """With a last line for what training never had; see `Partition.locate`."""
+    return np.vstack([logs, np.zeros(logs.shape[1])])
+
+
 def log_softmax(scores: np.ndarray) -> np.ndarray:
     """Scores, classes by rows, as log probabilities."""
     scores = scores - scores.max(axis=0)
@@ -47,9 +52,11 @@ class Evidence:
         for k, (column, partition) in enumerate(partitions.items()):
             table = log_likelihoods(partition.counts, smoothing)
             largest = int(partition.counts.sum(axis=1).argmax())
+            unusual, parts = _rows_outside(largest, partition, columns, column)
+            if len(table) in parts:  # only held-out rows can be there
+                table = with_no_evidence(table)
             usual[k] = table[largest]
             offsets.append(table - usual[k])
-            unusual, parts = _rows_outside(largest, partition, columns, column)
             rows.append(unusual[parts.astype(np.min_scalar_type(len(table))).argsort(kind="stable")])
             sizes.append(np.bincount(parts, minlength=len(table)))
         starts = np.concatenate(sizes).cumsum()

@@ -31,31 +31,34 @@ class Partition(ABC):
 
     @abstractmethod
     def locate(self, values: Any) -> np.ndarray:
-        """The part of each value. A missing one is `MISSING`."""
+        """The part of each value, in which a missing one is `MISSING`.
+
+        What training never had, be it a label or a gap, is no evidence: its part is one past the last.
+        """
 
 
 @dataclass(frozen=True, eq=False)
 class Intervals(Partition):
-    """Part i is (cuts[i-1], cuts[i]]. Missing values are in the first; a cut at `MISSING` isolates them."""
+    """Part i is (cuts[i-1], cuts[i]]. Training's gaps are in the first; a cut at `MISSING` isolates them."""
 
     cuts: np.ndarray
     saw_missing: bool
 
     def locate(self, values: Any) -> np.ndarray:
-        return self.cuts.searchsorted(values)
+        parts = self.cuts.searchsorted(values)
+        return parts if self.saw_missing else np.where(values == MISSING, len(self.counts), parts)
 
 
 @dataclass(frozen=True, eq=False)
 class Groups(Partition):
-    """`groups` holds the part of each of the sorted training `values`. Others go to `unseen_group`."""
+    """`groups` holds the part of each of the sorted training `values`."""
 
     values: np.ndarray
     groups: np.ndarray
-    unseen_group: int
 
     def locate(self, values: Any) -> np.ndarray:
         places = np.minimum(self.values.searchsorted(values), len(self.values) - 1)
-        return np.where(self.values[places] == values, self.groups[places], self.unseen_group)
+        return np.where(self.values[places] == values, self.groups[places], len(self.counts))
 
 
 def discretise(values: np.ndarray, cumulative: np.ndarray, prior: Prior) -> Intervals | None:
@@ -107,8 +110,7 @@ def group(values: np.ndarray, cumulative: np.ndarray, prior: Prior) -> Groups | 
         return None
     first_values = np.unique(best, return_index=True)[1]
     best = first_values.argsort().argsort()[best]  # number the groups in the order of their labels
-    unseen_group = int(best[sizes.argmin()])
-    return Groups(add_up(counts, best), float(best_cost), float(null_cost), values, best, unseen_group)
+    return Groups(add_up(counts, best), float(best_cost), float(null_cost), values, best)
 
 
 def _cut_between(below: float, above: float) -> float:

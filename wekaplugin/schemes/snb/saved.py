@@ -49,10 +49,9 @@ def _restore_partition(saved: dict[str, Any], attribute: Attribute, class_sizes:
             raise ValueError(f"the cuts of {attribute.name!r} are wrong")
         return Intervals(counts, *costs, cuts, bool(saved["saw_missing"]))
     values, groups = np.array(saved["values"], np.float64), np.array(saved["groups"], np.int64)
-    unseen_group = int(saved["unseen_group"])
     in_order = (
         values.shape == groups.shape and (np.diff(values) > 0).all() and values[-1] < len(attribute.labels)
     )
-    if not in_order or {*groups.tolist(), unseen_group} != set(range(len(counts))):
+    if not in_order or set(groups.tolist()) != set(range(len(counts))):
         raise ValueError(f"the groups of {attribute.name!r} are wrong")
-    return Groups(counts, *costs, values, groups, unseen_group)
+    return Groups(counts, *costs, values, groups)
