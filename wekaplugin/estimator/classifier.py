@@ -6,22 +6,40 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError
+from wekaplugin.estimator.decision import Decision, rule_text
 from wekaplugin.estimator.explainable import Explainable
 from wekaplugin.explain.effects import GlobalExplanation, class_effects, global_tables
 from wekaplugin.explain.evidence import Findings, measure_shifts, weigh_evidence
+from wekaplugin.explain.text import ATTRIBUTES_SHOWN
+from wekaplugin.model.parts import to_state
+from wekaplugin.model.rules import Rule
 from wekaplugin.text.cells import label_text
 
 
 class Classifier(ClassifierMixin, Explainable):
-    """A classifier whose fit sets `model_` and `classes_`."""
+    """A classifier whose fit calls `_note_classes`, and sets `model_` and `classes_`.
 
+    `positive` with `threshold`, or `cost_matrix`, decide what `predict` chooses. They change no probability,
+    so `set_params` may change them without a fit.
+    """
+
+    positive: Any = None
+    threshold: float | None = None
+    cost_matrix: Any = None
     classes_: np.ndarray
+    _declared: tuple[str, ...]
+    """The target's labels in the file's order, which WEKA's cost matrices follow. Old models have none."""
+
+    @property
+    def rule_(self) -> Rule:
+        """How `predict` chooses from the probabilities."""
+        return self._decision().rule(self.target_.labels, self._declared)
 
     def predict(self, X: Any) -> np.ndarray:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
+        probabilities = self.predict_proba(X)
+        return self.classes_[self.rule_.decide(probabilities)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows by `classes_`."""
@@ -31,12 +49,29 @@ class Classifier(ClassifierMixin, Explainable):
         cells = self._cells(X)
         return self.model_.log_probabilities(cells)
 
+    def _note_classes(self, y: Any, target: Attribute) -> None:
+        """Raises now, before the long work, if the decision does not suit these classes."""
+        self._check_options()
+        labels = getattr(getattr(y, "dtype", None), "categories", None)
+        self._declared = target.labels if labels is None else tuple(map(label_text, labels))
+        self._decision().rule(target.labels, self._declared)
+
+    def _decision(self) -> Decision:
+        return Decision(self.positive, self.threshold, self.cost_matrix)
+
+    def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:
+        return self._with_rule(super()._text(most))
+
+    def _with_rule(self, text: str) -> str:
+        title, _, details = text.partition("\n\n")
+        return "\n\n".join(filter(None, [title, rule_text(self.rule_, self.target_.labels), details]))
+
     def _effects(self) -> GlobalExplanation:
         found = class_effects(self.model_, self._summary, self.attributes_, self.ranges_)
         return global_tables(found, self.attributes_, self.classes_)
 
     def _findings(self, data: Dataset, y: pd.Series | None) -> Findings:
-        outcomes, predicted = self.model_.prior.outcomes, self.predict_proba(data).argmax(axis=1)
+        outcomes, predicted = self.model_.prior.outcomes, self.rule_.decide(self.predict_proba(data))
         at = predicted if y is None else self._class_codes(y, predicted)
 
         def posterior(log_joint: np.ndarray, rows: slice) -> np.ndarray:
@@ -60,13 +95,18 @@ class Classifier(ClassifierMixin, Explainable):
         return np.where(codes < 0, predicted, positions[codes])
 
     def _saved(self) -> dict[str, Any]:
-        return super()._saved() | {"classes": self.classes_}
+        return super()._saved() | {
+            "classes": self.classes_,
+            "declared": self._declared,
+            "rule": to_state(self.rule_),
+        }
 
     def _load(self, state: dict[str, Any], version: int) -> None:
         classes = np.array(state["classes"])
         if classes.shape != (len(self.target_.labels),):
             raise ValueError("its classes do not fit its header")
         self.classes_ = classes.astype(object) if classes.dtype.kind == "U" else classes
+        self._declared = tuple(map(str, state.get("declared", ())))
         super()._load(state, version)
         if self._has_terms() and len(self.model_.prior.outcomes) != len(classes):
             raise ValueError("its prior does not fit its classes")

@@ -12,12 +12,14 @@ from wekaplugin.data.dataset import Dataset
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, SEED, SLOTS
+from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 from wekaplugin.schemes.registry import Scheme, Target
 
 COVERAGE = 0.9
 
-_NO_SETTINGS = (SEED.name, SLOTS.name, BACKEND.name)
+# A decision changes no fit. It belongs to the problem, which applies it to every scheme alike.
+_NO_SETTINGS = [option.name for option in (SEED, SLOTS, BACKEND, *DECISION_OPTIONS)]
 
 
 class Fitted(typing.Protocol):

@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 from wekaplugin.errors import OptionError
+from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
 from wekaplugin.schemes.nbr.options import NBR_OPTIONS
@@ -110,7 +111,7 @@ SCHEMES: list[Scheme] = [
             "numeric": "wekaplugin.schemes.cso.estimators:CSONBRegressor",
             "nominal": "wekaplugin.schemes.cso.estimators:CSONBClassifier",
         },
-        CSO_OPTIONS,
+        (*CSO_OPTIONS, *DECISION_OPTIONS),
         default_for=("numeric",),
         precedence=7,
         cost=100,

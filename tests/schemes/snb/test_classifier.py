@@ -117,10 +117,51 @@ def test_new_rows_may_have_unseen_labels_and_another_column_order(patients):
     assert model.feature_importances_.sum() == pytest.approx(1)
 
 
-def test_a_first_missing_value_gets_a_notice():
-    model = SNBClassifier().fit(np.arange(40.0)[:, None], np.arange(40) < 20)
-    with pytest.warns(DataWarning, match="'x0' was never missing in training"):
-        assert model.predict([[np.nan]]).tolist() == [True]
+@every_method
+def test_what_training_never_had_is_no_evidence(method):
+    sick = np.arange(1000) < 30
+    for column in (np.where(sick, "rare", "usual"), np.arange(1000.0)):
+        model = SNBClassifier(method=method).fit(pd.DataFrame({"x": column}), sick)
+        new = pd.DataFrame({"x": [column[0], None, "new" if column.dtype.kind == "U" else None]})
+        assert model.predict_proba(new)[:, 1] == pytest.approx([0.98, 0.03, 0.03], rel=0.03)
+        assert model.explain_local(new[1:]).evidence.to_numpy() == pytest.approx(0)
+
+
+def test_the_first_release_s_model_takes_a_new_label_as_no_evidence():
+    model = load_model(SAMPLES / "snb-1-classifier.json")
+    new = pd.DataFrame({a.name: ["new" if a.is_nominal else np.nan] for a in model.attributes_})
+    evidence = model.explain_local(new).evidence
+    labelled = [a.name for a in model.attributes_ if a.is_nominal and a.name in evidence]
+    assert labelled
+    assert evidence[labelled].to_numpy() == pytest.approx(0)
+
+
+@every_method
+def test_a_whole_weight_is_so_many_copies(method):
+    X, y = textbook.shifted_table(0)
+    weights = np.random.default_rng(0).integers(4, size=len(y))
+    copied = SNBClassifier(method=method).fit(X.repeat(weights, axis=0), y.repeat(weights))
+    for cells in (X, sparse.csr_array(X)):
+        weighted = SNBClassifier(method=method).fit(cells, y, sample_weight=weights)
+        assert np.array_equal(weighted.predict_proba(X), copied.predict_proba(X))
+
+
+@pytest.mark.parametrize("scale", [1e-9, 0.1, 1.37])
+def test_fractional_weights_give_the_weighted_shares(scale):
+    x, y = np.arange(2000) % 2, np.random.default_rng(0).random(2000) < np.tile([0.1, 0.6], 1000)
+    weights = np.where(y, 2.5, 1) * scale
+    shares = [np.average(y[x == value], weights=weights[x == value]) for value in (0, 1)]
+    model = SNBClassifier(method="nb").fit(x[:, None], y, weights)
+    assert model.predict_proba([[0], [1]])[:, 1] == pytest.approx(shares, abs=0.02)
+
+
+def test_huge_weights_get_a_notice_and_bounded_memory(monkeypatch):
+    monkeypatch.setattr("wekaplugin.schemes.snb.copies._MOST_ROWS", 400)
+    with pytest.warns(DataWarning, match="divide them by their mean"):
+        model = SNBClassifier().fit([[0], [1]], ["a", "b"], [1e12, 3e12])
+    assert model.bayes_.class_sizes.tolist() == [100, 300]
+    with pytest.raises(DataError, match="not negative"):
+        model.fit([[0], [1]], ["a", "b"], [1, -1])
 
 
 @every_method

@@ -16,6 +16,8 @@ from scipy import sparse
 from wekaplugin.bridge.schemes import keywords, scheme_behind
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataWarning
+from wekaplugin.model.rules import Likeliest
+from wekaplugin.options.decisions import refuse_decisions
 from wekaplugin.schemes.registry import Target
 from wekaplugin.schemes.saving import model_from_text, model_to_text
 
@@ -46,11 +48,17 @@ class Fitted:
         return self._probabilities(rows) if self.class_attribute.is_nominal else self.estimator.predict(rows)
 
     def _probabilities(self, rows: Dataset) -> np.ndarray:
-        """For the declared labels, of which the estimator knows only those that occurred."""
+        """For the declared labels, of which the estimator knows only those that occurred.
+
+        WEKA predicts the likeliest class, so any other rule must give its choice all the probability.
+        """
         position = {label: k for k, label in enumerate(self.class_attribute.labels)}
         known = [position[label] for label in self.estimator.target_.labels]
         result = np.zeros((len(rows), len(position)))
-        result[:, known] = self.estimator.predict_proba(rows)
+        probabilities, rule = self.estimator.predict_proba(rows), self.estimator.rule_
+        if not isinstance(rule, Likeliest):
+            probabilities = rule.decide(probabilities)[:, None] == np.arange(len(known))
+        result[:, known] = probabilities
         return result
 
 
@@ -127,6 +135,8 @@ def _estimator(weka_class: str, words: Sequence[str], target: Attribute) -> Any:
     with _importing:
         estimator = scheme.estimator(kind if kind in scheme.estimators else next(iter(scheme.estimators)))()
     arguments, taken = keywords(weka_class, words) | dict(scheme.fixed), estimator.get_params()
+    if kind == "numeric":
+        refuse_decisions(arguments, "the target is numeric")
     return estimator.set_params(**{name: value for name, value in arguments.items() if name in taken})
 
 

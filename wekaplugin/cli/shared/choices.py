@@ -21,6 +21,7 @@ from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import OptionError
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, ORDERED, RUNS, SEED, SLOTS
 from wekaplugin.options.data import CLASS, FORMAT_OPTIONS, IGNORE, NOMINAL, NUMERIC, TEST, TRAIN
+from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 from wekaplugin.schemes import registry
 
@@ -41,11 +42,14 @@ def schemes_option() -> Option:
 
 
 def scheme_sections() -> dict[str, list[Option]]:
-    """The options, under the names of the schemes that take each. Commands declare seeds and slots."""
+    """The options, under the names of the schemes that take each. Commands declare the rest."""
     takers: dict[Option, list[str]] = {}
     for scheme in registry.SCHEMES:
         for option in (*scheme.options, *[BASE_LEARNER] * bool(scheme.options_around_weka)):
-            if option not in (SEED, RUNS, SLOTS, BACKEND) and option.name not in scheme.fixed:
+            if (
+                option not in (SEED, RUNS, SLOTS, BACKEND, *DECISION_OPTIONS)
+                and option.name not in scheme.fixed
+            ):
                 takers.setdefault(option, []).append(scheme.name)
     sections: dict[str, list[Option]] = {}
     for option, (*others, last) in takers.items():

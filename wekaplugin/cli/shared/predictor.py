@@ -38,7 +38,7 @@ class Predictor:
         self._tally(inputs)
         if self.model.target_.is_nominal:
             probabilities = self.model.predict_proba(inputs)
-            return np.column_stack([probabilities.argmax(axis=1), probabilities])
+            return np.column_stack([self.model.rule_.decide(probabilities), probabilities])
         interval = [self.model.predict_interval(inputs, self._coverage)] if self._coverage else []
         return np.column_stack([self.model.predict(inputs), *interval])
 

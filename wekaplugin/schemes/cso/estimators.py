@@ -11,6 +11,7 @@ from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_ta
 from wekaplugin.estimator.regressor import Regressor
 from wekaplugin.model.model import Model
 from wekaplugin.model.saved import version_1_kernels
+from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.schemes.cso.base import SurrogateEstimator
 from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
@@ -110,9 +111,10 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
 
     The parameters and attributes are those of `CSONBRegressor`, without `prediction`. The default base
     learner is naive Bayes with normal densities. Give `n_surrogates` at least two rows for each class.
+    `positive`, `threshold` and `cost_matrix` are as in `SNBClassifier`.
     """
 
-    _options = SEARCH_OPTIONS
+    _options = (*SEARCH_OPTIONS, *DECISION_OPTIONS)
 
     def __init__(
         self,
@@ -129,11 +131,15 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
         n_jobs: int | None = 1,
         sample_size: int = 20_000,
         backend: str = "threads",
+        positive: Any = None,
+        threshold: float | None = None,
+        cost_matrix: Any = None,
     ) -> None:
         self._store_arguments(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         target, cells, self.classes_ = encode_nominal_target(y)
+        self._note_classes(y, target)
         self._fit(X, cells, target, sample_weight)
         return self
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.options.decisions import refuse_decisions
 from wekaplugin.schemes.cso.base import describe_surrogates
 from wekaplugin.schemes.cso.estimators import CSONBClassifier, CSONBRegressor
 from wekaplugin.schemes.nbr.options import PREDICTION
@@ -14,6 +15,7 @@ from wekaplugin.schemes.nbr.options import PREDICTION
 def evolve(arguments: dict[str, Any], data: Dataset, target: int, ask_java: Callable[..., Any]) -> list[Any]:
     """The search's tables have the class last, and WEKA's have it in its own column."""
     arguments.pop(PREDICTION.name, None)  # the base learner predicts
+    refuse_decisions(arguments, "with -W, put this scheme inside meta.CostSensitiveClassifier")
     estimator = (CSONBClassifier if data.attributes[target].is_nominal else CSONBRegressor)(**arguments)
     inputs, y = data.separate(target)
     order = np.insert(np.arange(len(inputs.attributes)), target, len(inputs.attributes))

@@ -1,14 +1,13 @@
 """What the Selective Naive Bayes classifier and selector share."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.errors import DataError, DataWarning
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.errors import DataError
 from wekaplugin.estimator.base import Estimator, resolve_seed
 from wekaplugin.estimator.inputs import encode_nominal_target
 from wekaplugin.parallel import count_slots
@@ -30,11 +29,6 @@ class SNBEstimator(Estimator):
     prior: str
     random_state: Any
     n_jobs: int | None
-
-    def _columns(self, data: Dataset) -> Columns:
-        if data.is_weighted:
-            warnings.warn("SNB ignores instance weights: it counts each row once", DataWarning, stacklevel=3)
-        return Columns(data.values)
 
     def _train(self, columns: Columns, classes: np.ndarray) -> Training:
         """Partition the attributes. `classes` count from 0, without gaps."""

@@ -1,12 +1,10 @@
 """Selective Naive Bayes as a scikit-learn classifier."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.errors import DataWarning
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
 from wekaplugin.model.model import Model
@@ -18,10 +16,9 @@ from wekaplugin.schemes.snb.base import (
     seen_classes,
 )
 from wekaplugin.schemes.snb.bayes import WeightedBayes
-from wekaplugin.schemes.snb.columns import MISSING, Columns
+from wekaplugin.schemes.snb.copies import counted_columns
 from wekaplugin.schemes.snb.effects import part_effects
 from wekaplugin.schemes.snb.options import METHOD, PRIOR, SNB_OPTIONS
-from wekaplugin.schemes.snb.partition import Intervals
 from wekaplugin.schemes.snb.saved import bayes_state, restore_bayes
 from wekaplugin.schemes.snb.text import part_texts, share_table
 from wekaplugin.schemes.snb.training import Training
@@ -54,6 +51,11 @@ class SNBClassifier(SNBEstimator, Classifier):
         Seeds the subset search of "snb" and "mnb". The other methods make no random choice.
     n_jobs : int or None
         Threads to use; -1 means all cores. The result is the same.
+    positive, threshold : a class, and a probability
+        `predict` gives that class from that probability up, and below it the likeliest of the others.
+    cost_matrix : rows of numbers, or text such as "[0 1; 5 0]"
+        `predict` gives the class of least expected cost. Rows are actual classes, and columns predicted ones,
+        in the order of `classes_`. Text is WEKA's: it follows the categories of y, if y has any.
 
     Attributes
     ----------
@@ -78,22 +80,27 @@ class SNBClassifier(SNBEstimator, Classifier):
         categorical_features: Any = "from_dtype",
         random_state: Any = 1,
         n_jobs: int | None = 1,
+        positive: Any = None,
+        threshold: float | None = None,
+        cost_matrix: Any = None,
     ) -> None:
         self._store_arguments(locals())
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """X may be sparse, and stays so. Rows whose class is missing are left out."""
-        training, target, self.classes_ = self._prepare(X, y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """X may be sparse, and stays so. A weight counts as so many copies of its row."""
+        training, target, self.classes_ = self._prepare(X, y, sample_weight)
         self._adopt(training.fit(self.method, self.max_features), training.by_column(training.levels))
         self.model_, self.target_ = self.bayes_.model(), target
         return self
 
-    def _prepare(self, X: Any, y: Any) -> tuple[Training, Attribute, np.ndarray]:
+    def _prepare(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Training, Attribute, np.ndarray]:
         """The partitioned rows, and the target and its labels without the classes that no row has."""
         target, cells, labels = encode_target(y)
-        data, cells = self._start_fit(X, cells)
+        self._note_classes(y, target)
+        data, cells = self._start_fit(X, cells, sample_weight)
+        columns, cells = counted_columns(data, cells)
         target, seen, classes = seen_classes(target, cells)
-        return self._train(self._columns(data), classes), target, labels[seen]
+        return self._train(columns, classes), target, labels[seen]
 
     def _adopt(self, bayes: WeightedBayes, levels: np.ndarray) -> None:
         self.bayes_ = bayes
@@ -101,21 +108,6 @@ class SNBClassifier(SNBEstimator, Classifier):
         self.weights_ = column_weights(bayes, self.n_features_in_)
         self.feature_importances_ = importances(levels, self.weights_)
         self.n_features_used_ = len(bayes.partitions)
-
-    def _cells(self, X: Any) -> Any:
-        cells = super()._cells(X)
-        self._warn_of_new_gaps(Columns(cells))
-        return cells
-
-    def _warn_of_new_gaps(self, columns: Columns) -> None:
-        for column, partition in self.bayes_.partitions.items():
-            is_complete = isinstance(partition, Intervals) and not partition.saw_missing
-            if is_complete and (columns.stored(column)[1] == MISSING).any():
-                name = self.attributes_[column].name
-                message = (
-                    f"{name!r} was never missing in training; SNB puts a missing value in its lowest interval"
-                )
-                warnings.warn(message, DataWarning, stacklevel=5)
 
     def _describe(self) -> str:
         sizes, labels = self.bayes_.class_sizes, self.target_.labels
@@ -139,7 +131,7 @@ class SNBClassifier(SNBEstimator, Classifier):
         return "\n".join(lines)
 
     def _text(self, most: int = 0) -> str:
-        return self._describe()  # which is its effects already
+        return self._with_rule(self._describe())  # which is its effects already
 
     def _effects(self) -> GlobalExplanation:
         names, importances = self.attributes_, self.feature_importances_

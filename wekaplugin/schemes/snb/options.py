@@ -1,6 +1,7 @@
 """Options of Selective Naive Bayes and of the parsimonious selection."""
 
 from wekaplugin.options.common import MAX_FEATURES, SEED, SLOTS
+from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 
 METHOD = Option(
@@ -32,10 +33,11 @@ MEASURE = Option(
     choices=("weight", "level"),
 )  # fmt: skip
 
-SNB_OPTIONS = (METHOD, PRIOR, MAX_FEATURES, SEED, SLOTS)
+_FITTING_OPTIONS = (METHOD, PRIOR, MAX_FEATURES, SEED, SLOTS)
+SNB_OPTIONS = (*_FITTING_OPTIONS, *DECISION_OPTIONS)
 SELECTOR_OPTIONS = (METHOD, PRIOR, MAX_FEATURES, FILL, FREE_SIZE, PENALTY_SCALE, SEED, SLOTS)
 WEKA_SELECTORS = {
-    "weka.attributeSelection.SNBAttributeEval": (MEASURE, *SNB_OPTIONS),
+    "weka.attributeSelection.SNBAttributeEval": (MEASURE, *_FITTING_OPTIONS),
     "weka.attributeSelection.SNBSubsetEval": (PRIOR, SLOTS),
     # The evaluator that it searches with has the prior.
     "weka.attributeSelection.SNBSearch": tuple(option for option in SELECTOR_OPTIONS if option != PRIOR),

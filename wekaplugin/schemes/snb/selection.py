@@ -15,6 +15,7 @@ from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.schemes.snb import parsimony
 from wekaplugin.schemes.snb.auc import weighted_auc
 from wekaplugin.schemes.snb.columns import Columns
+from wekaplugin.schemes.snb.copies import counted_columns
 from wekaplugin.schemes.snb.selector import FittedTarget, SNBSelector
 
 FORMAT_VERSION = 1
@@ -51,14 +52,16 @@ def select_attributes(
     deals = [parsimony.deal(selected, random) for _ in range(DEALS)]
 
     aucs: dict[str, list[_Aucs]] = {"auc": []} if test is None else {"auc": [], "test_auc": []}
-    test_columns = None if test is None else Columns(test.select(inputs).values)
+    if test is not None:
+        cells = np.column_stack([test.column(j) for j in target_columns])
+        test_columns, cells = counted_columns(test.select(inputs), cells)
     with progress.task("Measuring AUC", len(targets)) as advance:
-        for column, target in zip(target_columns, targets, strict=True):
+        for t, (column, target) in enumerate(zip(target_columns, targets, strict=True)):
             aucs["auc"].append(
                 _measure(target, target.training.columns, target.training.classes, path, deals)
             )
-            if test is not None and test_columns is not None:
-                known, classes = _test_classes(test, column, target)
+            if test is not None:
+                known, classes = _test_classes(cells[:, t], test.attributes[column].labels, target)
                 aucs["test_auc"].append(_measure(target, test_columns.take(known), classes, path, deals))
             advance()
 
@@ -86,12 +89,13 @@ def select_attributes(
     return Selection(selector, targets, tables)
 
 
-def _test_classes(test: Dataset, column: int, target: FittedTarget) -> tuple[np.ndarray, np.ndarray]:
+def _test_classes(
+    cells: np.ndarray, labels: Sequence[str], target: FittedTarget
+) -> tuple[np.ndarray, np.ndarray]:
     """Which rows have a label, and their classes as training numbered them; -1 if it saw none such."""
-    cells = test.column(column)
     known = ~np.isnan(cells)
     number = {label: j for j, label in enumerate(target.attribute.labels)}
-    numbers = np.array([number.get(label, -1) for label in test.attributes[column].labels])
+    numbers = np.array([number.get(label, -1) for label in labels])
     classes = numbers[cells[known].astype(np.intp)]
     if len(np.unique(classes)) < 2:
         message = f"the held-out rows have fewer than two classes of {target.attribute.name!r}, so no AUC"

@@ -26,6 +26,7 @@ from wekaplugin.schemes.snb.base import (
 )
 from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.columns import Columns
+from wekaplugin.schemes.snb.copies import counted_columns
 from wekaplugin.schemes.snb.effects import part_effects
 from wekaplugin.schemes.snb.options import FREE_SIZE, METHOD, PENALTY_SCALE, PRIOR, SELECTOR_OPTIONS
 from wekaplugin.schemes.snb.saved import bayes_state, restore_bayes
@@ -107,9 +108,9 @@ class SNBSelector(SelectorMixin, SNBEstimator):
     ) -> None:
         self._store_arguments(locals())
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """y is one target, or a table with a column per target. A missing label counts for no target."""
-        self._fit(X, y)
+        self._fit(X, y, sample_weight)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -148,16 +149,16 @@ class SNBSelector(SelectorMixin, SNBEstimator):
             ranked.sort_values("rank", ignore_index=True), pd.concat(tables, ignore_index=True)
         )
 
-    def _fit(self, X: Any, y: Any) -> list[FittedTarget]:
+    def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> list[FittedTarget]:
         """Fit, and return the working state, which holds the training rows."""
         is_table = sparse.issparse(y) or np.asarray(y).ndim == 2
         targets, by_target, _ = zip(*map(encode_target, _columns_of(y) if is_table else [y]), strict=True)
         cells = np.column_stack(by_target)
         has_label = ~np.isnan(cells).all(axis=1)
-        data, _, rows = self._training_rows(X, np.where(has_label, 0, np.nan), None)
+        data, _, rows = self._training_rows(X, np.where(has_label, 0, np.nan), sample_weight)
         if self.fill and self.max_features is None:
             raise OptionError("fill needs max_features, the size to fill up to")
-        cells, columns = cells[rows], self._columns(data)
+        columns, cells = counted_columns(data, cells[rows])
         attributes, trainings = zip(
             *(self._train_target(columns, *pair) for pair in zip(targets, cells.T, strict=True)), strict=True
         )

@@ -4,12 +4,13 @@ import weka.core.Capabilities;
 import weka.core.Capabilities.Capability;
 import weka.core.Randomizable;
 import weka.core.TechnicalInformation;
+import weka.core.WeightedInstancesHandler;
 import wekaplugin.Papers;
 import wekaplugin.PythonClassifier;
 import wekaplugin.Tables;
 
 /** Selective Naive Bayes: wekaplugin's SNBClassifier. */
-public class SNB extends PythonClassifier implements Randomizable {
+public class SNB extends PythonClassifier implements Randomizable, WeightedInstancesHandler {
   private static final long serialVersionUID = 1L;
 
   public SNB() {
@@ -23,7 +24,7 @@ public class SNB extends PythonClassifier implements Randomizable {
   public String globalInfo() {
     return Papers.about(
         "Selective Naive Bayes. It cuts each attribute into the intervals or groups that best explain the "
-            + "class, and gives it a weight from 0 to 1. It takes no instance weights.",
+            + "class, and gives it a weight from 0 to 1. An instance weight counts as so many rows.",
         getTechnicalInformation());
   }
 
