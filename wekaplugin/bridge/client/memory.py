@@ -42,7 +42,7 @@ def memory_flags(*, in_this_process: bool, max_heap_size: str | None = None) -> 
 
 
 def _address_limit() -> int | None:
-    if sys.platform != "linux":  # no other system enforces it
+    if sys.platform != "linux":  # Windows has no such limit, and macOS does not enforce it
         return None
     import resource
 
