@@ -28,7 +28,7 @@ def test_an_unknown_scheme_is_an_error(ask):
 
 
 def test_the_last_model_stays_and_a_dropped_one_can_be_sent_again(ask):
-    _, first, text, _ = ask("fit", "NBR", [], table(1))
+    _, first, text, *_ = ask("fit", "NBR", [], table(1))
     described = ask("describe", first)
     assert described[0] == "done"
     ask("fit", "NBR", [], table(2))

@@ -66,6 +66,10 @@ def scored(model, rows):
     return evaluation
 
 
+def assert_agree(in_java, expected):
+    np.testing.assert_allclose(in_java, expected, rtol=1e-10, atol=1e-12)
+
+
 def in_python(estimator, data, target=-1):
     X, y = data.separate(target)
     return getattr(estimator.fit(X, y), "predict_proba", estimator.predict)(X)
@@ -91,8 +95,8 @@ def test_weights_gaps_and_a_class_in_the_middle():
     rows = for_weka(data, 2)
     model = built(f"{CSONBR} {SMALL} -S -3", rows)
     expected = in_python(CSONBRegressor(**SMALL_ARGUMENTS, random_state=-3), data, 2)
-    np.testing.assert_array_equal(in_one_batch(model, rows), expected)
-    np.testing.assert_allclose(predicted(model, rows), expected, rtol=1e-12)
+    assert_agree(in_one_batch(model, rows), expected)
+    assert_agree(predicted(model, rows), expected)
     with pytest.raises(jpype.JException, match="instance weights"):
         built(NBR, rows)
     assert "Notice: NBR ignores instance weights" in str(built(f"{NBR} -do-not-check-capabilities", rows))
@@ -115,7 +119,7 @@ def test_sparse_rows():
     data = data.select([*range(300), data.index("sport")])
     assert data.is_sparse
     rows = for_weka(data)
-    np.testing.assert_array_equal(in_one_batch(built(SNB, rows), rows), in_python(SNBClassifier(), data))
+    assert_agree(in_one_batch(built(SNB, rows), rows), in_python(SNBClassifier(), data))
 
 
 def test_dates_are_their_milliseconds():
@@ -123,7 +127,7 @@ def test_dates_are_their_milliseconds():
     numbers = replace(data, values=np.round(1.7e12 + data.values * 86_400_000))
     dates = replace(numbers, attributes=tuple(Attribute(name, "date") for name in data.names))
     rows = for_weka(dates)
-    np.testing.assert_array_equal(in_one_batch(built(NBR, rows), rows), in_python(NBRegressor(), numbers))
+    assert_agree(in_one_batch(built(NBR, rows), rows), in_python(NBRegressor(), numbers))
 
 
 @pytest.mark.parametrize(
@@ -140,7 +144,7 @@ def test_densities(spec, estimator):
     rows, (X, y) = for_weka(data), data.xy()
     model = jpype.JObject(built(spec, rows).jobject, "weka.classifiers.ConditionalDensityEstimator")
     densities = [model.logDensity(rows.jobject.get(i), y[i]) for i in range(5)]
-    np.testing.assert_allclose(densities, estimator.fit(X, y).predict_log_density(X[:5], y[:5]), rtol=1e-12)
+    assert_agree(densities, estimator.fit(X, y).predict_log_density(X[:5], y[:5]))
 
 
 def test_weka_scores_the_intervals_with_a_batch_size_of_one():
@@ -296,6 +300,4 @@ def test_a_nominal_class_has_naive_bayes_as_its_base():
     data = bundled("iris")
     rows = for_weka(data)
     model = built(f"{CSONBR} {SMALL}", rows)
-    np.testing.assert_array_equal(
-        in_one_batch(model, rows), in_python(CSONBClassifier(**SMALL_ARGUMENTS), data)
-    )
+    assert_agree(in_one_batch(model, rows), in_python(CSONBClassifier(**SMALL_ARGUMENTS), data))

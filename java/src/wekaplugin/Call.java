@@ -1,5 +1,6 @@
 package wekaplugin;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -23,6 +24,10 @@ final class Call implements AutoCloseable {
 
     boolean isLast() {
       return !kind.equals("fitness");
+    }
+
+    Serializable value(int index) {
+      return (Serializable) values.get(index);
     }
 
     String text(int index) {

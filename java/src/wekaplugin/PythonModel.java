@@ -1,5 +1,7 @@
 package wekaplugin;
 
+import java.io.IOException;
+import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collections;
@@ -7,8 +9,9 @@ import java.util.List;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.WekaException;
+import wekaplugin.scoring.Scorer;
 
-/** A model that Python fitted. It holds the whole saved model, so any later worker can predict from it. */
+/** A model that Python fitted. Java scores it, and once it is saved it prints itself with no Python too. */
 public final class PythonModel implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -17,6 +20,9 @@ public final class PythonModel implements Serializable {
   private final String savedModel;
   private final String notices;
   private String description;
+  /** The scorer's input. A file of release 0.1 lacks it, so the worker makes it from `savedModel`. */
+  private Serializable tables;
+  private transient volatile Scorer scorer;
 
   public PythonModel(Settings settings, Instances data) throws WekaException, InterruptedException {
     Call.Reply reply = Call.run("fit", settings.scheme, Arrays.asList(settings.words()), Tables.training(data));
@@ -24,6 +30,7 @@ public final class PythonModel implements Serializable {
     key = reply.text(0);
     savedModel = reply.text(1);
     notices = reply.text(2);
+    tables = reply.value(3);
   }
 
   /** The model of a scheme that may not have been built. */
@@ -35,23 +42,19 @@ public final class PythonModel implements Serializable {
   }
 
   public double[][] distributions(List<Instance> rows) throws WekaException, InterruptedException {
-    double[] flat = ask("predict", rows);
-    int width = header.numClasses();
-    double[][] result = new double[rows.size()][];
-    Arrays.setAll(result, i -> Arrays.copyOfRange(flat, i * width, (i + 1) * width));
-    return result;
+    return scorer().distributions(rows);
   }
 
   public double[] distribution(Instance row) throws WekaException, InterruptedException {
-    return ask("predict", Collections.singletonList(row));
+    return distributions(Collections.singletonList(row))[0];
   }
 
   public double logDensity(Instance row, double value) throws WekaException, InterruptedException {
-    return ask("log density", Collections.singletonList(row), value)[0];
+    return scorer().logDensity(row, value);
   }
 
   public double[] interval(Instance row, double coverage) throws WekaException, InterruptedException {
-    return ask("interval", Collections.singletonList(row), coverage);
+    return scorer().interval(row, coverage);
   }
 
   /** Python writes the text on demand: that can take longer than the fit, and most folds are never shown. */
@@ -59,7 +62,7 @@ public final class PythonModel implements Serializable {
   public String toString() {
     try {
       if (description == null) {
-        description = call("describe", key).text(0);
+        description = ask("describe").text(0);
       }
       return description + notices;
     } catch (WekaException failure) {
@@ -70,26 +73,33 @@ public final class PythonModel implements Serializable {
     }
   }
 
-  private double[] ask(String question, List<Instance> rows, double... arguments)
-      throws WekaException, InterruptedException {
-    if (rows.isEmpty()) {
-      return new double[0];
+  private Scorer scorer() throws WekaException, InterruptedException {
+    if (scorer == null) {
+      if (tables == null) {
+        tables = ask("tables").value(0);
+      }
+      scorer = Scorer.of(tables, header);
     }
-    if (rows.get(0).numAttributes() != header.numAttributes()) {
-      throw new WekaException("The model has " + header.numAttributes() + " attributes, but these rows have "
-          + rows.get(0).numAttributes() + ".");
+    return scorer;
+  }
+
+  /** A file takes all that Python has to say along. If Python has gone, the model is still worth saving. */
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    toString();
+    try {
+      scorer();
+    } catch (WekaException failure) {
+      // The next use asks again, and reports it.
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
     }
-    return call("ask", key, question, Tables.cells(rows, header.numAttributes()), arguments).numbers(0);
+    out.defaultWriteObject();
   }
 
   /** A worker that lacks the model is asked again, with the model at the request's end. */
-  private Call.Reply call(Object... request) throws WekaException, InterruptedException {
-    Call.Reply reply = Call.run(request);
-    if (!reply.kind.equals("unknown model")) {
-      return reply;
-    }
-    Object[] longer = Arrays.copyOf(request, request.length + 1);
-    longer[request.length] = Arrays.asList(savedModel, Tables.training(header));
-    return Call.run(longer);
+  private Call.Reply ask(String question) throws WekaException, InterruptedException {
+    Call.Reply reply = Call.run(question, key);
+    boolean isKnown = !reply.kind.equals("unknown model");
+    return isKnown ? reply : Call.run(question, key, Arrays.asList(savedModel, Tables.training(header)));
   }
 }

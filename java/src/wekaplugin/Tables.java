@@ -41,7 +41,7 @@ public final class Tables {
   }
 
   /** The shape, then the cells: row by row, or compressed if any row is sparse. */
-  static List<Object> cells(List<Instance> rows, int width) {
+  private static List<Object> cells(List<Instance> rows, int width) {
     int[] shape = {rows.size(), width};
     if (rows.stream().anyMatch(row -> row instanceof SparseInstance)) {
       return compressed(shape, rows);

@@ -14,9 +14,9 @@ from cachetools import LRUCache
 from scipy import sparse
 
 from wekaplugin.bridge.schemes import keywords, scheme_behind
+from wekaplugin.bridge.worker.scoring import java_tables
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataWarning
-from wekaplugin.model.rules import Likeliest
 from wekaplugin.options.decisions import refuse_decisions
 from wekaplugin.schemes.registry import Target
 from wekaplugin.schemes.saving import model_from_text, model_to_text
@@ -31,35 +31,16 @@ _importing = threading.Lock()  # two threads that import one package can see it 
 
 @dataclass(frozen=True)
 class Fitted:
-    """An estimator, and where the class stands in WEKA's rows."""
+    """An estimator, the header of WEKA's rows, and where the class stands in it."""
 
     estimator: Any
+    header: tuple[Attribute, ...]
     target: int
-    class_attribute: Attribute
 
-    def answer(self, question: str, cells: Cells, arguments: np.ndarray) -> np.ndarray:
-        values = _values(*cells)
-        inputs = values[:, np.delete(np.arange(values.shape[1]), self.target)]
-        rows = Dataset(self.estimator.attributes_, inputs, np.ones(values.shape[0]))
-        if question == "log density":
-            return self.estimator.predict_log_density(rows, arguments)
-        if question == "interval":
-            return self.estimator.predict_interval(rows, float(arguments[0]))
-        return self._probabilities(rows) if self.class_attribute.is_nominal else self.estimator.predict(rows)
-
-    def _probabilities(self, rows: Dataset) -> np.ndarray:
-        """For the declared labels, of which the estimator knows only those that occurred.
-
-        WEKA predicts the likeliest class, so any other rule must give its choice all the probability.
-        """
-        position = {label: k for k, label in enumerate(self.class_attribute.labels)}
-        known = [position[label] for label in self.estimator.target_.labels]
-        result = np.zeros((len(rows), len(position)))
-        probabilities, rule = self.estimator.predict_proba(rows), self.estimator.rule_
-        if not isinstance(rule, Likeliest):
-            probabilities = rule.decide(probabilities)[:, None] == np.arange(len(known))
-        result[:, known] = probabilities
-        return result
+    def answer(self, question: str) -> Any:
+        if question == "describe":
+            return self.estimator.describe()
+        return java_tables(self.estimator, self.header, self.target)
 
 
 class Jobs:
@@ -78,12 +59,9 @@ class Jobs:
         match request:
             case ["fit", scheme, words, table]:
                 return ["done", *self._fit(scheme, words, *_training(*table))]
-            case ["ask", key, question, cells, arguments, *saved]:
+            case ["describe" | "tables" as question, key, *saved]:
                 model = self._restore(key, *saved[0]) if saved else self._cached(key)
-                return ["done", model.answer(question, cells, arguments)] if model else ["unknown model"]
-            case ["describe", key, *saved]:
-                model = self._restore(key, *saved[0]) if saved else self._cached(key)
-                return ["done", model.estimator.describe()] if model else ["unknown model"]
+                return ["done", model.answer(question)] if model else ["unknown model"]
             case ["job", job]:
                 return ["done", *_run_job(job, ask_java), self._notices()]
             case ["score", key, subset, *job]:
@@ -91,17 +69,18 @@ class Jobs:
                 return ["done", np.array([score(subset)])] if score else ["unknown model"]
         raise ValueError(f"unknown request {request[0]!r}")
 
-    def _fit(self, scheme: str, words: Sequence[str], data: Dataset, target: int) -> list[str]:
+    def _fit(self, scheme: str, words: Sequence[str], data: Dataset, target: int) -> list[Any]:
         estimator = _estimator(scheme, words, data.attributes[target]).fit(*data.separate(target))
         text = model_to_text(estimator)
-        key = hashlib.sha256(repr((text, target, data.attributes[target])).encode()).hexdigest()
-        self._keep(key, Fitted(estimator, target, data.attributes[target]), len(text))
-        return [key, text, self._notices()]
+        key = hashlib.sha256(repr((text, target, data.attributes)).encode()).hexdigest()
+        model = Fitted(estimator, data.attributes, target)
+        self._keep(key, model, len(text))
+        return [key, text, self._notices(), model.answer("tables")]
 
     def _restore(self, key: str, text: str, header: list[Any]) -> Fitted:
         data, target = _training(*header)
         with _importing:
-            model = Fitted(model_from_text(text), target, data.attributes[target])
+            model = Fitted(model_from_text(text), data.attributes, target)
         self._keep(key, model, len(text))
         return model
 

@@ -1,0 +1,40 @@
+package wekaplugin.scoring;
+
+import weka.core.Instance;
+
+/** What some attributes add to a row's totals. */
+interface Term {
+  void addTo(double[] totals, Instance row);
+
+  /** `places` says where each of the model's attributes stands in WEKA's rows. */
+  static Term of(Part saved, int[] places, Outcomes outcomes) {
+    int[] columns = saved.indices("columns", places.length);
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = places[columns[i]];
+    }
+    switch (saved.text("kind")) {
+      case "table":
+        return new Table(saved, columns, outcomes.base().length);
+      case "normal":
+        return normal(saved, columns[0], outcomes.base().length);
+      case "kernels":
+        return new Kernels(saved, columns[0], outcomes.scaled);
+      case "label kernels":
+        return Kernels.ofLabels(saved, columns[0], outcomes.scaled);
+      default:
+        throw saved.unknownKind();
+    }
+  }
+
+  /** As model/normal.py. */
+  static Term normal(Part saved, int column, int classes) {
+    double[] means = saved.numbers("means", classes);
+    double[] deviations = saved.numbers("deviations", classes);
+    return (totals, row) -> {
+      for (int k = 0; k < classes && !row.isMissing(column); k++) {
+        double z = Math.min(Math.abs(row.value(column) - means[k]) / deviations[k], 1e6);
+        totals[k] += -0.5 * z * z - Math.log(deviations[k]);
+      }
+    };
+  }
+}

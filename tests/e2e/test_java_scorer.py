@@ -1,0 +1,144 @@
+"""Java scores every kind of model as Python does, and a saved one needs no Python."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import zipfile
+
+import jpype
+import numpy as np
+import pytest
+
+from tests.e2e.weka_tools import CSONBR, NBR, POOLED, SNB, printed_by
+from tests.export import generated
+from tests.places import SAMPLES
+from wekaplugin import NBRegressor, load_model, read_dataset
+from wekaplugin.bridge.client.instances import to_instances
+from wekaplugin.bridge.client.jvm import java_class
+from wekaplugin.bridge.packaging.package import write_zip
+from wekaplugin.bridge.worker.scoring import java_tables
+from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.model.parts import Part
+from wekaplugin.model.rules import Likeliest
+
+SAVED = [
+    "model-1-csonb",
+    "model-1-csonbr",
+    "model-1-nbr",
+    "model-1-nbr-binned",
+    "pooled-1",
+    "snb-1-classifier",
+]
+
+
+def for_java(value):
+    if isinstance(value, list):
+        return java_class("java.util.ArrayList")([for_java(item) for item in value])
+    return value if isinstance(value, str) else jpype.JDouble[:](value)
+
+
+def scorer_and_rows(model, data, edit=lambda tables: tables):
+    """The class stands first, so that no attribute is where Python has it."""
+    header = (model.target_, *data.attributes)
+    rows = to_instances(Dataset(header, np.c_[np.zeros(len(data)), data.values], data.weights), 0)
+    tables = for_java(edit(java_tables(model, header, 0)))
+    return java_class("wekaplugin.scoring.Scorer").of(tables, rows), rows
+
+
+def assert_scores_alike(model):
+    data = generated.rows(model)
+    scorer, rows = scorer_and_rows(model, data)
+    if model.target_.is_nominal:
+        chosen = model.predict(data)[:, None] == model.classes_
+        expected = model.predict_proba(data) if isinstance(model.rule_, Likeliest) else chosen
+        np.testing.assert_allclose(np.array(scorer.distributions(rows)), expected, 0, 1e-9)
+        return
+    predicted, intervals = model.predict(data), model.predict_interval(data, 0.8)
+    close = {"rtol": 0, "atol": 1e-9 * np.ptp(intervals)}
+    np.testing.assert_allclose(np.array(scorer.distributions(rows)).ravel(), predicted, **close)
+    np.testing.assert_allclose([list(scorer.interval(row, 0.8)) for row in rows], intervals, **close)
+    y = np.r_[np.roll(predicted, 1)[:-1], 1e30]
+    densities = [scorer.logDensity(row, value) for row, value in zip(rows, y, strict=True)]
+    np.testing.assert_allclose(densities, model.predict_log_density(data, y), 1e-9, 1e-9)
+
+
+@pytest.mark.parametrize("name", generated.models())
+def test_generated_models(name):
+    assert_scores_alike(generated.models()[name])
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_fitted_models(name):
+    assert_scores_alike(load_model(SAMPLES / f"{name}.json"))
+
+
+@pytest.mark.parametrize(("prediction", "spread"), [("mean", 1), ("mode", 0), ("mean", 0)])
+def test_the_mean_and_a_constant_target(prediction, spread):
+    X, y = read_dataset(bundled_sets()["veteran.arff"]).xy()
+    assert_scores_alike(NBRegressor(prediction=prediction).fit(X, y * spread))
+
+
+def test_every_kind_of_part_is_compared():
+    models = [*generated.models().values(), *(load_model(SAMPLES / f"{name}.json") for name in SAVED)]
+    sent = repr([java_tables(model, (model.target_, *model.attributes_), 0) for model in models])
+    assert set(re.findall(r"\['kind', '(.+?)'\]", sent)) == set(Part.kinds)
+
+
+def test_bad_rows_are_refused_by_name():
+    model = generated.models()["two classes"]
+    data = generated.rows(model)
+    scorer, rows = scorer_and_rows(model, data)
+    rows.get(7).setValue(1, float("inf"))
+    with pytest.raises(jpype.JException, match="'select' holds an infinity"):
+        scorer.distributions(rows)
+    with pytest.raises(jpype.JException, match="has 9 attributes, but these rows have 8"):
+        scorer.distributions(to_instances(data))
+
+
+def test_saved_models_give_the_same_output_with_no_python(tmp_path):
+    """One is a file of the first release, which is saved again."""
+    files, options = bundled_sets(), ["-I", "5", "-swarm-size", "8"]
+    runs = [
+        (CSONBR, files["veteran.arff"], options),
+        (CSONBR, files["iris.arff"], options),
+        (NBR, files["veteran.arff"], []),
+        (POOLED, files["veteran.arff"], ["-batch-size", "1"]),
+        (SNB, files["biopsy.arff"], []),
+    ]
+    helper, lines = java_class("weka.core.SerializationHelper"), []
+    for number, (scheme, data, words) in enumerate(runs):
+        printed_by(scheme, "-t", data, "-no-cv", "-d", tmp_path / f"{number}.model", *words)
+        lines.append([scheme, "-l", tmp_path / f"{number}.model", "-T", data, "-toggle", "Coverage"])
+    helper.write(str(tmp_path / "old.model"), helper.read(str(SAMPLES / "weka-1-snb.model")))
+    data = files[json.loads((SAMPLES / "weka-1.json").read_text())["weka-1-snb.model"]["data"]]
+    lines.append([SNB, "-l", tmp_path / "old.model", "-T", data])
+
+    alone = subprocess.run(
+        [sys.executable, "-m", "tests.e2e.weka_tools"],
+        input=json.dumps(lines, default=str),
+        env=os.environ
+        | {"WEKAPLUGIN_PYTHON": str(tmp_path / "nowhere"), "WEKA_HOME": str(installed(tmp_path))},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    for line, printed in zip(lines, json.loads(alone.stdout), strict=True):
+        assert "Root mean squared error" in printed
+        assert "cannot be shown" not in printed
+        assert without_times(printed) == without_times(printed_by(*line))
+
+
+def installed(folder):
+    """A WEKA home that holds the package, and no record of a Python."""
+    home = folder / "wekafiles"
+    write_zip(folder / "package.zip")
+    with zipfile.ZipFile(folder / "package.zip") as package:
+        package.extractall(home / "packages" / "wekaplugin")
+    return home
+
+
+def without_times(text):
+    return re.sub(r"Time taken.*", "", text)
