@@ -26,6 +26,8 @@ class Outcomes:
     """A share of the probability that is spread evenly over the classes, last of all."""
     scaled: np.ndarray | None = None
     """The nodes on the scale of the model's kernel estimates, if it has any."""
+    start: np.ndarray | None = None
+    """The totals of a row with no points, if the model names them."""
 
     def __len__(self) -> int:
         return len(self.log_prior)
@@ -37,6 +39,8 @@ class Outcomes:
 
     @property
     def base(self) -> np.ndarray:
+        if self.start is not None:
+            return self.start
         return self.log_prior if self.curves is None else np.zeros(len(self.curves))
 
     def logs(self, points: np.ndarray) -> np.ndarray:
