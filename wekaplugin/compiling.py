@@ -20,11 +20,12 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import caching, compiler, serialize, sigutils
+from numba.core import caching, compiler, event, serialize, sigutils
 from platformdirs import user_cache_path
 
 from wekaplugin.errors import DataWarning, OptionError
 from wekaplugin.files import replacing
+from wekaplugin.progress import starting_up
 
 _COMPILES = re.compile(r"^(from|import) (numba|wekaplugin\.compiling)", re.MULTILINE)
 _CONSTANTS = (int, float, str, bytes, tuple, np.generic, np.ndarray)
@@ -46,6 +47,17 @@ def kernel(function: Callable[..., Any] | None = None, /, signature: str = "", *
 def cache_folder() -> Path:
     chosen = numba.config.CACHE_DIR
     return Path(chosen, "wekaplugin") if chosen else user_cache_path("wekaplugin", appauthor=False)
+
+
+class _Compiling(event.Listener):
+    def on_start(self, _: object) -> None:
+        starting_up.__enter__()
+
+    def on_end(self, _: object) -> None:
+        starting_up.__exit__()
+
+
+event.register("numba:compile", _Compiling())
 
 
 class _Cache(caching.NullCache):

@@ -1,5 +1,7 @@
 """Row orders, against WEKA and Java themselves."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -59,6 +61,21 @@ def test_folds_are_wekas(classes, folds, seed, is_nominal):
     for fold, (train, test) in enumerate(cross_validation(rows, folds, seed, classes)):
         assert train.tolist() == numbers(data.trainCV(folds, fold, random))
         assert test.tolist() == numbers(data.testCV(folds, fold))
+
+
+def test_many_folds_are_listed_only_when_asked_for_and_in_any_order():
+    rows, random = 20_000, JavaRandom(7)  # so many that Java rejects some draws
+    tracemalloc.start()
+    folds = cross_validation(rows, rows, 7)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
+    order = random.shuffled(np.arange(rows))
+    expected = [random.shuffled(np.delete(order, fold)) for fold in range(40)]
+    for fold in (39, 0, 17):
+        train, test = folds[fold]
+        assert (len(train), test.tolist()) == (rows - 1, [order[fold]])
+        assert np.array_equal(train, expected[fold])
 
 
 @pytest.mark.slow

@@ -1,6 +1,9 @@
 """WEKA's shuffles, folds and splits: the same rows, in the same order, for the same seed."""
 
 import math
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +12,7 @@ from wekaplugin.errors import DataError
 Split = tuple[np.ndarray, np.ndarray]
 """The training rows and the test rows."""
 
+_FOLDS_KEPT = 100
 _MULTIPLIER = 0x5DEECE66D
 _INCREMENT = 0xB
 _MASK = 2**48 - 1
@@ -58,6 +62,7 @@ def cross_validation(n_rows: int, folds: int, seed: int, classes: np.ndarray | N
     """The folds of ``Evaluation.crossValidateModel``, which are also the Explorer's.
 
     `classes` holds the cells of a nominal target (NaN is missing), and makes the folds stratified.
+    With many folds, the training rows only act as arrays, and are listed whenever they are needed.
     """
     if folds < 2:
         raise DataError(f"cross-validation needs at least 2 folds, not {folds}")
@@ -68,8 +73,33 @@ def cross_validation(n_rows: int, folds: int, seed: int, classes: np.ndarray | N
     if classes is not None:
         order = _grouped_by_class(order, classes)
         order = np.concatenate([order[start::folds] for start in range(folds)])
-    splits = (_fold(order, folds, fold) for fold in range(folds))
-    return [(random.shuffled(train), test) for train, test in splits]
+    randoms = {0: random}
+    later: list[Any] = [_TrainingRows(order, folds, fold, randoms) for fold in range(folds)]
+    return [(rows if folds > _FOLDS_KEPT else np.asarray(rows), order[rows.tested]) for rows in later]
+
+
+@dataclass(frozen=True, eq=False)
+class _TrainingRows:
+    """One generator shuffles all folds in turn. `randoms` is shared, and holds it as each fold finds it."""
+
+    order: np.ndarray
+    folds: int
+    fold: int
+    randoms: dict[int, JavaRandom]
+
+    @property
+    def tested(self) -> slice:
+        return _tested(len(self.order), self.folds, self.fold)
+
+    def __len__(self) -> int:
+        return len(self.order) - len(self.order[self.tested])
+
+    def __array__(self, dtype: Any = None, **_: object) -> np.ndarray:
+        for earlier in range(len(self.randoms) - 1, self.fold):  # threads that race here get equal results
+            random = copy(self.randoms[earlier])
+            random.next_ints(np.arange(len(replace(self, fold=earlier)), 1, -1))
+            self.randoms[earlier + 1] = random
+        return np.asarray(copy(self.randoms[self.fold]).shuffled(np.delete(self.order, self.tested)), dtype)
 
 
 def percentage_split(n_rows: int, percent: float, seed: int, preserve_order: bool = False) -> Split:
@@ -87,14 +117,14 @@ def paper_split(n_rows: int, seed: int = 42, preserve_order: bool = False) -> Sp
     if n_rows < 3:
         raise DataError(f"too few rows: the paper's split needs at least 3, and there are {n_rows}")
     order = np.arange(n_rows) if preserve_order else JavaRandom(seed).shuffled(np.arange(n_rows))
-    return _fold(order, 3, 0)
+    tested = _tested(n_rows, 3, 0)
+    return np.delete(order, tested), order[tested]
 
 
-def _fold(order: np.ndarray, folds: int, fold: int) -> Split:
-    size, larger_folds = divmod(len(order), folds)
+def _tested(n_rows: int, folds: int, fold: int) -> slice:
+    size, larger_folds = divmod(n_rows, folds)
     start = fold * size + min(fold, larger_folds)
-    end = start + size + (fold < larger_folds)
-    return np.concatenate([order[:start], order[end:]]), order[start:end]
+    return slice(start, start + size + (fold < larger_folds))
 
 
 def _grouped_by_class(order: np.ndarray, classes: np.ndarray) -> np.ndarray:

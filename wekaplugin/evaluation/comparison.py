@@ -10,19 +10,21 @@ import numpy as np
 
 from wekaplugin import __version__
 from wekaplugin.evaluation import catalogue, metrics
+from wekaplugin.evaluation.meter import metered
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import PAPER_BASELINE, Fold, Problem
 from wekaplugin.evaluation.recipes import Fitted, FittedEstimator, Recipe
 from wekaplugin.evaluation.significance import two_sided
 from wekaplugin.evaluation.trials import Run, Trial, compare, mean_scores, run_trial, score_run
-from wekaplugin.evaluation.workers import metered, run_jobs
+from wekaplugin.evaluation.workers import run_jobs
 
 FORMAT_VERSION = 1
+_MODELS_KEPT = 20
 
 
 @dataclass(frozen=True, eq=False)
 class SchemeResult:
-    """`trials[run][fold]` holds the predictions, and for the featured scheme the fitted models too."""
+    """`trials[run][fold]` holds the predictions, and for the featured scheme the first models too."""
 
     scheme: Recipe
     runs: list[Run]
@@ -110,6 +112,13 @@ class _Fit:
     seed: int | None
     fold: int | None  # None is the refit on all rows
     keep_model: bool
+    folds: int
+    dataset = ""
+
+    def caption(self, share: float) -> str:
+        if self.fold is None:
+            return f"{self.scheme.name}, all rows"
+        return self.scheme.name + (f", fold {self.fold + 1:,} of {self.folds:,}" if self.folds > 1 else "")
 
 
 def evaluate(
@@ -128,11 +137,17 @@ def evaluate(
     for scheme in sorted(schemes, key=lambda scheme: -scheme.cost):
         is_featured = scheme.name == featured
         if is_featured and refit and problem.refit:
-            fits.append(_Fit(scheme, seeds[featured][0], None, keep_model=True))
+            fits.append(_Fit(scheme, seeds[featured][0], None, True, len(folds)))
         keep_models = is_featured and (len(folds) == 1 or not scheme.in_jvm)
-        fits += [_Fit(scheme, seed, fold, keep_models) for seed in seeds[scheme.name] for fold in folds]
+        fits += [
+            _Fit(scheme, seed, fold, keep_models and fold < _MODELS_KEPT, len(folds))
+            for seed in seeds[scheme.name]
+            for fold in folds
+        ]
     # One fit of each scheme goes first, the quickest ahead, so that a fault shows before the long work.
     probes = list({fit.scheme.name: fit for fit in reversed(fits)}.values())
+    if slots > 1:  # the slowest has a slot of its own to compile in
+        probes.insert(0, probes.pop())
     fits = [*probes, *(fit for fit in fits if fit not in probes)]
 
     trials: dict[tuple[str, int | None, int | None], Trial] = {}
@@ -142,7 +157,7 @@ def evaluate(
     ):
         for fit, trial in finished:
             trials[fit.scheme.name, fit.seed, fit.fold] = trial
-            meter(fit, 1)
+            meter.end(fit, trial.seconds)
 
     results = {}
     for scheme in schemes:

@@ -19,6 +19,8 @@ PAPER_BASELINE = "NBR"
 
 
 class Fold(NamedTuple):
+    """Among many folds, `train` has a length, but is worked out anew whenever it is used as an array."""
+
     train: np.ndarray
     test: np.ndarray
 
@@ -59,7 +61,8 @@ class Problem:
     def prior(self, fold: Fold) -> np.ndarray:
         """The prediction, for each of a fold's test rows, of a model that ignores the attributes."""
         count = None if self.classes is None else len(self.classes)
-        prior = prior_prediction(self.targets[fold.train], self.data.weights[fold.train], count)
+        train = np.asarray(fold.train)
+        prior = prior_prediction(self.targets[train], self.data.weights[train], count)
         return np.broadcast_to(prior, (len(fold.test), *prior.shape))
 
 
@@ -138,13 +141,14 @@ def _checked(problem: Problem, *, unlabelled: bool = False) -> Problem:
     data, target = problem.data, problem.data.attributes[problem.target]
     encode(data, data.names, ())
     usable = _usable(data, problem.target)
+    unusable = np.count_nonzero(~usable)
     if target.kind == "string":
         fault = f"the target {target.name!r} is a string attribute; choose another with -c, or use -nominal"
     elif all(a.kind == "string" for j, a in enumerate(data.attributes) if j != problem.target):
         fault = f"there is no numeric or nominal attribute to predict {target.name!r} from"
     elif not usable.any():
         fault = f"no row has a known value of the target {target.name!r} and a weight above zero"
-    elif min(usable[fold.train].sum() for fold in problem.folds) < 2:
+    elif any(len(fold.train) - unusable < 2 and usable[fold.train].sum() < 2 for fold in problem.folds):
         fault = f"too few rows: fewer than 2 with a known target would train under {problem.description}"
     elif not (unlabelled or usable[problem.test_rows].any()):
         fault = f"too few rows: none with a known target would be tested under {problem.description}"

@@ -14,6 +14,7 @@ from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, SEED, SLOTS
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
+from wekaplugin.progress import starting_up
 from wekaplugin.schemes.registry import Scheme, Target
 
 COVERAGE = 0.9
@@ -83,7 +84,8 @@ class Recipe(ABC):
         if self.in_jvm:
             from wekaplugin.bridge.client import jvm
 
-            jvm.start()
+            with starting_up:
+                jvm.start()
 
     def intervals(self, model: Fitted, test: Dataset) -> np.ndarray | None:
         """Shape (rows, 2), from a scheme whose intervals are calibrated."""

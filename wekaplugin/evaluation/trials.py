@@ -50,7 +50,7 @@ def run_trial(
 ) -> Trial:
     scheme.prepare()
     start = time.perf_counter()
-    model = scheme.fit(problem.data.take(fold.train), problem.target, seed, slots)
+    model = scheme.fit(problem.data.take(np.asarray(fold.train)), problem.target, seed, slots)
     predicted, intervals = np.empty(0), None
     if len(fold.test):
         test = problem.data.take(fold.test)

@@ -1,45 +1,21 @@
 """Runs many fits on this machine's cores. The JVM stays in this process, whatever the back end."""
 
 import warnings
-from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache, partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from wekaplugin import progress
 from wekaplugin.errors import DataWarning
-from wekaplugin.evaluation.recipes import Recipe
+from wekaplugin.evaluation.meter import Job, Meter
 from wekaplugin.parallel import Pool
-
-
-class Job(Protocol):
-    @property
-    def scheme(self) -> Recipe: ...
-
 
 Shared = TypeVar("Shared")
 SomeJob = TypeVar("SomeJob", bound=Job)
 Result = TypeVar("Result")
-
-Meter = Callable[[Any, float], None]
-"""Takes a job, and a further share of it that is done. Whatever exceeds the whole job does not count."""
-
-
-@contextmanager
-def metered(label: str, costs: Mapping[Any, float]) -> Iterator[Meter]:
-    """One progress bar for all the jobs in `costs`."""
-    left = dict.fromkeys(costs, 1.0)
-    with progress.task(label, sum(costs.values())) as advance:
-
-        def meter(job: Any, share: float) -> None:
-            share = min(share, left[job])
-            left[job] -= share
-            advance(share * costs[job])
-
-        yield meter
 
 
 def run_jobs(
@@ -52,8 +28,9 @@ def run_jobs(
 ) -> Generator[tuple[SomeJob, Result], None, None]:
     """Yield each job with ``function(shared, job, slots of its own)`` as it ends. Close the iterator.
 
-    Jobs start in order, with a slot each. A scheme that can use several, and has too few jobs to fill the
-    slots, waits for the others and then shares all slots among its jobs.
+    Jobs start in order, with a slot each; but while one compiles, which others of its scheme would only wait
+    for, they are taken from the end. A scheme that can use several slots, and has too few jobs to fill them,
+    waits for the others and then shares all slots among its jobs.
     """
     counts = Counter(job.scheme.name for job in jobs if job.scheme.takes_slots)
     few = [name for name, count in counts.items() if 2 * count <= slots and counts.total() <= 2 * slots]
@@ -75,15 +52,15 @@ def _run_stage(
     backend: str,
     meter: Meter,
 ) -> Iterator[tuple[SomeJob, Result]]:
-    def run_here(shared: Shared, job: SomeJob) -> Result:
-        with progress.followed(partial(meter, job)):
-            return function(shared, job, slots_each)
+    def run_next(shared: Shared, _: int) -> tuple[SomeJob, Result]:
+        job = here.pop() if progress.starting_up.is_under_way else here.popleft()
+        with meter.following(job):
+            return job, function(shared, job, slots_each)
 
     away = [job for job in jobs if backend == "processes" and width > 1 and not job.scheme.in_jvm]
-    here = [job for job in jobs if not away or job.scheme.in_jvm]
+    here = deque(job for job in jobs if not away or job.scheme.in_jvm)
     with Pool(shared, width) as pool:
-        for index, result in pool.completed(run_here, here):
-            yield here[index], result
+        yield from (ended for _, ended in pool.completed(run_next, range(len(here))))
     if not away:
         return
     with Pool(shared, width, backend) as pool:

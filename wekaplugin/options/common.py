@@ -15,7 +15,7 @@ BACKEND = Option(
 )  # fmt: skip
 TIME_LIMIT = Option(
     "-time-limit", "time_limit", float, None, "Seconds after which a fit settles for its best so far.",
-    low=0.001, metavar="SECONDS",
+    low=0.001, metavar="SECONDS", sets_effort=True,
 )  # fmt: skip
 MAX_FEATURES = Option(
     "-N", "max_features", int, None, "Use at most this many attributes.", low=1, weka_name="maxAttributes"

@@ -15,6 +15,7 @@ class Option:
     A bool option takes no value. `choices` are all the words that a str option takes, or the words that
     a numeric option takes besides numbers. None is allowed where it is the default, or if `optional`.
     `weka_name` is its name in WEKA's property sheet, if that is not the flag in camel case.
+    The notice of a long run names those that `sets_effort` marks.
     """
 
     flag: str
@@ -28,6 +29,7 @@ class Option:
     metavar: str = ""
     optional: bool = False
     weka_name: str = ""
+    sets_effort: bool = False
 
     def parse(self, text: str) -> Any:
         """The value that `text` stands for on a command line."""

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import Any
 
 from wekaplugin import __version__, progress
 from wekaplugin.errors import DataError, UserError
 from wekaplugin.evaluation.experiment.store import RunStore, fingerprint, identity
+from wekaplugin.evaluation.meter import Meter, metered
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.evaluation.trials import Run, mean_scores, run_trial, score_run
-from wekaplugin.evaluation.workers import Meter, metered, run_jobs
+from wekaplugin.evaluation.workers import run_jobs
 
 FORMAT_VERSION = 1
 
@@ -34,6 +34,11 @@ class Job:
     dataset: str
     scheme: Recipe
     seed: int | None
+    folds: int = 1
+
+    def caption(self, share: float) -> str:
+        fold = f", fold {min(int(share * self.folds + 1e-9) + 1, self.folds):,} of {self.folds:,}"
+        return f"{self.scheme.name} on {self.dataset}{fold if self.folds > 1 else ''}"
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,8 @@ def run_experiment(
     hashes = {name: fingerprint(problem) for name, problem in problems.items()}
     cells = {
         (plan.name, scheme.name): [
-            Job(plan.name, scheme, seed) for seed in (plan.seeds if scheme.is_seeded else [None])
+            Job(plan.name, scheme, seed, len(plan.problem.folds))
+            for seed in (plan.seeds if scheme.is_seeded else [None])
         ]
         for plan in plans
         for scheme in plan.schemes
@@ -124,7 +130,7 @@ def run_experiment(
                 else:
                     store.save(identities[job], outcome)
                     finished[job] = outcome
-                meter(job, 1)
+                meter.end(job, 0 if isinstance(outcome, Failure) else outcome.scores["seconds"])
 
     runs: dict[str, dict[str, list[Run]]] = {name: {} for name in problems}
     for (dataset, scheme), jobs in cells.items():
@@ -138,11 +144,10 @@ def run_experiment(
 def run_job(problem: Problem, job: Job, slots: int) -> Outcome:
     trials = []
     try:
-        with metered("Folds", dict.fromkeys(range(len(problem.folds)), 1)) as meter:
-            for number, fold in enumerate(problem.folds):
-                with progress.followed(partial(meter, number)):
+        with progress.task("Folds", len(problem.folds)) as advance:
+            for fold in problem.folds:
+                with progress.step(advance):
                     trials.append(run_trial(problem, job.scheme, job.seed, fold, slots=slots))
-                meter(number, 1)
     except Exception as error:  # whatever it is, the other runs are still worth having
         if isinstance(error, UserError):
             cause = error.cause if isinstance(error, DataError) else str(error)

@@ -29,8 +29,9 @@ def fingerprint(problem: Problem) -> str:
     digest = hashlib.sha256(json.dumps([header, problem.target]).encode())
     cells = [data.values.indptr, data.values.indices, data.values.data] if data.is_sparse else [data.values]
     for array in (*cells, data.weights, *(rows for fold in problem.folds for rows in fold)):
-        digest.update(repr(array.shape).encode())
-        digest.update(np.ascontiguousarray(array, dtype="<f8").data)
+        numbers = np.ascontiguousarray(array, dtype="<f8")
+        digest.update(repr(numbers.shape).encode())
+        digest.update(numbers.data)
     return digest.hexdigest()
 
 

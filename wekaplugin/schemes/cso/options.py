@@ -9,10 +9,13 @@ SURROGATES = Option(
     low=1, high=1000, choices=("auto",), weka_name="numSurrogates",
 )  # fmt: skip
 PHI = Option("-phi", "phi", float, 0.1, "How strongly the swarm's mean attracts a loser.", low=0, high=10)
-SWARM_SIZE = Option("-swarm-size", "swarm_size", int, 100, "Particles in the swarm.", low=2, high=100_000)
-ITERATIONS = Option(
-    "-I", "max_iter", int, 1000, "Iterations of the search.", low=0, high=10**9, weka_name="numIterations"
+SWARM_SIZE = Option(
+    "-swarm-size", "swarm_size", int, 100, "Particles in the swarm.", low=2, high=100_000, sets_effort=True
 )
+ITERATIONS = Option(
+    "-I", "max_iter", int, 1000, "Iterations of the search.",
+    low=0, high=10**9, weka_name="numIterations", sets_effort=True,
+)  # fmt: skip
 OPTIMIZER = Option(
     "-optimizer", "optimizer", str, "cso", "Competitive or standard particle swarm.", choices=("cso", "spso")
 )
