@@ -1,5 +1,6 @@
-"""Reading speed: python benchmarks/reading.py [dense] [sparse]
+"""Reading speed, in CPU time: python benchmarks/reading.py [csv] [dense] [sparse]
 
+csv     300,000 x 20 CSV files of several kinds, against pandas.read_csv, and ten times the rows
 dense   a 20,000 x 500 ARFF file, against liac-arff in the same run, and the same table as CSV
 sparse  50,000 and 500,000 rows of 11,852 attributes, 1% filled, with the peak memory of each
 """
@@ -8,12 +9,15 @@ import resource
 import sys
 import tempfile
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import arff
 import numpy as np
+import pandas as pd
 
 from wekaplugin import read_dataset
 
@@ -42,8 +46,8 @@ def write_sparse(path: Path, rows: int, columns: int = 11_852) -> None:
 
 
 def timed(function, *arguments):
-    start = time.perf_counter()
-    return function(*arguments), time.perf_counter() - start
+    start = time.process_time()
+    return function(*arguments), time.process_time() - start
 
 
 def dense(folder: Path) -> None:
@@ -63,6 +67,49 @@ def dense(folder: Path) -> None:
     table, seconds = timed(read_dataset, sheet)
     assert np.array_equal(table.values, ours.values)
     print(f"the last table as CSV: {seconds:.2f} s")
+
+
+def tables(rows: int) -> dict[str, tuple[pd.DataFrame, dict]]:
+    """Each kind of table, with the options of its file."""
+    random = np.random.default_rng(1)
+    decimals = pd.DataFrame(random.normal(50, 20, (rows, 20))).add_prefix("a")
+    counts = pd.DataFrame(random.integers(100, size=(rows, 20))).add_prefix("a")
+    towns = np.array(["north", "south", "east", "Zürich", "Paris, TX"])
+    labels = pd.DataFrame(towns[counts % 5]).add_prefix("a")
+    mixed = pd.concat([decimals.iloc[:, :10].round(3), counts.iloc[:, 10:15], labels.iloc[:, 15:]], axis=1)
+    instants = pd.to_datetime(random.integers(10**9, 2 * 10**9, rows), unit="s")
+    records = mixed.assign(a0=[f"B{row}" for row in range(rows)], a1=instants)
+    return {
+        "decimals, 4 places": (decimals.round(4), {}),
+        "decimals, 17 digits": (decimals, {}),
+        "small whole numbers": (counts, {}),
+        "labels, some quoted": (labels, {}),
+        "mixed": (mixed, {}),
+        "mixed, 5% NA": (mixed.mask(random.random(mixed.shape) < 0.05), {"na_rep": "NA"}),
+        "mixed, decimal commas": (mixed, {"sep": ";", "decimal": ","}),
+        "mixed, with identifiers and ISO times": (records, {}),
+    }
+
+
+def csv(folder: Path, rows: int = 300_000) -> None:
+    warnings.simplefilter("ignore")
+    path = folder / "table.csv"
+    for name, (table, options) in tables(rows).items():
+        table.to_csv(path, index=False, **options)
+        dialect = {key: value for key, value in options.items() if key != "na_rep"}
+        pairs = [
+            (timed(read_dataset, path)[1], timed(partial(pd.read_csv, **dialect), path)[1]) for _ in range(3)
+        ]
+        ours, theirs = np.min(pairs, axis=0)
+        numbers = table.select_dtypes("number")
+        assert np.array_equal(read_dataset(path).to_frame()[numbers.columns], numbers, equal_nan=True)
+        print(
+            f"CSV, {name}: {ours:.2f} s, pandas {theirs:.2f} s, {ours / theirs:.1f} times as long", flush=True
+        )
+        if name == "mixed":
+            header, _, body = path.read_bytes().partition(b"\n")
+            path.write_bytes(header + b"\n" + body * 10)
+            print(f"  ten times the rows: {timed(read_dataset, path)[1] / ours:.1f} times as long")
 
 
 def measure_sparse(path: Path) -> str:
@@ -88,7 +135,7 @@ def main(parts: list[str]) -> None:
         folder = Path(scratch)
         write_dense(folder / "warm.arff", 200, 17)
         read_dataset(folder / "warm.arff")  # compile the scanner, or load it
-        for part in (sparse, dense):  # a child's peak memory starts from its parent's, so sparse goes first
+        for part in (sparse, dense, csv):  # sparse is first: a child's peak memory starts from its parent's
             if part.__name__ in parts or not parts:
                 part(folder)
 

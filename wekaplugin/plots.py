@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.frames import label_text
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.explainable import NO_TERMS
 from wekaplugin.estimator.inputs import encode_numeric_target
@@ -28,7 +29,6 @@ from wekaplugin.report.stories import story_panels
 from wekaplugin.schemes.cso import plots as search_plots
 from wekaplugin.schemes.cso.report import surrogates_over
 from wekaplugin.schemes.snb import report as selection
-from wekaplugin.text.cells import label_text
 
 __all__ = [
     "auc_curve",

@@ -126,12 +126,12 @@ def test_inferred_types_and_lookalike_labels_are_shown():
 
 
 def test_totals_and_amounts_that_count_as_data_are_pointed_out():
-    rows = "group,weight,y\n" + "".join(f"a,{i} kg,{i}\n" for i in range(1, 13))
+    rows = "group,weight,y\n" + "".join(f"a,{i}kg,{i}\n" for i in range(1, 13))
     Path("data.csv").write_text(rows + "a Total,,78\n")
     notices = loaded("data.csv")[1]
     assert "the last row holds the sums" in notices
     assert "rows with 'a Total' in 'group' count as data" in notices
-    assert "'weight' is read as labels, such as '1 kg'" in notices
+    assert "'weight' is read as labels, such as '1kg'" in notices
     Path("data.csv").write_text(rows + "a,,70\n")
     assert "as data" not in loaded("data.csv")[1]
     Path("data.csv").write_text(rows + "Mean,,6.5\n")

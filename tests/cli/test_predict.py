@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import tracemalloc
 from pathlib import Path
 
@@ -14,7 +15,6 @@ from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.cli.main import main
 from wekaplugin.cli.predict import job as predict_rows
 from wekaplugin.data import streams, text
-from wekaplugin.data.csv import table as csv_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
 
@@ -51,7 +51,7 @@ def numbers(texts):
 
 
 def test_rows_keep_their_order_and_identifiers_across_chunks(predict, model, monkeypatch):
-    monkeypatch.setattr(csv_table, "_CELLS_AT_ONCE", 1)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 16)
     monkeypatch.setattr(predict_rows, "_DENSE_CELLS", 30)
     names = ["007", "NA", "12345678901234567890", "a, b", *map(str, range(30))]
     rows = pd.DataFrame({"soil": ["clay", None] * 17, "id": names, "size": np.linspace(12, 1, 34)})
@@ -111,7 +111,7 @@ def test_formulas_stay_text_in_csv_and_unchanged_in_arff(predict):
 
 @pytest.mark.parametrize(("most_labels", "kind"), [(100, "nominal"), (15, "string")])
 def test_arff_output_declares_labels_that_come_late(predict, monkeypatch, most_labels, kind):
-    monkeypatch.setattr(csv_table, "_CELLS_AT_ONCE", 1)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 16)
     monkeypatch.setattr(streams, "MOST_LABELS", most_labels)
     soils = [f"soil {i}" for i in range(35)]
     predict("size,soil\n" + "".join(f"1,{soil}\n" for soil in soils), "-o", "out.arff.gz")
@@ -168,7 +168,6 @@ def test_inputs_are_not_overwritten_and_a_selector_is_refused(predict):
 @pytest.mark.parametrize("output", ["out.csv", "out.arff"])
 def test_memory_does_not_grow_with_the_file(monkeypatch, output):
     monkeypatch.setattr(text, "BLOCK_BYTES", 4096)
-    monkeypatch.setattr(csv_table, "_CELLS_AT_ONCE", 3000)
     peaks = []
     for rows in (600, 2000, 8000):  # the first run fills caches
         Path("new.csv").write_text(
@@ -180,3 +179,27 @@ def test_memory_does_not_grow_with_the_file(monkeypatch, output):
         tracemalloc.stop()
         assert status == 0
     assert peaks[2] - peaks[1] < 6000 * 100
+
+
+@pytest.mark.parametrize("output", ["out.xlsx", "out.parquet"])
+def test_workbooks_and_parquet_files_are_written(predict, model, monkeypatch, output):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 16)
+    rows = pd.DataFrame(
+        {"id": ["007", "x"] * 9, "size": [2.5, None] * 9, "soil": ["clay"] * 17 + ["=sand"]},
+    )
+    predict(rows.to_csv(index=False), "-o", output, "-coverage", "0")
+    written = pd.read_excel(output, engine="calamine") if "xlsx" in output else pd.read_parquet(output)
+    pd.testing.assert_frame_equal(written, rows.assign(prediction=model.predict(rows)), rtol=1e-12)
+
+
+def test_a_parquet_file_keeps_its_long_identifiers():
+    rows = TRAINING.assign(id=2**60 + np.arange(12))
+    rows.to_parquet("new.parquet")
+    for output, read in (("out.parquet", pd.read_parquet), ("out.csv", pd.read_csv)):
+        assert main(["predict", "model.json", "new.parquet", "-o", output]) == 0
+        assert read(output)["id"].tolist() == rows["id"].tolist()
+
+
+@pytest.mark.parametrize("options", [["-format", "xlsx"], ["-o", "out.parquet.gz"], ["-o", "out.xls"]])
+def test_an_output_that_could_not_be_opened_is_refused(predict, options):
+    assert re.search("needs a file|cannot write", predict("size,soil\n1,clay\n", *options, status=2)[1])

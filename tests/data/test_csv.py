@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import unicodedata
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.places import CASES
 from wekaplugin import DataError, read_dataset
 from wekaplugin.data import text
-from wekaplugin.data.csv import table as csv_table
+from wekaplugin.data.csv import splitting
 from wekaplugin.errors import DataWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
@@ -116,7 +118,6 @@ def read(request, tmp_path_factory):
         with pytest.MonkeyPatch.context() as patch:
             if request.param == "in pieces":
                 patch.setattr(text, "BLOCK_BYTES", 101)
-                patch.setattr(csv_table, "_CELLS_AT_ONCE", 1)
             return read_dataset(path, **options).to_frame()
 
     return reader
@@ -167,10 +168,17 @@ def test_a_doubt_names_the_option_that_settles_it(read, written, line, cause, op
         ("k,x\na,50%\nb,0.5\n", 3, "mixes units"),
         ("k,x\na,b\nk,x\nc,d\n", 3, "header is repeated"),
         ("x,x\n1,2\n", 1, "used twice"),
-        ("k,x,\n" + "a,1,\n" * 400 + "b,2,note\n", 402, "'note' stands in a column that has no name"),
+        ("k,x,\n" + "a,1\n" * 400 + "b,2,500\n", 402, "'500' stands in a column that has no name"),
+        ("k,x,\n" + "a,1,\n" * 400 + "b,2,3\n" * 500, 402, "'3' stands in a column that has no name"),
+        ("k,x,note\na,1\nb,2,late\nc,3\nd,4", 5, "cut off"),
+        ("k,x,note\na,1\nb\nc,3,late\nd,4\n", 3, "3 columns"),
+        ("k,x,y,note\na,1,2,\nb,3,\nc,3,4,late\nd,4,5,\n", 3, "4 columns"),
+        ('k,x\na,"1,234.5"\nb,"0,234.5"\nc,"2,234.5"\n', 3, "'0,234.5' is not a number"),
+        ("k,x\n" + "a,1.5\n" * 2000 + "b,1e999\n", 2002, "infinity"),
+        ("k,x\n" + "a,1\n" * 2000 + 'b,"1,5"\nc,2.5\n', 2003, "one way"),
+        ("k,x\n" + "a,1\n" * 2000 + '"b"c,2\n', 2002, "quote is not closed"),
+        ("k,x\n" + "a,1\n" * 400 + "b" * 140_000 + ",2\n", 402, "over the limit of 131,072"),
         ("\n\n", None, "empty"),
-        (b"PK\x03\x04\x14\0\0\0[Content_Types].xml", None, "Excel.*export the sheet as CSV"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", None, "Excel.*export the sheet as CSV"),
         (b"k,x\na,1\n\0\0", 3, "zero byte"),
     ],
     ids=lambda value: str(value)[:20],
@@ -193,6 +201,11 @@ def test_faults_name_their_line_and_cause(read, written, line, cause):
         (VARIANTS["Windows-1252"], "Windows-1252"),
         ("k,x\na,5%\nb,7%\n", "without their % sign"),
         ("k,x\nA1,1\n7,2\nB2,3\n", "line 2: column 'k' holds some numbers"),
+        (
+            "k,x\n" + "".join(f"a,{i} {'km' if i else 'mi'}\n" for i in range(20)),
+            "line 3: column 'x' mixes units",
+        ),
+        ("k,x\na,5\nb,6\nc,9\nTotal,7\n", "line 5: the row 'Total' is read as data"),
         ("k,x\nEU,1\nNA,2\nSA,3\n", "NA in 'k' is read as missing"),
     ],
     ids=lambda value: str(value)[:20],
@@ -224,6 +237,18 @@ def test_labels_that_only_look_special_are_kept(read):
         ("town,x\nRome,1\nNew York,\n", ["town", "x"], 2),
         ("grade,x\nGood,1\nAverage,2\n", ["grade", "x"], 2),
         ("id,x\n1,1\n2,3\nAverage,2\n", ["id", "x"], 2),
+        ("k,x\na,5\nb,-6\nc,4\ntotal,3\n", ["k", "x"], 3),
+        ("k,x\na,5\nb,6\nTotal,950\n", ["k", "x"], 2),
+        ("k,x\n" + "a,5\nb,-5\n" * 900 + "Total,0\n", ["k", "x"], 1800),
+        (
+            "k,x\na,5\nb,6\n\nNotes\n"
+            + "As counted\nBy Ann\nFor now, more or less\nA, b, c\n" * 50
+            + "End\n",
+            ["k", "x"],
+            2,
+        ),
+        ("k,x,\na,1,\nb,2,check\nc,3,\nd,4,\ne,5,\n", ["k", "x"], 5),
+        ("k,x,\na,1,7\nb,2,8\n", ["k", "x", "column3"], 2),
         ("town\nRome\n\nNew York\n", ["town"], 2),
         ("grade,x\n" + "Average,1\n" + "Good,2\n" * 30 + "Average,3\nTotal,64\n", ["grade", "x"], 32),
     ],
@@ -243,6 +268,78 @@ def test_options_for_encoding_separator_and_codes(read):
     )
     assert frame["город"].tolist() == ["Пльзень", "Рига"]
     assert frame["код"].cat.categories.tolist() == ["02", "10"]
+
+
+def case(name):
+    return (CASES / "csv" / f"{name}.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "notice"),
+    [
+        ("quoted_thousands", "line 2: '9,525' in 'parcels' is read with a thousands separator"),
+        ("short_rows", r"line 2: rows leave off their last cells.*\(21 in all"),
+        ("long_footnotes", "line 27: '1. Figures"),
+        ("units_in_cells", "'distance' are read without their km"),
+    ],
+)
+def test_cases_give_their_clean_table_with_a_notice(read, name, notice):
+    clean = read(case(f"{name}.clean"))
+    with pytest.warns(DataWarning, match=notice):
+        pd.testing.assert_frame_equal(read(case(name)), clean, check_exact=True)
+
+
+def test_cases_with_no_clean_table(read):
+    assert read(case("last_row_named_sum")).iloc[8].tolist() == ["sum", 4]
+    with pytest.raises(DataError, match="line 7: '012 345' is not a number"):
+        read(case("spaced_code"))
+    with pytest.raises(DataError, match="-encoding"):
+        read(case("cyrillic_windows"))
+    assert read(case("cyrillic_windows"), encoding="cp1251").equals(read(case("cyrillic_windows.clean")))
+    with pytest.warns(DataWarning, match="in a column with no name"):
+        assert list(read(case("unnamed_last_column"))) == ["depot", "parcels", "distance", "cost"]
+
+
+@pytest.mark.parametrize(("spelling", "count"), [("{}WD", 30), ("{} months", 10)])
+def test_codes_and_a_few_amounts_stay_labels(read, spelling, count):
+    cells = [spelling.format(i) for i in range(count)]
+    assert read("k,x\n" + "".join(f"{cell},1\n" for cell in cells))["k"].tolist() == cells
+
+
+def test_a_late_cell_changes_how_the_earlier_ones_are_read(read):
+    frame = read("k;x;y\n" + "1;1.250;1,250\n" * 1500 + "a;2,5;2.5\n" * 1501)
+    assert frame.iloc[0].tolist() == ["1", 1250, 1250]
+
+
+SPELLINGS = [
+    ["1", "-2.5", "1.250", "1e3", "007", " 4 ", "NA", "-", ""],
+    ['"1,5"', '"1,250"', "7", "n.a.", '""'],
+    ["2024-01-15", "2024-02-29 10:30", "1969-12-31T23:59:59.9995", "2024-01-15T10:30:00+02:00", "NA"],
+    ["a", " a", '"b, ""c"""', '"two\nlines"', "é", "e\u0301", "\xa0", '5" disk', ' "d"', "NA"],
+]
+columns = st.sampled_from(SPELLINGS).flatmap(
+    lambda cells: st.lists(st.sampled_from(cells), min_size=1, max_size=3)
+)
+
+
+@given(st.lists(columns, min_size=2, max_size=4), st.randoms(use_true_random=True))
+def test_arrow_reads_what_python_would(read, choices, chance):
+    rows = (",".join(map(chance.choice, choices)) for _ in range(20))
+    written = ",".join("pqrs"[: len(choices)]) + "\n" + "\n".join(rows)
+
+    def outcome():
+        with warnings.catch_warnings(record=True) as notices:
+            warnings.simplefilter("always")
+            try:
+                return read(written).to_csv(), {str(notice.message) for notice in notices}
+            except DataError as error:
+                return str(error)
+
+    quick = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(splitting, "_split", lambda *_: None)
+        patch.setattr("wekaplugin.data.csv.cells._cast", lambda *_: None)
+        assert outcome() == quick
 
 
 labels = st.text(st.sampled_from("xé ,;\t|\"'\n"), max_size=4).map(lambda inner: f"a{inner}z")

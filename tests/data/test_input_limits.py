@@ -18,7 +18,7 @@ ARFF = b"@relation r\n@attribute x real\n@attribute y real\n@data\n"
 
 
 def test_a_gzip_bomb_is_refused_before_any_row_is_held(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "GZIP_BYTES", 50_000_000)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 50_000_000)
     (tmp_path / "bomb.gz").write_bytes(gzip.compress(ARFF) + gzip.compress(b"1,1\n" * 1_000_000) * 1000)
     tracemalloc.start()
     try:
@@ -30,7 +30,7 @@ def test_a_gzip_bomb_is_refused_before_any_row_is_held(tmp_path, monkeypatch):
 
 
 def test_an_ordinary_gzip_file_may_be_of_any_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "GZIP_BYTES", 10)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 10)
     (tmp_path / "data.gz").write_bytes(gzip.compress(ARFF + b"1,2\n"))
     assert read_dataset(tmp_path / "data.gz").values.tolist() == [[1, 2]]
 

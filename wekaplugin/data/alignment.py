@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
+from wekaplugin.data.dataset import LABELLED, UNSEEN, Attribute, Dataset
 from wekaplugin.errors import DataError
-
-_LABELLED = ("nominal", "string")
 
 
 def align(data: Dataset, header: Sequence[Attribute]) -> Dataset:
@@ -24,7 +22,7 @@ def align(data: Dataset, header: Sequence[Attribute]) -> Dataset:
     for j, (found, wanted) in enumerate(zip(data.attributes, header, strict=True)):
         if (found.kind, found.labels) == (wanted.kind, wanted.labels):
             continue
-        if found.kind in _LABELLED and wanted.kind in _LABELLED:
+        if found.kind in LABELLED and wanted.kind in LABELLED:
             code_of = {label: code for code, label in enumerate(wanted.labels)}
             translations[j] = [code_of.get(label, UNSEEN) for label in found.labels]
         elif not np.isnan(data.column(j)).all():  # an empty column has no type of its own
@@ -38,7 +36,7 @@ def merge_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
     found = {attribute.name: attribute for attribute in test.attributes}
     header = tuple(
         replace(attribute, labels=tuple(dict.fromkeys(attribute.labels + found[attribute.name].labels)))
-        if attribute.kind in _LABELLED and attribute.name in found
+        if attribute.kind in LABELLED and attribute.name in found
         else attribute
         for attribute in train.attributes
     )
@@ -57,7 +55,7 @@ def positions(names: Sequence[str], header: Sequence[Attribute], source: str | N
 def recoded(data: Dataset, translations: Mapping[int, Sequence[float]]) -> Any:
     """The cells of `data`, with code c of column j replaced by ``translations[j][c]``."""
     # The extra entry is the one that UNSEEN, being -1, picks.
-    return mapped(data, {j: partial(_translated, np.array([*t, UNSEEN])) for j, t in translations.items()})
+    return mapped(data, {j: partial(_translated, np.append(t, UNSEEN)) for j, t in translations.items()})
 
 
 def mapped(data: Dataset, functions: Mapping[int, Callable[[np.ndarray], np.ndarray]]) -> Any:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wekaplugin.data.arff.syntax import java_number
+from wekaplugin.data.spellings import java_number
 from wekaplugin.data.text import shown
 from wekaplugin.errors import DataError
 

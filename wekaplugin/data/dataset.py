@@ -14,6 +14,7 @@ from wekaplugin.errors import DataError, DataWarning
 Kind = Literal["numeric", "nominal", "string", "date"]
 Column = str | int
 
+LABELLED = ("nominal", "string")
 UNSEEN = -1.0
 """The code of a label that the header lacks. Only `alignment.align` produces it."""
 

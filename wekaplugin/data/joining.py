@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,29 +12,28 @@ from scipy import sparse
 from wekaplugin.data import limits
 from wekaplugin.data.alignment import recoded
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.errors import DataError
 
 
 def join(chunks: Iterable[Dataset]) -> Dataset:
     """Labels that only later chunks have are appended. The result is sparse if any chunk is."""
+    chunks = iter(chunks)
+    first, second = next(chunks), next(chunks, None)
+    if second is None and not first.is_sparse:
+        limits.check_cells(first.values.size, first.source)
+        return first
     rows = _Rows()
     labels: dict[int, dict[str, int]] = {}
-    first = None
-    for chunk in chunks:
-        first = chunk if first is None else first
+    for chunk in chain([first] if second is None else [first, second], chunks):
         translations = {}
         if chunk.attributes is not first.attributes:
             for j, (attribute, original) in enumerate(zip(chunk.attributes, first.attributes, strict=True)):
                 if attribute.labels != original.labels:
                     if j not in labels:
                         labels[j] = {label: code for code, label in enumerate(original.labels)}
-                    translations[j] = [
-                        labels[j].setdefault(text, len(labels[j])) for text in attribute.labels
-                    ]
+                    codes = labels[j]
+                    translations[j] = [codes.setdefault(text, len(codes)) for text in attribute.labels]
         rows.add(recoded(chunk, translations), chunk.weights)
-        if len(rows.cells) > limits.STORED_CELLS:
-            raise DataError(f"the table is over the limit of {limits.STORED_CELLS:,} cells", chunk.source)
-    assert first is not None, "every reader yields a chunk"
+        limits.check_cells(len(rows.cells), chunk.source)
     attributes = tuple(
         replace(attribute, labels=tuple(labels[j])) if j in labels else attribute
         for j, attribute in enumerate(first.attributes)
@@ -78,4 +78,4 @@ class _Rows:
 
 
 def _extend(target: array, values: np.ndarray) -> None:
-    target.frombytes(values.astype(target.typecode, copy=False).tobytes())
+    target.frombytes(np.ascontiguousarray(values, target.typecode).reshape(-1).view(np.uint8))  # type: ignore[arg-type]

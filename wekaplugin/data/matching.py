@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wekaplugin.data.alignment import recoded
-from wekaplugin.data.arff.syntax import java_number
-from wekaplugin.data.csv.dialect import as_typed
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.spellings import as_typed, java_number
 
 
 def matched_names(names: Sequence[str], header: Sequence[Attribute]) -> list[str]:
@@ -58,9 +57,9 @@ def _renamed(labels: tuple[str, ...], known: tuple[str, ...]) -> dict[str, str]:
 
 
 def _meaning(label: str) -> float | str:
-    """Programs differ in how they write one number, truth value or accent."""
+    """Programs differ in how they write one number, truth value (True, TRUE, 1) or accent."""
     if label.lower() in ("true", "false"):
-        return label.lower()
+        return float(label.lower() == "true")
     is_decimal = len(label) < 16 and not label.strip("0123456789.-")  # 1e5 and 2d may be codes
     number = java_number(label) if is_decimal else None
     return as_typed(label).strip() if number is None else number

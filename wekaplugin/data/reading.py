@@ -4,17 +4,18 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import IO
 
 from wekaplugin.data.alignment import recoded
-from wekaplugin.data.arff.syntax import java_number, looks_like_arff
+from wekaplugin.data.arff.syntax import looks_like_arff
 from wekaplugin.data.arff.table import ArffTable
 from wekaplugin.data.bundled import locate
 from wekaplugin.data.columns import find_columns
-from wekaplugin.data.csv.table import CsvTable
 from wekaplugin.data.dataset import Column, Dataset
 from wekaplugin.data.joining import join
+from wekaplugin.data.spellings import java_number
 from wekaplugin.data.table import Format, Plan, Table
-from wekaplugin.data.text import open_text, shown
+from wekaplugin.data.text import TextFile, open_seekable, shown
 from wekaplugin.errors import OptionError
 from wekaplugin.files import StrPath
 from wekaplugin.options.data import DATE_ORDER, DECIMAL, ENCODING, HEADER_LINE, SEPARATOR
@@ -31,15 +32,18 @@ def read_dataset(
     decimal: str | None = None,
     date_order: str | None = None,
     missing: str | Sequence[str] | None = None,
+    sheet: str | int | None = None,
 ) -> Dataset:
-    """Read an ARFF or CSV file, which may be gzipped. A bare name that is no file may be a bundled set.
+    """Read an ARFF or CSV file, which may be gzipped, a workbook or a Parquet file.
 
+    A bare name that is no file may be a bundled set. `sheet` is a sheet's name, or its index from 0.
     `nominal` and `numeric` set the type of columns, given as names or as indices from 0. The other arguments
     settle what a file leaves in doubt: `header_line` counts from 1, with 0 for none; `decimal` is "point" or
     "comma"; `date_order` is "dmy", "mdy" or "ymd"; `missing` lists the words for a missing value.
     Raises `DataError`, which names the file, the line and the cause.
     """
-    with open_table(path, Format(encoding, separator, header_line, decimal, date_order, missing)) as table:
+    given = Format(encoding, separator, header_line, decimal, date_order, missing, sheet)
+    with open_table(path, given) as table:
         plan = Plan(
             nominal=frozenset(find_columns(nominal, table.names, table.source)),
             numeric=frozenset(find_columns(numeric, table.names, table.source)),
@@ -52,16 +56,36 @@ def open_table(path: StrPath, given: Format) -> Iterator[Table]:
     for option in (ENCODING, SEPARATOR, HEADER_LINE, DECIMAL, DATE_ORDER):
         option.check(getattr(given, option.name))
     name = os.fspath(path)
-    with open_text(locate(path), name, given.encoding) as file:
-        is_arff = name.lower().endswith((".arff", ".arff.gz")) or looks_like_arff(file)
-        yield ArffTable(file) if is_arff else CsvTable(file, given)
+    with open_seekable(locate(path), name) as stream:
+        yield _table(stream, name, given)
+
+
+def _table(stream: IO[bytes], name: str, given: Format) -> Table:
+    """Each reader is imported only for a file that needs it, to keep start-up short."""
+    start = stream.read(5)
+    stream.seek(0)
+    if start == b"PAR1\x15" or (start[:4] in (b"PAR1", b"PARE") and name.lower().endswith(".parquet")):
+        from wekaplugin.data.parquet import ParquetTable
+
+        return ParquetTable(stream, name)
+    is_workbook = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    if not is_workbook:
+        file = TextFile(stream, name, given.encoding)
+        if name.lower().endswith((".arff", ".arff.gz")) or looks_like_arff(file):
+            return ArffTable(file)
+
+    from wekaplugin.data.csv.splitting import CsvGrid
+    from wekaplugin.data.csv.table import GridTable
+    from wekaplugin.data.workbook.grid import SheetGrid
+
+    return GridTable(SheetGrid(stream, name, given.sheet) if is_workbook else CsvGrid(file, given), given)
 
 
 def read_table(table: Table, plan: Plan) -> Dataset:
     """All the rows at once."""
     if both := plan.nominal & plan.numeric:
         raise OptionError(f"{shown(table.names[min(both)])} cannot be both nominal and numeric")
-    data = join(chunk.data for chunk in table.chunks(plan))
+    data = join(chunk.data for chunk in table.chunks(replace(plan, is_held=True)))
     return _with_numbers_in_order(data, plan.nominal)
 
 

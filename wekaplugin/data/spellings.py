@@ -1,7 +1,10 @@
 """Numbers and dates as people and spreadsheets spell them. A text may have several readings."""
 
+import math
 import re
+import unicodedata
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from wekaplugin.data.dates import MONTHS, full_year, milliseconds
@@ -14,9 +17,11 @@ NO_VALUE_WORDS = frozenset(
 )
 """These, in any case, are missing values among numbers or dates, but labels among labels."""
 
+AVERAGE_LABEL = re.compile(r"(?i:mean|average|median|mittelwert|moyenne):?")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _CURRENCY = "[$\u00a3\u00a5\u20ac\u20b9]|USD|EUR|GBP|CHF"
+_PLAIN_NUMBER = re.compile(r"-?[0-9]++(?:[.,][0-9]++)?")
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])?(?:(?P<before>{_CURRENCY})\s*+(?P<inner_sign>-)?)?"
     r"(?P<digits>[.,]?[0-9](?:[.,'\u2019 ]?[0-9])*+[.,]?)(?P<exponent>[eE][-+]?[0-9]++)?"
@@ -32,6 +37,14 @@ _DIGITS = {
     "comma": re.compile(rf"(?P<whole>{_GROUPED % '.'}|\d*+)(?:,(?P<fraction>\d*+))?"),
 }
 _INFINITY = re.compile(r"(?i)[-+]?(inf|infinity|\u221e)")
+_AMOUNT = re.compile(r"(.*[0-9]) +((?:[^\W\d_]|\u00b0)[^0-9]{0,11}[23]?)")
+_UNSEEN = {"\u00a0": " ", "\u2009": " ", "\u202f": " ", "\u200b": "", "\ufeff": ""}
+
+_JAVA_DECIMAL = re.compile(
+    r"([+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?)[dDfF]?|[+-]?(?:NaN|Infinity)", re.ASCII
+)
+_JAVA_HEX = re.compile(r"([+-]?0x(?:[\da-f]++\.?[\da-f]*+|\.[\da-f]++)p[+-]?\d++)[df]?", re.ASCII | re.I)
+_WHITE_SPACE = "".join(map(chr, range(33)))
 
 _MONTH_NUMBERS = {**MONTHS, "sept": 9}
 _FIELD = rf"(\d{{4}}|\d\d?|{'|'.join(_MONTH_NUMBERS)})(?:st|nd|rd|th)?"
@@ -72,12 +85,32 @@ def _read_unusual_number(text: str) -> Number | None:
     return Number(dict.fromkeys(_DIGITS, float("inf"))) if _INFINITY.fullmatch(text) else None
 
 
+def java_number(text: str) -> float | None:
+    """What ``Double.valueOf`` makes of `text`. Python's `float` differs: it takes 1_0, but not 1d."""
+    text = text.strip(_WHITE_SPACE)
+    if match := _JAVA_DECIMAL.fullmatch(text):
+        return float(match[1] or text)
+    if match := _JAVA_HEX.fullmatch(text):
+        try:
+            return float.fromhex(match[1])
+        except OverflowError:
+            return math.inf
+    return None
+
+
+def split_amount(text: str) -> tuple[str, str] | None:
+    """The number and the unit of a text such as 12.5 km."""
+    match = _AMOUNT.fullmatch(text) if len(text) < 50 else None
+    return (match[1], match[2]) if match and read_number(match[1]) else None
+
+
 def has_date_shape(text: str) -> bool:
     """Whether `text` is laid out as a date, whatever its digits."""
     match = _DATE.fullmatch(text)
     return match is not None and (len(match[4]) > 1 or len(match[1]) == 4)
 
 
+@lru_cache(2**14)
 def read_date(text: str) -> dict[str, float]:
     """Milliseconds since 1970, under each order of day, month and year that makes `text` a date."""
     if not (match := _DATE.fullmatch(text)):
@@ -103,4 +136,14 @@ def read_date(text: str) -> dict[str, float]:
 
 def is_value(text: str) -> bool:
     """Whether `text` is a number or a date, and so unlikely to be a column's name."""
-    return read_number(text.strip()) is not None or has_date_shape(text.strip())
+    text = text.strip()
+    return bool(_PLAIN_NUMBER.fullmatch(text) or read_number(text)) or has_date_shape(text)
+
+
+def as_typed(text: str) -> str:
+    """`text` without the differences that nobody can see, which would split one label into two."""
+    if text.isascii():
+        return text
+    for character, plain in _UNSEEN.items():
+        text = text.replace(character, plain)
+    return unicodedata.normalize("NFC", text)

@@ -1,31 +1,38 @@
 """Writing a table a chunk at a time, in memory that does not grow with its rows."""
 
-import csv
-import io
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wekaplugin.data.csv.cells import text_bytes
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.table import Chunk
-from wekaplugin.data.writing import arff_header, arff_rows, cell_texts, spreadsheet_text
+from wekaplugin.data.writing import arff_header, arff_rows, cell_texts, number_texts, spreadsheet_text
+from wekaplugin.files import StrPath, replacing
 
 MOST_LABELS = 10_000
 
 
 def csv_pieces(chunks: Iterable[Chunk]) -> Iterator[str]:
-    """Standard CSV: commas, decimal points, ISO dates, and an empty cell for a missing value."""
-    for number, (data, spellings) in enumerate(chunks):
-        cells = data.dense()
+    """Standard CSV: commas, decimal points, ISO dates, and an empty cell for a missing value.
+
+    Arrow's own writer would put every text in quotes, and with them the numbers that are kept as written.
+    """
+    for number, (data, originals) in enumerate(chunks):
+        if not number:
+            yield ",".join(_csv_words(data.names).to_pylist()) + "\n"
         columns = [
-            spellings[j] if j in spellings else cell_texts(_defused(attribute), cells[:, j])
-            for j, attribute in enumerate(data.attributes)
+            originals[j].cast(pa.string()) if j in originals else _csv_column(attribute, cells)
+            for j, (attribute, cells) in enumerate(zip(data.attributes, data.dense().T, strict=True))
         ]
-        header = [] if number else [list(map(spreadsheet_text, data.names))]
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(chain(header, zip(*columns, strict=True)))
-        yield text.getvalue()
+        columns[-1] = pc.binary_join_element_wise(columns[-1].fill_null(""), "\n", "")
+        lines = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
+        yield text_bytes(lines)[0].tobytes().decode()
 
 
 def arff_pieces(chunks: Iterable[Chunk]) -> Iterator[str]:
@@ -45,8 +52,56 @@ def arff_pieces(chunks: Iterable[Chunk]) -> Iterator[str]:
             yield piece
 
 
-def _defused(attribute: Attribute) -> Attribute:
-    return replace(attribute, labels=tuple(map(spreadsheet_text, attribute.labels)))
+def write_parquet(chunks: Iterable[Chunk], path: StrPath) -> None:
+    import pyarrow.parquet as pq
+
+    tables = map(_arrow_table, chunks)
+    first = next(tables)
+    with replacing(path, binary=True) as stream, pq.ParquetWriter(stream, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def _arrow_table(chunk: Chunk) -> pa.Table:
+    columns = {}
+    for j, (attribute, cells) in enumerate(zip(chunk.data.attributes, chunk.data.dense().T, strict=True)):
+        if j in chunk.originals and chunk.originals[j].type != pa.string():
+            column = chunk.originals[j]
+        elif attribute.kind == "numeric":
+            column = pa.array(cells, from_pandas=True)
+        elif attribute.kind == "date":
+            column = _whole_numbers(cells).cast(pa.timestamp("ms", "UTC"))
+        else:
+            column = pa.array(attribute.labels, pa.string()).take(_whole_numbers(cells))
+        columns[attribute.name] = column
+    return pa.table(columns)
+
+
+def _whole_numbers(cells: np.ndarray) -> pa.Array:
+    return pa.array(np.round(cells), from_pandas=True).cast(pa.int64())
+
+
+def _csv_column(attribute: Attribute, cells: np.ndarray) -> pa.Array:
+    if attribute.kind == "date":
+        return pa.array(cell_texts(attribute, cells), pa.string())
+    if attribute.kind != "numeric":
+        return _csv_words(attribute.labels).take(_whole_numbers(cells))
+    # Arrow finds the same digits as Python, but turns to exponents at other sizes.
+    sizes = np.abs(cells)
+    is_extreme = (sizes >= 1e10) | ((sizes < 1e-4) & (sizes > 1e-10))
+    texts = pa.array(cells, from_pandas=True).cast(pa.string())
+    return pc.replace_with_mask(
+        texts, pa.array(is_extreme), pa.array(number_texts(cells[is_extreme]), pa.string())
+    )
+
+
+def _csv_words(texts: Iterable[str]) -> pa.Array:
+    words = pa.array(list(map(spreadsheet_text, texts)), pa.string())
+    needs_quotes = pc.match_substring_regex(words, '[,"\r\n]')
+    if not needs_quotes.true_count:
+        return words
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(words, '"', '""'), '"', "")
+    return pc.if_else(needs_quotes, quoted, words)
 
 
 def _widened(so_far: Attribute, latest: Attribute) -> Attribute:

@@ -1,8 +1,9 @@
-"""What the ARFF and CSV readers share: a file whose names are known, and whose rows come in chunks."""
+"""What the readers share: a file whose names are known, and whose rows come in chunks."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.spellings import MISSING_WORDS
@@ -18,6 +19,7 @@ class Format:
     decimal: str | None = None
     date_order: str | None = None
     missing: str | Sequence[str] | None = None
+    sheet: str | int | None = None
 
     @property
     def missing_words(self) -> frozenset[str]:
@@ -34,19 +36,24 @@ class Plan:
 
     `nominal` and `numeric` are the user's orders. `trained` holds what columns were in training.
     Nothing in an `unused` column is an error: CSV gives it as text, unless it can be read as `trained`.
+    `is_held` says that the caller will hold all the rows, so the reader need not spare memory.
     """
 
     nominal: frozenset[int] = frozenset()
     numeric: frozenset[int] = frozenset()
     unused: frozenset[int] = frozenset()
     trained: Mapping[int, Attribute] = field(default_factory=dict)
+    is_held: bool = False
 
 
 class Chunk(NamedTuple):
-    """Some rows. `spellings` keeps columns of plain numbers as they were written, since 007 may be a name."""
+    """Some rows. `originals` keeps columns of numbers as the file has them, since 007 may be a name.
+
+    They are Arrow arrays, of texts or of a Parquet file's own type.
+    """
 
     data: Dataset
-    spellings: Mapping[int, Sequence[str]] = {}
+    originals: Mapping[int, Any] = {}
 
 
 class Table(Protocol):
@@ -60,3 +67,7 @@ class Table(Protocol):
 
     def chunks(self, plan: Plan) -> Iterator[Chunk]:
         """The rows in order, in at least one chunk. Chunks have the same kinds, but labels may differ."""
+
+
+def relation_of(source: str) -> str:
+    return Path(source).name.partition(".")[0] or "data"

@@ -16,21 +16,18 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import numpy as np
+
 from wekaplugin.data import limits
 from wekaplugin.errors import DataError, DataWarning, OptionError
 
 BLOCK_BYTES = 2**20
 
-_EXPORT = "export the sheet as CSV (File, Save As, CSV UTF-8), and read that"
-_WORKBOOK = f"a workbook of Excel or its like; {_EXPORT}"
 _OTHER_FORMATS = {
-    rb"PK\x03\x04.*(\[Content_Types]|xl/|_rels/|docProps/|opendocument)": _WORKBOOK,
-    rb"\xd0\xcf\x11\xe0": _WORKBOOK,
-    rb"PK\x03\x04": f"a zip archive; unpack it or, if it is an Excel workbook, {_EXPORT}",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0|PAR1\x15": "a workbook, archive or Parquet file in gzip; unpack it",
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not with gzip; unpack it first",
-    rb"PAR1\x15": "a Parquet file; export it as CSV",
     rb"%PDF-\d": "a PDF document, not ARFF or CSV",
-    rb"(?i)\s*<(\?xml|!doctype|html|table)": f"HTML or XML, not ARFF or CSV; if Excel opens it, {_EXPORT}",
+    rb"(?i)\s*<(\?xml|!doctype|html|table)": "HTML or XML; if Excel opens it, save it as .xlsx or CSV",
     rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON, not ARFF or CSV",
 }
 # Windows reads the five bytes that its code page leaves undefined as Latin-1 does.
@@ -55,10 +52,11 @@ class TextFile:
         self._stream = stream
         self._is_gzip = stream.read(2) == b"\x1f\x8b"
         self._has_warned = False
+        self.unended_line: int | None = None
         if self._is_gzip:
-            for _ in self._raw():  # unpacking is far quicker than parsing, so meet the limit here
+            for _ in self._raw(BLOCK_BYTES):  # unpacking is far quicker than parsing, so meet the limit here
                 pass
-        start = next(self._raw(), b"")[:4096]
+        start = next(self._raw(4096), b"")
         for signature, verdict in _OTHER_FORMATS.items():
             if re.match(signature, start, re.DOTALL):
                 raise DataError(f"this is {verdict}", name)
@@ -68,9 +66,10 @@ class TextFile:
     def share_read(self) -> float:
         return self._stream.tell() / max(os.fstat(self._stream.fileno()).st_size, 1)
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, parts: int = 1) -> Iterator[Block]:
+        """Each has about `BLOCK_BYTES`, divided by `parts`."""
         line, rest = 1, b""
-        for piece in chain(filter(None, self._decoded()), [b""]):
+        for piece in chain(filter(None, self._decoded(BLOCK_BYTES // parts)), [b""]):
             end = piece.rfind(b"\n") + 1
             if len(rest) + (piece.find(b"\n") if end else len(piece)) > limits.LINE_BYTES:
                 raise DataError(f"the line is over the limit of {limits.LINE_BYTES:,} bytes", self.name, line)
@@ -78,46 +77,44 @@ class TextFile:
                 line += piece.count(b"\n", 0, piece.index(b"\0"))
                 raise DataError("the file holds a zero byte, so it is not ARFF or CSV text", self.name, line)
             if end or (rest and not piece):
-                data = rest + (piece[:end] or b"\n")
+                data = rest + (memoryview(piece)[:end] or b"\n")
+                self.unended_line = None if piece else line
                 yield Block(line, self._as_utf8(data.removeprefix(codecs.BOM_UTF8), line))
-                line, rest = line + data.count(b"\n"), b""
+                line, rest = line + count_lines(data), b""
             rest += piece[end:]
 
-    def _raw(self) -> Iterator[bytes]:
+    def _raw(self, size: int) -> Iterator[bytes]:
         self._stream.seek(0)
         source = gzip.GzipFile(fileobj=self._stream, mode="rb") if self._is_gzip else self._stream
-        size = 0
+        total = 0
         try:
-            while piece := source.read(BLOCK_BYTES):
-                size += len(piece)
-                if size > max(limits.GZIP_BYTES, limits.GZIP_RATIO * self._stream.tell()):
-                    raise DataError(
-                        f"the file expands beyond the limit of {limits.GZIP_BYTES:,} bytes and "
-                        f"{limits.GZIP_RATIO} times its size; if you trust it, unpack it first",
-                        self.name,
-                    )
+            while piece := source.read(size):
+                total += len(piece)
+                limits.check_unpacked(total, self._stream.tell(), self.name)
                 yield piece
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise DataError(f"the gzip file is damaged or cut short ({error})", self.name) from None
 
-    def _decoded(self) -> Iterator[bytes]:
-        """With no encoding known, bytes that are not UTF-8 pass through, for `_as_utf8`."""
-        errors = "strict" if self._encoding else "surrogateescape"
-        characters = codecs.getincrementaldecoder(self._encoding or "utf-8")(errors)
+    def _decoded(self, size: int) -> Iterator[bytes]:
+        """With no encoding known, Latin-1 lets every byte pass through, for `_as_utf8`."""
+        characters = codecs.getincrementaldecoder(self._encoding or "latin-1")()
         decoder, line = io.IncrementalNewlineDecoder(characters, translate=True), 1
-        for piece in chain(self._raw(), [b""]):
+        for piece in chain(self._raw(size), [b""]):
+            if not (self._encoding or b"\r" in piece or decoder.getstate()[1]):
+                yield piece  # the usual case, with nothing to change
+                continue
             try:
-                data = decoder.decode(piece, final=not piece).encode(errors=errors)
+                data = decoder.decode(piece, final=not piece).encode("utf-8" if self._encoding else "latin-1")
             except UnicodeError as error:
                 line += piece.count(b"\n", 0, getattr(error, "start", 0))
                 cause = f"the text is not valid {self._encoding}; name its encoding with -encoding"
                 raise DataError(cause, self.name, line) from None
-            line += data.count(b"\n") if self._encoding else 0
+            line += count_lines(data)
             yield data
 
     def _as_utf8(self, data: bytes, line: int) -> bytes:
         data = data.removesuffix(b"\x1a\n") + b"\n" if data.endswith(b"\x1a\n") else data  # DOS's end mark
-        if _is_utf8(data):
+        if data.isascii() or _is_utf8(data):
             return data
         # Line by line, so that files joined from two sources are read rightly too.
         lines = data.split(b"\n")
@@ -131,12 +128,12 @@ class TextFile:
         if not self._has_warned:
             self._has_warned = True
             cause = "not UTF-8, so read as Windows-1252; -encoding names another encoding"
-            warnings.warn(f"{self.name}, line {line}: {cause}", DataWarning, stacklevel=2)
+            notice(cause, self.name, line)
         return b"\n".join(lines)
 
 
 @contextmanager
-def open_text(path: Path, name: str, encoding: str | None = None) -> Iterator[TextFile]:
+def open_seekable(path: Path, name: str) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
         try:
             stream: IO[bytes] = stack.enter_context(path.open("rb"))
@@ -147,12 +144,21 @@ def open_text(path: Path, name: str, encoding: str | None = None) -> Iterator[Te
             shutil.copyfileobj(stream, copy)
             copy.seek(0)
             stream = copy
-        yield TextFile(stream, name, encoding)
+        yield stream
+
+
+def count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # quicker than bytes.count
 
 
 def shown(text: str) -> str:
     """A user's text for a message: quoted, on one line, and short."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def notice(cause: str, source: str | None, line: int | None = None) -> None:
+    """Warn in the form that errors have: the file, the line and the cause."""
+    warnings.warn(str(DataError(cause, source, line)), DataWarning, stacklevel=2)
 
 
 def _is_utf8(data: bytes) -> bool:

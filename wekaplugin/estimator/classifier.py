@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.frames import label_text
 from wekaplugin.errors import DataError
 from wekaplugin.estimator.decision import Decision, rule_text
 from wekaplugin.estimator.explainable import Explainable
@@ -15,7 +16,6 @@ from wekaplugin.explain.evidence import Findings, measure_shifts, weigh_evidence
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.model.parts import to_state
 from wekaplugin.model.rules import Rule
-from wekaplugin.text.cells import label_text
 
 
 class Classifier(ClassifierMixin, Explainable):

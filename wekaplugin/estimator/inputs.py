@@ -12,8 +12,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.frames import label_text
 from wekaplugin.errors import DataError, OptionError
-from wekaplugin.text.cells import label_text
 
 LARGEST_VALUE = 1e150
 """Squares of larger numbers overflow float64."""

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
+from wekaplugin.data.frames import label_text
 from wekaplugin.data.writing import cell_texts
 from wekaplugin.explain.evidence import LocalExplanation
 from wekaplugin.explain.text import difference_format
-from wekaplugin.text.cells import format_cells, label_text
+from wekaplugin.text.cells import format_cells
 
 
 @dataclass(frozen=True, eq=False)

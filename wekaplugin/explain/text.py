@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.frames import label_text
 from wekaplugin.explain.effects import GlobalExplanation
-from wekaplugin.text.cells import label_text
 from wekaplugin.text.tables import align_columns
 
 ATTRIBUTES_SHOWN = 12

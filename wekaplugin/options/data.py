@@ -36,6 +36,9 @@ MISSING = Option(
     "-missing", "missing", str, None, "CSV: the words for a missing value, in place of ?,NA,n/a and so on.",
     metavar="WORDS",
 )  # fmt: skip
+SHEET = Option(
+    "-sheet", "sheet", str, None, "A workbook's sheet: a name, or a position from 1.", metavar="SHEET"
+)
 
-FORMAT_OPTIONS = (ENCODING, SEPARATOR, HEADER_LINE, DECIMAL, DATE_ORDER, MISSING)
+FORMAT_OPTIONS = (ENCODING, SEPARATOR, HEADER_LINE, DECIMAL, DATE_ORDER, MISSING, SHEET)
 READING_OPTIONS = (IGNORE, NOMINAL, NUMERIC, *FORMAT_OPTIONS)

@@ -9,11 +9,11 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.frames import label_text
 from wekaplugin.explain.text import difference_format, signed
 from wekaplugin.report import style
 from wekaplugin.report.panel import HALF, THIRD, Gallery, Panel, height_for
 from wekaplugin.report.style import BLUE, FAINT, FONT_SIZE, INK, MUTED, ORANGE, RULE, label, name_rows
-from wekaplugin.text.cells import label_text
 
 _MOST_LABELS = 10
 _LEAST_HEIGHT = 1.9

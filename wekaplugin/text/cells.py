@@ -1,7 +1,6 @@
 """Cells and tables as aligned text."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -35,10 +34,3 @@ def format_cells(attribute: Attribute, cells: np.ndarray) -> list[str]:
         )
         return ["?" if np.isnat(text) else str(text) for text in texts]
     return format_numbers(cells)
-
-
-def label_text(value: Any) -> str:
-    """A label's name. 1 and 1.0 are one label, since one missing value turns a column's ints into floats."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    return str(value)

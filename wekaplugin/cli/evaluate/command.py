@@ -27,8 +27,8 @@ def command() -> Command:
     return Command(
         "evaluate",
         "FILE [OPTIONS]",
-        "Compare our schemes with WEKA's baselines on an ARFF or CSV file, and show the model. "
-        "The default is the Explorer's cross-validation: ten folds, seed 1.",
+        "Compare our schemes with WEKA's baselines on an ARFF, CSV, Excel or Parquet file, and show the "
+        "model. The default is the Explorer's cross-validation: ten folds, seed 1.",
         {
             "Schemes": (
                 choices.schemes_option(),

@@ -36,7 +36,7 @@ from wekaplugin.parallel import count_slots
 from wekaplugin.text.plain_json import json_text
 from wekaplugin.text.tables import Table, counted
 
-_DATA_SUFFIXES = (".arff", ".csv", ".arff.gz", ".csv.gz")
+_DATA_SUFFIXES = (".arff", ".csv", ".arff.gz", ".csv.gz", ".xlsx", ".xls", ".ods", ".parquet")
 
 
 @dataclass
@@ -165,10 +165,10 @@ def _data_files(words: Sequence[str]) -> dict[str, str]:
     for word in words:
         found = [word]
         if Path(word).is_dir():
-            inside = sorted(Path(word).glob("[!.]*"))
+            inside = sorted(Path(word).glob("[!.~]*"))  # Excel keeps ~$NAME beside an open workbook
             found = [str(file) for file in inside if file.name.lower().endswith(_DATA_SUFFIXES)]
             if not found:
-                raise DataError("this folder holds no ARFF or CSV file", word)
+                raise DataError("this folder holds no ARFF or CSV file, workbook or Parquet file", word)
         for path in found:
             paths.setdefault(os.path.realpath(path), path)
     uses = Counter(map(dataset_name, paths.values()))

@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from wekaplugin.cli.shared import choices
 from wekaplugin.cli.shared.parser import Arguments, Command
@@ -16,8 +17,8 @@ OUTPUT = Option(
     metavar="FILE",
 )  # fmt: skip
 FORMAT = Option(
-    "-format", "format", str, None, "The output's format. Default: arff if the name says so, else csv.",
-    choices=("csv", "arff"),
+    "-format", "format", str, None, "The output's format. Default: what the name says, or csv.",
+    choices=("csv", "arff", "xlsx", "parquet"),
 )  # fmt: skip
 COVERAGE = Option(
     "-coverage", "coverage", float, 0.9, "The posterior's share within an interval; 0 for no intervals.",
@@ -53,7 +54,17 @@ def request(arguments: Arguments) -> Request:
         # BLAS reserves memory for a thread on every core, which alone would break a cap on a large machine.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     (model_file, data_file), output = arguments.files, arguments[OUTPUT]
-    is_named_arff = output is not None and output.lower().endswith((".arff", ".arff.gz"))
-    output_format = arguments[FORMAT] or ("arff" if is_named_arff else "csv")
+    output_format = _output_format(output, arguments[FORMAT])
     reading = choices.chosen_reading(arguments)
     return Request(model_file, data_file, reading, output, output_format, arguments[COVERAGE])
+
+
+def _output_format(output: str | None, given: str | None) -> str:
+    name = (output or "").lower()
+    ending = Path(name.removesuffix(".gz")).suffix.removeprefix(".")
+    if ending in ("xls", "ods") and not given:
+        raise OptionError(f"-o cannot write .{ending}; name an .xlsx file")
+    chosen = given or (ending if ending in FORMAT.choices else "csv")
+    if chosen in ("xlsx", "parquet") and (output is None or name.endswith(".gz")):
+        raise OptionError(f"{chosen} output needs a file that is not gzipped, as in -o predicted.{chosen}")
+    return chosen

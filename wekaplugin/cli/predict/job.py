@@ -16,13 +16,16 @@ from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.data.columns import parse_columns
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.matching import respelled
-from wekaplugin.data.streams import arff_pieces, csv_pieces
+from wekaplugin.data.streams import arff_pieces, csv_pieces, write_parquet
 from wekaplugin.data.table import Chunk, Table
+from wekaplugin.data.workbook.writing import write_workbook
 from wekaplugin.data.writing import write_pieces
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.files import check_writable
 
 _DENSE_CELLS = 2_000_000
+_AS_TEXT = {"csv": csv_pieces, "arff": arff_pieces}
+_WRITERS = {"xlsx": write_workbook, "parquet": write_parquet}
 
 
 def run(request: Request) -> None:
@@ -32,14 +35,16 @@ def run(request: Request) -> None:
         if Path(output).is_file() and any(path.exists() and path.samefile(output) for path in inputs):
             raise OptionError(f"-o {output} would overwrite an input file")
     predictor = Predictor(request.model_file, request.coverage)
-    as_text = arff_pieces if request.output_format == "arff" else csv_pieces
     with data_input.opened(request.reading, request.data_file) as table:
-        pieces = as_text(predicted_chunks(predictor, table, request.reading))
+        chunks = predicted_chunks(predictor, table, request.reading)
         if output is None:
-            _print(pieces)
-        else:
-            with progress.shown():
-                write_pieces(pieces, output)
+            _print(_AS_TEXT[request.output_format](chunks))
+            return
+        with progress.shown():
+            if request.output_format in _AS_TEXT:
+                write_pieces(_AS_TEXT[request.output_format](chunks), output)
+            else:
+                _WRITERS[request.output_format](chunks, output)
 
 
 def _print(pieces: Iterable[str]) -> None:
@@ -57,12 +62,12 @@ def predicted_chunks(predictor: Predictor, table: Table, reading: Reading) -> It
     carried = None
     done = 0.0
     with progress.task("Predicting", 1) as advance:
-        for data, spellings in table.chunks(replace(plan, nominal=nominal - plan.trained.keys())):
+        for data, originals in table.chunks(replace(plan, nominal=nominal - plan.trained.keys())):
             if carried is None and len(data):
                 shown = plan.unused if data.is_sparse else range(len(table.names))
                 carried = sorted(set(shown) - ignored)
             if carried is not None:
-                yield from _with_answers(predictor, Chunk(data, spellings), carried)
+                yield from _with_answers(predictor, Chunk(data, originals), carried)
             advance(table.share_read - done)
             done = table.share_read
     if carried is None:
@@ -81,12 +86,12 @@ def _with_answers(predictor: Predictor, chunk: Chunk, carried: list[int]) -> Ite
         rows = np.arange(start, min(start + step, len(kept)))
         part, answers = kept.take(rows), predictor.answers(inputs.take(rows))
         values = np.hstack([part.dense(), answers])
-        spellings = {
-            at: chunk.spellings[j][start : start + step]
+        originals = {
+            at: chunk.originals[j][start : start + step]
             for at, j in enumerate(carried)
-            if j in chunk.spellings
+            if j in chunk.originals
         }
-        yield Chunk(replace(part, attributes=attributes, values=values), spellings)
+        yield Chunk(replace(part, attributes=attributes, values=values), originals)
 
 
 def _named_apart(columns: Sequence[Attribute], taken: Sequence[str]) -> list[Attribute]:

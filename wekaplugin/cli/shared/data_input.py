@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.data.alignment import merge_labels, positions
 from wekaplugin.data.columns import parse_columns
-from wekaplugin.data.csv.footer import AVERAGE_LABEL
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.matching import lookalikes, matched_names, respelled
 from wekaplugin.data.reading import open_table, read_table
-from wekaplugin.data.spellings import is_value
+from wekaplugin.data.spellings import AVERAGE_LABEL, is_value
 from wekaplugin.data.suspects import ends_in_totals, suspect_columns
 from wekaplugin.data.table import Format, Plan, Table
 from wekaplugin.errors import DataError, DataWarning, OptionError

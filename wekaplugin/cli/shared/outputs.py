@@ -36,4 +36,4 @@ def check_outputs(outputs: Sequence[str], inputs: Sequence[str]) -> None:
 
 def dataset_name(path: str) -> str:
     """What tables call a data file."""
-    return re.sub(r"(?<=.)(\.(arff|csv|tsv|txt))?(\.gz)?$", "", Path(path).name, flags=re.IGNORECASE)
+    return re.sub(r"(?i)(?<=.)(\.(arff|csv|tsv|txt|xlsx?|ods|parquet))?(\.gz)?$", "", Path(path).name)

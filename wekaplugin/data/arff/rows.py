@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from wekaplugin.data.arff.syntax import Header, java_number, tokens, unquoted
+from wekaplugin.data.arff.syntax import Header, tokens, unquoted
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.dates import JAVA_ISO, DatePattern
+from wekaplugin.data.spellings import java_number
 from wekaplugin.data.text import Block, shown
 from wekaplugin.errors import DataError
 

@@ -1,6 +1,5 @@
 """ARFF's words, numbers and header, as WEKA's tokenizer and Java read them."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from itertools import chain
 from wekaplugin.data import limits
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.dates import JAVA_ISO, DatePattern
+from wekaplugin.data.spellings import java_number
 from wekaplugin.data.text import Block, TextFile, shown
 from wekaplugin.errors import DataError
 
@@ -16,11 +16,6 @@ from wekaplugin.errors import DataError
 _TOKEN = re.compile(r"""[^\0- ,%'"{}]+|[{}]|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|['"]""", re.DOTALL)
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)", re.DOTALL)
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
-_DECIMAL = re.compile(
-    r"([+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?)[dDfF]?|[+-]?(?:NaN|Infinity)", re.ASCII
-)
-_HEXADECIMAL = re.compile(r"([+-]?0x(?:[\da-f]++\.?[\da-f]*+|\.[\da-f]++)p[+-]?\d++)[df]?", re.ASCII | re.I)
-_WHITE_SPACE = "".join(map(chr, range(33)))
 
 
 @dataclass(frozen=True)
@@ -43,19 +38,6 @@ def unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
     return _ESCAPE.sub(_unescaped, token[1:-1]) if "\\" in token else token[1:-1]
-
-
-def java_number(text: str) -> float | None:
-    """What ``Double.valueOf`` makes of `text`. Python's `float` differs: it takes 1_0, but not 1d."""
-    text = text.strip(_WHITE_SPACE)
-    if match := _DECIMAL.fullmatch(text):
-        return float(match[1] or text)
-    if match := _HEXADECIMAL.fullmatch(text):
-        try:
-            return float.fromhex(match[1])
-        except OverflowError:
-            return math.inf
-    return None
 
 
 def looks_like_arff(file: TextFile) -> bool:

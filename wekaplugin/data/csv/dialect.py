@@ -2,38 +2,20 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
-from wekaplugin.data.spellings import is_value
+from wekaplugin.data.csv.grid import SAMPLE_ROWS, Row, without_notes
+from wekaplugin.data.spellings import as_typed, is_value
 from wekaplugin.data.table import Format
 from wekaplugin.data.text import Block
 from wekaplugin.errors import DataError, OptionError
 
-SAMPLE_ROWS = 300
-
 _SEPARATORS = "\t;|,"  # ties go to the first, since commas are also common inside cells
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_NO_BREAK_SPACE = re.compile("[\u00a0\u2009\u202f]")
-_INVISIBLE = re.compile("[\u200b\ufeff]")
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[int]:
-        return [j for j, cell in enumerate(self.cells) if cell.strip()]
-
-    @property
-    def next_line(self) -> int:
-        return self.line + 1 + "".join(self.cells).count("\n")
 
 
 @dataclass(frozen=True)
@@ -41,21 +23,33 @@ class Dialect:
     separator: str
     quote: str = '"'
 
-    def rows(self, blocks: Iterable[Block], source: str, first_line: int = 1) -> Iterator[Row]:
-        """The rows that are not empty. A quoted cell may span lines."""
+    def rows(
+        self, blocks: Iterable[Block], source: str, first_line: int = 1, *, one_block: bool = False
+    ) -> Iterator[Row]:
+        """The rows that are not empty. A quoted cell may span lines.
+
+        With `one_block`, a further block is taken only to finish a row.
+        """
+        line = first_line
+
+        def needed_blocks() -> Iterator[Block]:
+            for block in blocks:
+                yield block
+                if one_block and line == first_line + reader.line_num:
+                    return
+
         reader = csv.reader(
-            self._lines(blocks, first_line),
+            self._lines(needed_blocks(), first_line),
             delimiter=self.separator,
             quotechar=self.quote,
             escapechar="\\" if self.quote == "'" else None,
             skipinitialspace=True,
             strict=True,  # or a stray quote would swallow the rows after it
         )
-        line = first_line
         try:
             for cells in reader:
                 if cells and (cells[0].strip() or "".join(cells).strip()):
-                    yield Row(line, cells)
+                    yield Row(line, cells, first_line + reader.line_num)
                 line = first_line + reader.line_num
         except csv.Error as error:
             cause = "a quote is not closed at the end of its cell; a quote inside quotes is written twice"
@@ -69,7 +63,7 @@ class Dialect:
         with suppress(DataError):
             for row in islice(self.rows(start, "", first_line), SAMPLE_ROWS):
                 sample.append(row)
-        return sample
+        return without_notes(sample)
 
     def _lines(self, blocks: Iterable[Block], first_line: int) -> Iterator[str]:
         separator, quote = re.escape(self.separator), self.quote
@@ -80,22 +74,15 @@ class Dialect:
             text = as_typed(block.data.decode())
             if self.separator == " ":
                 text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-            elif quote in text and has_padding.search(text):
+            elif quote in text and (f"{quote} " in text or "\t" in text) and has_padding.search(text):
                 text = padded.sub(r"\1\2", text)
             for line in text.split("\n")[max(first_line - block.line, 0) : -1]:
                 yield line + "\n"
 
 
-def as_typed(text: str) -> str:
-    """`text` without the differences that nobody can see, which would split one label into two."""
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _NO_BREAK_SPACE.sub(" ", text)))
-
-
 def find_dialect(start: Sequence[Block], given: Format) -> Dialect:
     """The dialect under which most rows have one length; of several, the one that finds most values."""
-    text = start[0].data[:200_000].decode(errors="ignore") if start else ""
+    text = b"".join(block.data for block in start)[:200_000].decode(errors="ignore")
     separators = _SEPARATORS
     if given.separator is not None:
         separators = _SEPARATOR_NAMES.get(given.separator, given.separator)
@@ -132,4 +119,8 @@ def _values(rows: Sequence[Row]) -> int:
 
 def _has_single_quotes(text: str) -> bool:
     """As in the CSV files that WEKA saves."""
-    return not re.search(r'(?m)(^|,) *+"', text) and bool(re.search(r"(?m)(^|,)'[^'\n]*+'(,|$)", text))
+    return (
+        "'" in text
+        and not re.search(r'(?m)(^|,) *+"', text)
+        and bool(re.search(r"(?m)(^|,)'[^'\n]*+'(,|$)", text))
+    )

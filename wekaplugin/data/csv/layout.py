@@ -1,97 +1,73 @@
-"""Where the table is in a CSV file: below a title, perhaps, and above a footer."""
+"""Where a table starts in its grid, perhaps below a title, and which columns it has."""
 
 import re
-import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from wekaplugin.data import limits
-from wekaplugin.data.csv.dialect import SAMPLE_ROWS, Dialect, Row, find_dialect, usual_length
-from wekaplugin.data.csv.footer import without_footer
+from wekaplugin.data.csv.dialect import usual_length
+from wekaplugin.data.csv.grid import Grid, Row
 from wekaplugin.data.spellings import NO_VALUE_WORDS, is_value
 from wekaplugin.data.table import Format
-from wekaplugin.data.text import TextFile, shown
-from wekaplugin.errors import DataError, DataWarning
+from wekaplugin.data.text import notice, shown
+from wekaplugin.errors import DataError
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`columns` are the positions of the `names` in a row, which has one of `lengths` cells."""
+    """`columns` are the positions of the `names` in a row. A whole row has one of `lengths` cells."""
 
-    dialect: Dialect
     names: list[str]
     columns: list[int]
-    lengths: frozenset[int]
+    usual_length: int
     heading: list[Row]
+    value_columns: list[int]  # those that mostly hold numbers or dates
 
-    def rows(self, file: TextFile, known: Iterable[str], *, quietly: bool = False) -> Iterator[Row]:
-        """The data rows, with one cell for each name. `known` are labels that the first column may have."""
-        rows = self.dialect.rows(file.blocks(), file.name, self.heading[0].line if self.heading else 1)
-        header = self.heading[0].cells if self.heading and len(self.names) > 1 else None
-        plain_length = len(self.names) if self.columns[-1] == len(self.names) - 1 else None
-        footer: list[Row] = []
-        above, gaps, first_gap = None, 0, 0
-        for row in without_footer(islice(rows, len(self.heading), None), self.columns[0], known, footer):
-            if row.cells == header:
-                raise DataError("the header is repeated here; remove this line", file.name, row.line)
-            if above and row.line > above.line + 1 and row.line > above.next_line:
-                gaps, first_gap = gaps + row.line - above.next_line, first_gap or above.next_line
-            yield row if len(row.cells) == plain_length else self._trimmed(row, file.name)
-            above = row
-        if gaps and not quietly:
-            _notice(f"{file.name}, line {first_gap}: empty rows in the table are skipped ({gaps:,} in all)")
-        if footer and not quietly:
-            start = shown(footer[0].cells[footer[0].filled[0]].strip())
-            _notice(
-                f"{file.name}, line {footer[0].line}: {start} and all below are skipped, as totals or notes"
-            )
-
-    def _trimmed(self, row: Row, source: str) -> Row:
-        if len(row.cells) not in self.lengths or len(row.cells) <= self.columns[-1]:
-            expected = len(self.heading[0].cells) if self.heading else max(self.lengths)
-            cause = (
-                f"the table has {expected} columns, but the row {shown(row.cells[0])}... has {len(row.cells)}"
-            )
-            if len(row.cells) > expected:
-                cause += f"; a cell that holds {self.dialect.separator!r} must be in quotes"
-            raise DataError(f"{cause} (see also -separator and -header-line)", source, row.line)
-        if strays := set(row.filled).difference(self.columns):
-            cause = f"{shown(row.cells[min(strays)])} stands in a column that has no name"
-            raise DataError(cause, source, row.line)
-        return Row(row.line, [row.cells[j] for j in self.columns])
+    @property
+    def lengths(self) -> set[int]:
+        return {self.usual_length, *(len(header.cells) for header in self.heading[:1])}
 
 
-def find_layout(file: TextFile, given: Format) -> Layout:
-    start = list(islice(file.blocks(), 3))
-    dialect, first_line = find_dialect(start, given), given.header_line or 1
-    rows = dialect.sample(start, first_line)
-    if len(rows) < 2:  # either a row is broken, which raises here, or the rows lie further on
-        rows = list(islice(dialect.rows(file.blocks(), file.name, first_line), SAMPLE_ROWS))
+def find_layout(grid: Grid, given: Format) -> Layout:
+    rows, source = grid.sample(given.header_line or 1), grid.source
     if not rows or (given.header_line and rows[0].line != given.header_line):
         cause = f"line {given.header_line} holds no names" if given.header_line else "the file is empty"
-        raise DataError(cause, file.name)
+        raise DataError(cause, source)
     if widest := next((row for row in rows if len(row.cells) > limits.ATTRIBUTES), None):
-        cause = f"there are more columns than the limit of {limits.ATTRIBUTES:,}"
-        raise DataError(cause, file.name, widest.line)
-    sample = _Sample(rows, file.name, given.missing_words)
+        raise DataError(
+            f"there are more columns than the limit of {limits.ATTRIBUTES:,}", source, widest.line
+        )
+    sample = _Sample(rows, source, given.missing_words)
     if given.header_line == 0:
         width = max(row.filled[-1] + 1 for row in rows if len(row.cells) == sample.length)
-        names = [f"column{j + 1}" for j in range(width)]
-        return Layout(dialect, names, list(range(width)), frozenset([sample.length]), [])
+        return Layout(
+            [f"column{j + 1}" for j in range(width)],
+            list(range(width)),
+            sample.length,
+            [],
+            sample.value_columns,
+        )
     at = 0 if given.header_line else sample.header_position()
     header, body = rows[at], rows[at + 1 :]
-    if at and not re.fullmatch("sep=.?", dialect.separator.join(rows[at - 1].cells)):
-        _notice(f"{file.name}: the names are on line {header.line}; the text above them is skipped")
+    if at and not re.fullmatch("sep=.?", grid.separator.join(rows[at - 1].cells)):
+        notice(f"the names are on line {header.line}; the text above them is skipped", source)
     has_units = bool(body) and sample.is_units(header, body[0], is_settled=given.header_line is not None)
-    unnamed = [j for j, cell in enumerate(header.cells) if not cell.strip()]
-    empty = {j for j in unnamed if not any("".join(row.cells[j : j + 1]).strip() for row in body)}
-    columns = [j for j in range(len(header.cells)) if j not in empty]
-    lengths = frozenset([len(header.cells), usual_length(body or [header])])
+    columns, length = _columns(header, body), usual_length(body or [header])
+    length = length if length > columns[-1] else len(header.cells)
     return Layout(
-        dialect, _names(header, columns, file.name), columns, lengths, rows[at : at + 1 + has_units]
+        _names(header, columns, source), columns, length, rows[at : at + 1 + has_units], sample.value_columns
     )
+
+
+def _columns(header: Row, body: list[Row]) -> list[int]:
+    """A column with no name counts if it is used; right of the names, a few remarks are not enough."""
+    last_named = header.filled[-1]
+
+    def is_used(j: int) -> bool:
+        count = sum(bool("".join(row.cells[j : j + 1]).strip()) for row in body)
+        return count > (len(body) / 4 if j > last_named else 0)
+
+    return [j for j, name in enumerate(header.cells) if name.strip() or is_used(j)]
 
 
 class _Sample:
@@ -106,7 +82,7 @@ class _Sample:
         later = later[-max(20_000 // self.length, 3) :]
         self._width = len(set().union(*(row.filled for row in later)))
         valued = Counter(j for row in later for j in row.filled if is_value(row.cells[j]))
-        self._value_columns = [j for j, count in valued.items() if count > len(later) / 2]
+        self.value_columns = [j for j, count in valued.items() if count > len(later) / 2]
 
     def header_position(self) -> int:
         """The fullest row above the first row of data."""
@@ -144,11 +120,11 @@ class _Sample:
                 self._source,
                 row.line,
             )
-        _notice(f"{self._source}, line {row.line}: the row below the names is skipped, as units")
+        notice("the row below the names is skipped, as units", self._source, row.line)
         return True
 
     def _value_cells(self, row: Row) -> list[str]:
-        cells = (row.cells[j].strip() for j in self._value_columns if j < len(row.cells))
+        cells = (row.cells[j].strip() for j in self.value_columns if j < len(row.cells))
         return [
             cell
             for cell in cells
@@ -175,7 +151,7 @@ class _Sample:
 
     def _likeness_to_header(self, at: int) -> tuple[bool, int, bool, bool]:
         row = self._rows[at]
-        names_values = len(self._value_cells(row)) >= len(self._value_columns) / 2
+        names_values = len(self._value_cells(row)) >= len(self.value_columns) / 2
         is_comment = row.cells[0].startswith("# ")
         return names_values, self._name_count(row), not self._stands_apart(at), not is_comment
 
@@ -195,7 +171,3 @@ def _names(header: Row, columns: list[int], source: str) -> list[str]:
     if count > 1:
         raise DataError(f"the column name {shown(name)} is used twice", source, header.line)
     return names
-
-
-def _notice(text: str) -> None:
-    warnings.warn(text, DataWarning, stacklevel=2)

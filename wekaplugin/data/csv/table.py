@@ -1,127 +1,148 @@
-"""A CSV file, in two passes: one to settle each column's type, and one to convert its cells."""
+"""A CSV file or a sheet, in two steps: one to settle each column's type, and one to convert its cells."""
 
-import math
-import warnings
 from collections.abc import Iterator, Sequence
-from itertools import count, islice
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from wekaplugin.data import limits
+from wekaplugin.data.csv.body import Body
+from wekaplugin.data.csv.cells import Cells, ColumnType, Converted, encode_labels
+from wekaplugin.data.csv.grid import Batch, Grid
 from wekaplugin.data.csv.layout import find_layout
 from wekaplugin.data.csv.survey import Survey
-from wekaplugin.data.csv.types import ColumnType, TypeFinder
-from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.spellings import read_date, read_number
-from wekaplugin.data.table import Chunk, Format, Plan
-from wekaplugin.data.text import TextFile, shown
-from wekaplugin.errors import DataError, DataWarning
-
-_CELLS_AT_ONCE = 100_000
-_PLAIN_NUMBER = {"point": str.maketrans("", "", ","), "comma": str.maketrans(",", ".", ".")}
+from wekaplugin.data.csv.types import TypeFinder
+from wekaplugin.data.dataset import LABELLED, Attribute, Dataset
+from wekaplugin.data.table import Chunk, Format, Plan, relation_of
+from wekaplugin.data.text import notice, shown
+from wekaplugin.errors import DataError
 
 
-class CsvTable:
+class _Rows(NamedTuple):
+    lines: np.ndarray
+    columns: Sequence[Cells | Converted]
+
+    def suffice(self, types: list[ColumnType]) -> bool:
+        pairs = zip(self.columns, types, strict=True)
+        return all(isinstance(cells, Cells) or cells.fits(column) for cells, column in pairs)
+
+
+class GridTable:
     declares_types = False
 
-    def __init__(self, file: TextFile, given: Format) -> None:
-        self._file = file
+    def __init__(self, grid: Grid, given: Format) -> None:
+        self._grid = grid
         self._given = given
-        self._layout = find_layout(file, given)
-        self.source = file.name
+        self._missing = given.missing_words
+        self._layout = find_layout(grid, given)
+        self.source = grid.source
         self.names = self._layout.names
 
     @property
     def share_read(self) -> float:
-        return self._file.share_read
+        return self._grid.share_read
 
     def chunks(self, plan: Plan) -> Iterator[Chunk]:
+        """The file is read again if its rows are streamed, or if what was kept of them proves too little."""
+        surveys, kept = self._survey(plan)
+        types = TypeFinder(self.names, surveys, plan, self._given, self.source).types(self._grid.separator)
+        if plan.is_held and all(rows.suffice(types) for rows in kept):
+            yield self._chunk(kept, types, plan)
+            return
+        kept.clear()
+        for batch in self._body(plan).batches():
+            columns = [self._cells(batch, j, plan) for j in range(len(types))]
+            yield self._chunk([_Rows(batch.lines, columns)], types, plan)
+
+    def _survey(self, plan: Plan) -> tuple[list[Survey], list[_Rows]]:
         surveys = [Survey() for _ in self.names]
-        for lines, columns in self._batches(plan, quietly=False):
+        kept: list[_Rows] = []
+        body, count = self._body(plan), 0
+        for batch in body.batches():
+            columns = []
+            for j, survey in enumerate(surveys):
+                if plan.is_held or not _is_carried(j, plan):
+                    cells = self._cells(batch, j, plan)
+                    self._warn_of_codes(self.names[j], cells)
+                    if not _is_text(j, plan):
+                        survey.add(cells, batch.lines)
+                    columns.append(cells.shed())
+            if plan.is_held:
+                kept.append(_Rows(batch.lines, columns))
+                count += len(batch) * len(columns)
+                limits.check_cells(count, self.source)
+        body.report()
+        return surveys, kept
+
+    def _body(self, plan: Plan) -> Body:
+        return Body(self._grid, self._layout, plan.trained[0].labels if 0 in plan.trained else ())
+
+    def _cells(self, batch: Batch, j: int, plan: Plan) -> Cells:
+        missing = frozenset() if _is_carried(j, plan) else self._missing  # the identifier NA stays as it is
+        if j in plan.trained:
+            missing = missing.difference(plan.trained[j].labels)
+        exact = None if batch.exact is None else batch.exact[j]
+        return Cells.of(batch.texts.column(j), missing, exact, as_text=_is_text(j, plan))
+
+    def _chunk(self, batches: list[_Rows], types: list[ColumnType], plan: Plan) -> Chunk:
+        """Empties `batches` on the way, to spare memory."""
+        labelled = {j: _labels(batches, j) for j, column in enumerate(types) if column.kind in LABELLED}
+        values = np.empty((sum(len(rows.lines) for rows in batches), len(types)))
+        originals, end = {}, 0
+        while batches:
+            lines, columns = batches.pop(0)
+            block = np.empty((len(types), len(lines)))
             for j, cells in enumerate(columns):
-                if lines and (j in plan.trained or j not in plan.unused) and j not in plan.nominal:
-                    surveys[j].add(cells, lines)
-        finder = TypeFinder(self.names, surveys, plan, self._given, self.source)
-        types = finder.types(self._layout.dialect.separator)
-        relation = Path(self.source).name.partition(".")[0] or "data"
-        for lines, columns in self._batches(plan, quietly=True):
-            values = np.empty((len(lines), len(self.names)))
-            attributes, spellings = [], {}
-            for j, cells in enumerate(columns):
-                labels, values[:, j] = _convert(cells, types[j], surveys[j].is_plain)
-                attributes.append(Attribute(self.names[j], types[j].kind, labels))
-                if types[j].spelling == "point" and surveys[j].is_plain and "," not in "".join(cells):
-                    spellings[j] = cells
-            self._check_finite(values, lines, columns, plan)
-            data = Dataset(tuple(attributes), values, np.ones(len(lines)), relation, self.source)
-            yield Chunk(data, spellings)
+                if isinstance(cells, Converted):
+                    block[j] = cells.values
+                elif j in labelled:
+                    block[j] = cells.by_row(labelled[j][1].pop(0))
+                else:
+                    block[j] = cells.values(types[j])
+                    self._check_finite(block[j], j, cells, lines, plan)
+                    if not plan.is_held and (written := cells.as_written(types[j])) is not None:
+                        originals[j] = written
+            values[end : end + len(lines)] = block.T
+            end += len(lines)
+        attributes = tuple(
+            Attribute(name, column.kind, labelled[j][0] if j in labelled else ())
+            for j, (name, column) in enumerate(zip(self.names, types, strict=True))
+        )
+        data = Dataset(attributes, values, np.ones(len(values)), relation_of(self.source), self.source)
+        return Chunk(data, originals)
 
-    def _batches(self, plan: Plan, *, quietly: bool) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
-        """Line numbers and columns of stripped cells, which are empty where missing. At least one batch."""
-        missing = [self._missing_words(j, plan) for j in range(len(self.names))]
-        known = plan.trained[0].labels if 0 in plan.trained else ()
-        rows = self._layout.rows(self._file, known, quietly=quietly)
-        width = len(self.names)
-        size = max(_CELLS_AT_ONCE // max(width, 10), 10)
-        for number in count():
-            # One flat list: rows that were kept would cost the garbage collector more than parsing does.
-            lines: list[int] = []
-            cells: list[str] = []
-            for line, row in islice(rows, size):
-                lines.append(line)
-                cells += map(str.strip, row)
-            if number and not lines:
-                return
-            columns = [cells[j::width] for j in range(width)]
-            if not quietly and self._given.missing is None:
-                self._warn_of_codes(columns, missing)
-            yield lines, list(map(_blanked, columns, missing))
-
-    def _missing_words(self, j: int, plan: Plan) -> frozenset[str]:
-        if j in plan.unused and j not in plan.trained:
-            return frozenset()  # the identifier NA is carried as it is
-        words = self._given.missing_words
-        return words.difference(plan.trained[j].labels) if j in plan.trained else words
-
-    def _warn_of_codes(self, columns: list[list[str]], missing: list[frozenset[str]]) -> None:
+    def _warn_of_codes(self, name: str, cells: Cells) -> None:
         """Among codes such as EU and SA, NA may be North America or Namibia."""
-        for name, cells, words in zip(self.names, columns, missing, strict=True):
-            if "NA" in words and "NA" in cells:
-                codes = set(cells) - {"NA", ""}
-                if len(codes) > 1 and all(
-                    1 < len(code) < 6 and code.isalpha() and code.isupper() for code in codes
-                ):
-                    notice = f"NA in {shown(name)} is read as missing; -missing '?' keeps it as a label"
-                    warnings.warn(f"{self.source}: {notice}", DataWarning, stacklevel=2)
+        if "NA" in cells.blanked and self._given.missing is None and len(cells.unconverted) > 1:
+            codes = cells.texts.drop_null().to_pylist()
+            if all(1 < len(code) < 6 and code.isalpha() and code.isupper() for code in codes):
+                notice(
+                    f"NA in {shown(name)} is read as missing; -missing '?' keeps it as a label", self.source
+                )
 
-    def _check_finite(
-        self, values: np.ndarray, lines: Sequence[int], columns: list[list[str]], plan: Plan
-    ) -> None:
-        for row, j in np.argwhere(np.isinf(values)).tolist():
-            if j not in plan.unused:
-                cause = f"column {shown(self.names[j])} holds an infinity, {shown(columns[j][row])}"
-                raise DataError(f"{cause}; correct it, or list it in -missing", self.source, lines[row])
-            values[row, j] = np.nan
+    def _check_finite(self, values: np.ndarray, j: int, cells: Cells, lines: np.ndarray, plan: Plan) -> None:
+        infinite = np.flatnonzero(np.isinf(values))
+        if len(infinite) and j not in plan.unused:
+            row = infinite[0]
+            text = cells.texts[row if cells.codes is None else cells.codes[row]].as_py()
+            cause = f"column {shown(self.names[j])} holds an infinity, {shown(text)}"
+            raise DataError(f"{cause}; correct it, or list it in -missing", self.source, int(lines[row]))
+        values[infinite] = np.nan
 
 
-def _blanked(cells: list[str], missing: frozenset[str]) -> list[str]:
-    return cells if missing.isdisjoint(cells) else ["" if cell in missing else cell for cell in cells]
+def _labels(batches: list[_Rows], j: int) -> tuple[tuple[str, ...], list[np.ndarray]]:
+    """The labels of column j, and for each batch the codes of its texts."""
+    texts = [cells.texts for rows in batches if isinstance(cells := rows.columns[j], Cells)]
+    labels, codes = encode_labels(pa.concat_arrays([some.cast(pa.large_string()) for some in texts]))
+    return labels, np.split(codes, np.cumsum([len(some) for some in texts]))
 
 
-def _convert(cells: list[str], column: ColumnType, is_plain: bool) -> tuple[tuple[str, ...], list[float]]:
-    """The labels, if the column has any, and the cells' values."""
-    if column.kind == "numeric" and is_plain and cells:
-        texts = "\0".join(cells).translate(_PLAIN_NUMBER[column.spelling]).split("\0")
-        return (), [float(text) if text else math.nan for text in texts]
-    distinct = [cell for cell in dict.fromkeys(cells) if cell]
-    labels: tuple[str, ...] = ()
-    value_of: dict[str, float]
-    if column.kind == "numeric":
-        numbers = zip(distinct, map(read_number, distinct), strict=True)
-        value_of = {cell: number.readings[column.spelling] for cell, number in numbers if number}
-    elif column.kind == "date":
-        value_of = {cell: read_date(cell).get(column.spelling, math.nan) for cell in distinct}
-    else:
-        labels = tuple(distinct)
-        value_of = {label: code for code, label in enumerate(labels)}
-    return labels, [value_of.get(cell, math.nan) for cell in cells]
+def _is_carried(j: int, plan: Plan) -> bool:
+    return j in plan.unused and j not in plan.trained
+
+
+def _is_text(j: int, plan: Plan) -> bool:
+    """Whether the column is known to hold labels or strings, whatever its cells look like."""
+    has_labels = j in plan.trained and j not in plan.numeric and plan.trained[j].kind in LABELLED
+    return j in plan.nominal or _is_carried(j, plan) or has_labels

@@ -1,25 +1,16 @@
 """From the surveys of a CSV file's columns to their types. What is in doubt is an error, never a guess."""
 
-import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from wekaplugin.data.csv.survey import Choice, Sighting, Survey
+from wekaplugin.data.csv.cells import ColumnType
+from wekaplugin.data.csv.survey import FEWEST_AMOUNTS, Choice, Sighting, Survey
 from wekaplugin.data.dataset import Kind
 from wekaplugin.data.table import Format, Plan
-from wekaplugin.data.text import shown
-from wekaplugin.errors import DataError, DataWarning
+from wekaplugin.data.text import notice, shown
+from wekaplugin.errors import DataError
 
 _CLASS_OF_KIND = {"numeric": "number", "date": "date"}
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-
-
-@dataclass(frozen=True)
-class ColumnType:
-    """`spelling` is a numeric column's decimal mark, or a date column's order."""
-
-    kind: Kind
-    spelling: str = ""
 
 
 class TypeFinder:
@@ -27,13 +18,14 @@ class TypeFinder:
         self, names: Sequence[str], surveys: Sequence[Survey], plan: Plan, given: Format, source: str
     ) -> None:
         self._names = names
-        self._surveys = surveys
+        self._surveys = list(surveys)
         self._plan = plan
         self._given = given
         self._source = source
         self._assumed: set[str] = set()
 
     def types(self, separator: str) -> list[ColumnType]:
+        suffixes = [self._take_amounts(j) for j in range(len(self._names))]
         kinds = [self._kind(j) for j in range(len(self._names))]
         by_kind = list(zip(self._surveys, kinds, strict=True))
         marks = _agreed([survey.marks for survey, kind in by_kind if kind == "numeric"])
@@ -42,7 +34,7 @@ class TypeFinder:
         for j, kind in enumerate(kinds):
             try:
                 if kind == "numeric":
-                    types.append(ColumnType(kind, self._decimal_mark(j, marks, separator)))
+                    types.append(ColumnType(kind, self._decimal_mark(j, marks, separator), suffixes[j]))
                 else:
                     types.append(ColumnType(kind, self._date_order(j, orders) if kind == "date" else ""))
             except DataError:
@@ -50,6 +42,25 @@ class TypeFinder:
                     raise
                 types.append(ColumnType("string"))
         return types
+
+    def _take_amounts(self, j: int) -> str:
+        """The unit, if the column holds amounts in one. The survey of their numbers then stands in."""
+        survey, name = self._surveys[j], shown(self._names[j])
+        trained = self._plan.trained.get(j)
+        is_asked = j in self._plan.numeric or (trained is not None and trained.kind == "numeric")
+        if not (is_asked or (trained is None and len(survey.some_amounts) >= FEWEST_AMOUNTS)):
+            return ""
+        if survey.amounts and not survey.odd:
+            self._notice(
+                survey.first["amount"], f"the numbers of {name} are read without their {survey.suffix}"
+            )
+            self._surveys[j] = survey.amounts
+            return survey.suffix
+        others = survey.count["word"] + survey.count["number"] + survey.count["date"] - survey.count["amount"]
+        if survey.odd and not is_asked and survey.count["amount"] > others:
+            cells = f"{shown(survey.first['amount'].text)} and {shown(survey.odd.text)}"
+            self._notice(survey.odd, f"column {name} mixes units, as in {cells}, so it is read as nominal")
+        return ""
 
     def _kind(self, j: int) -> Kind:
         survey, plan = self._surveys[j], self._plan
@@ -105,10 +116,15 @@ class TypeFinder:
 
     def _decimal_mark(self, j: int, elsewhere: list[str], separator: str) -> str:
         self._check_units(j)
-        marks, given = self._surveys[j].marks, self._given.decimal
+        survey, given = self._surveys[j], self._given.decimal
+        marks = survey.marks
         hint = elsewhere
         if separator == "," and not _has_comma(marks):  # 1.234 is plain, unless a column has decimal commas
             hint = [] if elsewhere == ["comma"] else ["point"]
+        elif (
+            separator == "," and len(elsewhere) > 1 and survey.has_whole_number and survey.count["number"] > 3
+        ):
+            hint = ["point"]  # "9,525" beside 875, and too many cells for that to be chance
         mark = self._settle(j, marks, given, [hint], "-decimal")
         doubt = marks.doubt(marks.possible)
         if doubt and not given and ("," if mark == "point" else ".") in doubt.text:
@@ -163,7 +179,7 @@ class TypeFinder:
             self._notice(units[signs[0]], f"the numbers of {name} are read without their {signs[0]} sign")
 
     def _notice(self, sighting: Sighting, text: str) -> None:
-        warnings.warn(f"{self._source}, line {sighting.line}: {text}", DataWarning, stacklevel=2)
+        notice(text, self._source, sighting.line)
 
 
 def _agreed(choices: list[Choice]) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.frames import label_text
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
@@ -17,7 +18,6 @@ from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
 from wekaplugin.schemes.cso.problem import Fitness, NBRProblem, Problem
 from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
-from wekaplugin.text.cells import label_text
 
 
 class CSONBRegressor(SurrogateEstimator, Regressor):

@@ -1,0 +1,123 @@
+"""Workbooks get the treatment of CSV, and keep their real numbers and dates."""
+
+import zipfile
+from datetime import date, datetime, time
+
+import numpy as np
+import pandas as pd
+import pytest
+import xlsxwriter
+
+from wekaplugin import DataError, DataWarning, read_dataset
+from wekaplugin.data import limits
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
+
+TABLE = [["town", "x"], ["Rome", 1.125], ["Oslo", 2]]
+
+
+@pytest.fixture
+def book(tmp_path):
+    def write(hidden=(), **sheets):
+        with xlsxwriter.Workbook(tmp_path / "book.xlsx", {"default_date_format": "dd/mm/yy"}) as workbook:
+            for name, rows in sheets.items():
+                sheet = workbook.add_worksheet(name)
+                for at, row in rows.items() if isinstance(rows, dict) else enumerate(rows):
+                    sheet.write_row(at, 1, row)
+                if name in hidden:
+                    sheet.hide()
+                else:
+                    sheet.activate()
+        return tmp_path / "book.xlsx"
+
+    return write
+
+
+def test_titles_footers_missing_words_and_real_values(book):
+    rows = [
+        [],
+        ["Visits"],
+        [],
+        ["town", "day", "x", "typed", "open", "code"],
+        ["Rome\nEast", date(2024, 2, 1), 1.125, "1,5", True, 0.5],
+        ["Oslo", datetime(2024, 3, 2, 10, 30), "n/a", 2.125, False, "B"],
+        ["NA", "2024-04-03", 0.1 + 0.7, "1.250", None, time(9, 30)],
+        ["Total", None, 1.925],
+    ]
+    with pytest.warns(DataWarning) as notices:
+        frame = read_dataset(book(a=rows)).to_frame()
+    expected = {
+        "town": pd.Categorical(["Rome\nEast", "Oslo", None], ["Rome\nEast", "Oslo"]),
+        "day": pd.to_datetime(["2024-02-01 00:00", "2024-03-02 10:30", "2024-04-03 00:00"], utc=True).as_unit(
+            "ms"
+        ),
+        "x": [1.125, np.nan, 0.1 + 0.7],
+        "typed": [1.5, 2.125, 1250],
+        "open": pd.Categorical(["TRUE", "FALSE", None], ["TRUE", "FALSE"]),
+        "code": pd.Categorical(["0.5", "B", "09:30:00"], ["0.5", "B", "09:30:00"]),
+    }
+    pd.testing.assert_frame_equal(frame, pd.DataFrame(expected), check_exact=True)
+    said = " ".join(str(notice.message) for notice in notices)
+    assert "names are on line 4" in said
+    assert "line 8: 'Total'" in said
+
+
+def test_options_leave_real_numbers_alone(book):
+    path = book(a=[*TABLE, ["Riga", -99]])
+    assert read_dataset(path, decimal="comma", missing="-99").column(1) == pytest.approx(
+        [1.125, 2, np.nan], nan_ok=True
+    )
+
+
+def test_which_sheet_is_read(book):
+    other = [["a", "b"], [1, 2]]
+    path = book(
+        hidden=["old"], old=other, cover=[["About"], ["this book"]], empty=[], first=TABLE, second=other
+    )
+    with pytest.warns(DataWarning, match="the sheet 'first' is read; -sheet chooses another: 'second'$"):
+        assert read_dataset(path).names == ["town", "x"]
+    assert [read_dataset(path, sheet=sheet).names[0] for sheet in ("Second", 3, "2", "old")] == [
+        "a",
+        "town",
+        "About",
+        "a",
+    ]
+    with pytest.raises(DataError, match="the sheet 'empty' is empty"):
+        read_dataset(path, sheet="empty")
+    with pytest.raises(DataError, match="no sheet 'third'; the sheets are 'old', 'cover'"):
+        read_dataset(path, sheet="third")
+
+
+def test_a_fault_names_its_row(book):
+    with pytest.raises(DataError, match="line 4: 'two' is not a number"):
+        read_dataset(book(a=[*TABLE, ["Riga", "two"]]))
+    with pytest.raises(DataError, match="every visible sheet of the workbook is empty"):
+        read_dataset(book(a=[]))
+
+
+def test_damaged_workbooks_get_one_message(book, capfd):
+    path = book(a=TABLE)
+    whole = path.read_bytes()
+    at = whole.index(b"xl/worksheets/sheet1.xml") + 60
+    for content in (whole[:-100], whole[:at] + bytes(40) + whole[at + 40 :], b"\xd0\xcf\x11\xe0" * 200):
+        path.write_bytes(content)
+        with pytest.raises(DataError, match="the workbook is damaged"):
+            read_dataset(path)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("table.csv", "a,b\n1,2\n")
+    with pytest.raises(DataError, match="a zip archive, not a workbook"):
+        read_dataset(path)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_stray_cell_in_the_far_corner(book):
+    with pytest.raises(DataError, match="over the limit of 50,000,000 cells"):
+        read_dataset(book(a={**dict(enumerate(TABLE)), 1_000_000: [None] * 16_000 + ["oops"]}))
+
+
+@pytest.mark.parametrize("small", [{"SHEET_CELLS": 5}, {"UNPACKED_BYTES": 1000, "UNPACKED_RATIO": 1}])
+def test_limits(book, monkeypatch, small):
+    for name, value in small.items():
+        monkeypatch.setattr(limits, name, value)
+    with pytest.raises(DataError, match="the limit of"):
+        read_dataset(book(a=TABLE))

@@ -1,0 +1,44 @@
+"""Fuzz one parser with atheris: python -m tests.fuzz.run TARGET FOLDER [libFuzzer's flags]
+
+FOLDER keeps the corpus between runs, and any input that fails. Copy such an input to found/TARGET-NAME.
+"""
+
+import shutil
+import sys
+import tempfile
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+CAPS = ["-max_total_time=600", "-timeout=20", "-rss_limit_mb=2048", "-max_len=4096"]
+
+
+def main(name: str, folder: Path, flags: list[str]) -> None:
+    warnings.simplefilter("ignore")
+    with atheris.instrument_imports(include=["wekaplugin"]), tempfile.TemporaryDirectory() as scratch:
+        from tests.fuzz.targets import TARGETS
+        from wekaplugin import DataError
+
+        target, path = TARGETS[name], Path(scratch, f"input.{name}")
+        corpus, words = folder / "corpus", folder / "words"
+        corpus.mkdir(parents=True, exist_ok=True)
+        for seed in target.seeds:
+            shutil.copyfile(seed, corpus / seed.name)
+        escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in target.words.split())
+        words.write_text("".join(f'"{word}"\n' for word in escaped))
+
+        def attempt(data: bytes) -> None:
+            path.write_bytes(data)
+            with suppress(DataError):
+                target.check(path)
+
+        atheris.Setup(
+            [name, str(corpus), f"-dict={words}", f"-artifact_prefix={folder}/", *CAPS, *flags], attempt
+        )
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])

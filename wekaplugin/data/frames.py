@@ -1,0 +1,98 @@
+"""What a column in memory means, whichever library or dtype holds it."""
+
+from datetime import date, timedelta
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.errors import DataError
+
+NUMBER_TYPES = (Real, Decimal)
+
+
+def as_pandas(holder: Any) -> Any:
+    """A frame or column of polars, Arrow or their like as one of pandas. Anything else is left as it is."""
+    if not hasattr(holder, "to_pandas"):
+        return holder
+    converted = holder.to_pandas()
+    if isinstance(converted, pd.DataFrame) and not getattr(
+        getattr(holder, "schema", 0), "pandas_metadata", 0
+    ):
+        for j, dtype in enumerate(converted.dtypes):
+            # Such a dictionary only saves memory: it declares neither the labels nor their order.
+            if isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered:
+                labels = converted.iloc[:, j].cat.remove_unused_categories()
+                converted.isetitem(j, labels.cat.reorder_categories(labels.cat.categories.sort_values()))
+    return converted
+
+
+def with_natural_dtype(column: pd.Series) -> pd.Series:
+    """Objects that are all numbers, all dates or all durations get the dtype of such."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        column = column.array.__arrow_array__().to_pandas().rename(column.name)
+    if column.dtype != object or types.infer_dtype(column) in ("string", "boolean"):
+        return column
+    known = column.notna()
+    if not (found := set(map(type, column[known]))):
+        return column
+    if all(issubclass(kind, timedelta | np.timedelta64) for kind in found):
+        return pd.to_timedelta(column.where(known, None))
+    if all(issubclass(kind, NUMBER_TYPES) for kind in found):
+        return pd.Series(as_numbers(column.to_numpy()), name=column.name)
+    if all(issubclass(kind, date | np.datetime64) for kind in found):
+        return pd.to_datetime(column.where(known, None), utc=True)
+    return column
+
+
+def holds_labels(column: pd.Series) -> bool:
+    return column.dtype.kind in "ObUS"
+
+
+def encode_column(column: pd.Series, name: str, is_nominal: bool) -> tuple[Attribute, np.ndarray]:
+    """The attribute and the cells. A duration counts in seconds."""
+    if is_nominal:
+        return _encode_labels(column, name)
+    if types.is_datetime64_any_dtype(column):
+        instants = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+        return Attribute(name, "date"), np.where(np.isnat(instants), np.nan, instants.astype(np.int64))
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    return Attribute(name), as_numbers(column.to_numpy())
+
+
+def as_numbers(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind == "c":
+        raise DataError("Complex data not supported")
+    if array.dtype == object:
+        array = np.where(pd.isna(array), np.nan, array)
+    try:
+        return np.ascontiguousarray(array, dtype=np.float64)
+    except (ValueError, OverflowError) as error:
+        raise DataError(f"{error}; pass a DataFrame, or list the column in categorical_features") from None
+
+
+def label_text(value: Any) -> str:
+    """A label's name. 1 and 1.0 are one label, since one missing value turns a column's ints into floats."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _encode_labels(column: pd.Series, name: str) -> tuple[Attribute, np.ndarray]:
+    if isinstance(column.dtype, pd.ArrowDtype):
+        column = column.array.__arrow_array__().to_pandas(integer_object_nulls=True)
+    try:
+        categorical = column.astype("category").cat
+    except TypeError:
+        raise DataError(
+            f"column {name!r} holds lists or other nested values; flatten it, or drop it"
+        ) from None
+    texts = [label_text(value) for value in categorical.categories]
+    code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+    codes = np.array([*(code_of[text] for text in texts), np.nan])
+    return Attribute(name, "nominal", tuple(code_of)), codes[categorical.codes]

@@ -1,0 +1,88 @@
+"""A script that reads a workbook from its input, and writes the cells of one sheet to its output.
+
+It has a process to itself, with capped memory, because calamine ends the process in which an allocation
+fails, and a damaged length or a stray cell is enough for that. It imports nothing of the package.
+"""
+
+import json
+import pickle
+import sys
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+_ROWS_TO_JUDGE = 300
+
+
+class _Refusal(Exception):
+    pass
+
+
+def unpack(wanted: str | int | None, most_cells: int) -> dict[str, Any]:
+    book = CalamineWorkbook.from_filelike(sys.stdin.buffer)
+    tables = _sheets_with_tables(book) if wanted is None else [_named(wanted, book.sheet_names)]
+    sheet = book.get_sheet_by_name(tables[0])
+    if sheet.start is None:
+        raise _Refusal(f"the sheet {sheet.name!r} is empty")
+    if sheet.height * sheet.width > most_cells:
+        raise MemoryError
+    return {"tables": tables, "first_line": sheet.start[0] + 1, "rows": sheet.to_python()}
+
+
+def _sheets_with_tables(book: CalamineWorkbook) -> list[str]:
+    """Those with several columns or, failing that, with one. Hidden sheets are read only by name."""
+    widths = {
+        sheet.name: _table_width(book.get_sheet_by_name(sheet.name))
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    }
+    if not any(widths.values()):
+        raise _Refusal("every visible sheet of the workbook is empty")
+    return [name for name, width in widths.items() if width == max(widths.values())]
+
+
+def _table_width(sheet: CalamineSheet) -> int:
+    """0, 1, or 2 for more."""
+    if sheet.start is None:
+        return 0
+    counts = (len(row) - row.count("") for row in sheet.to_python(nrows=_ROWS_TO_JUDGE))
+    return 2 if len(list(islice((count for count in counts if count > 1), 2))) == 2 else 1
+
+
+def _named(wanted: str | int, names: list[str]) -> str:
+    """A text that names no sheet may be a position from 1, as on the command line."""
+    choices: dict[str | int, str] = {at: names[at] for at in range(-len(names), len(names))}
+    choices |= {str(position): name for position, name in enumerate(names, 1)}
+    choices |= {name.casefold(): name for name in names}
+    key = wanted.casefold() if isinstance(wanted, str) else wanted
+    if key not in choices:
+        raise _Refusal(f"there is no sheet {wanted!r}; the sheets are {', '.join(map(repr, names))}")
+    return choices[key]
+
+
+def main() -> None:
+    wanted, most_cells, memory = json.loads(sys.argv[1])
+    with suppress(ImportError, ValueError, OSError):  # not every system has such a cap
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    try:
+        answer = unpack(wanted, most_cells)
+    except _Refusal as refusal:
+        answer = {"fault": str(refusal)}
+    except PasswordError:
+        answer = {"fault": "the workbook is protected by a password; save a copy without one"}
+    pickle.dump(answer, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    main()
