@@ -7,10 +7,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from wekaplugin import SNBClassifier
+from wekaplugin import NBRegressor, SNBClassifier
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.model.model import Model
 from wekaplugin.model.tables import ClassPrior, Knots, Labels, Steps, Table
+from wekaplugin.model.totals import OddsPrior, TablePrior
 
 AWKWARD = ("select", 'a"b; --', "O'Neil", "=1+1", "*", "</script>", "back\\slash`", "é?~", "o'neil", "*/\nx")
 HEADER = (
@@ -26,25 +27,45 @@ HEADER = (
 _DAY = 86_400_000
 
 
-def classifier(header, classes, pairs, seed=0):
-    random = np.random.default_rng(seed)
+def classifier(header, classes, pairs, *, odds=False, **decision):
+    random, count = np.random.default_rng(len(classes)), len(classes)
     fitted = SNBClassifier().fit(_training(header), pd.Series(np.resize(classes, 12), name="<b>class"))
-    prior = ClassPrior(np.log(random.dirichlet(np.full(len(classes), 9))), hedge=0.01)
-    fitted.model_ = Model(prior, _terms(header, pairs, len(classes), random))
+    logs = np.log(random.dirichlet(np.full(count, 9)))
+    curves = np.eye(count) if count > 2 else np.array([[0, 0.7]])
+    prior = OddsPrior(random.normal(size=len(curves)), logs, curves) if odds else ClassPrior(logs, hedge=0.01)
+    fitted.model_ = Model(prior, _terms(header, pairs, len(prior.outcomes.base), random))
+    return fitted.set_params(**decision)
+
+
+def regressor(header, pairs, totals, *, dates=False):
+    random, y = np.random.default_rng(totals), pd.Series(np.arange(12), name="=price\n*/")
+    fitted = NBRegressor().fit(_training(header), pd.to_datetime(y, unit="D") if dates else y)
+    lines, levels = np.sort(random.uniform(-1.5, 1.5, 9)), np.array([0.01, 0.04, 0.2, 0.5, 0.8, 0.96, 0.99])
+    unit, origin = (30 * _DAY, 19_000 * _DAY) if dates else (100, 0)
+    middle = origin + unit * np.exp(lines)
+    quantiles = middle[:, None] + unit * np.sort(random.normal(size=(len(lines), len(levels))))
+    base = random.normal(size=totals) / 4
+    prior = TablePrior(base, lines, middle, levels, quantiles, origin + 0.0, origin + 5.0 * unit)
+    fitted.model_ = Model(prior, _terms(header, pairs, totals, random))
+    if totals > 1:
+        fitted.model_.terms[0].points[:, 0] = 0  # it only widens the interval
     return fitted
 
 
 @cache
 def models():
     wide = tuple(replace(HEADER[j % len(HEADER)], name=f"x{j}") for j in range(198))
+    several = ["</script>", "A", "a", "select"]
     return {
         "two classes": classifier(HEADER, ["=1+1", "O'Neil"], 28),
-        "several classes": classifier(HEADER, ["</script>", "A", "a", "select"], 3, seed=1),
-        "threshold": classifier(HEADER, ["no", "yes"], 2).set_params(positive="no", threshold=0.3),
-        "threshold among several": classifier(HEADER, list("abc"), 2).set_params(positive="b", threshold=0.2),
-        "costs": classifier(HEADER, list("abc"), 2).set_params(cost_matrix=[[0, 1, 4], [2, 0, 1], [1, 3, 0]]),
+        "several classes": classifier(HEADER, several, 3),
+        "threshold": classifier(HEADER, ["no", "yes"], 2, odds=True, positive="no", threshold=0.3),
+        "threshold among several": classifier(HEADER, several, 2, odds=True, positive="A", threshold=0.2),
+        "costs": classifier(HEADER, list("abc"), 2, cost_matrix=[[0, 1, 4], [2, 0, 1], [1, 3, 0]]),
         "no terms": classifier((), ["no", "yes"], 0),
-        "200 terms": classifier(wide, ["no", "yes"], 2),
+        "200 terms": regressor(wide, 2, 1),
+        "uneven noise": regressor(HEADER, 10, 2),
+        "dates": regressor(HEADER, 1, 1, dates=True),
     }
 
 

@@ -74,7 +74,7 @@ public final class Scorer {
 
   private double[] distribution(double[] totals) {
     if (!header.classAttribute().isNominal()) {
-      return new double[] {predictsMode ? coarse.outcomes.mode(totals) : coarse.outcomes.mean(totals)};
+      return new double[] {coarse.outcomes.point(totals, predictsMode)};
     }
     double[] probabilities = rule.apply(coarse.outcomes.probabilities(totals));
     double[] declared = new double[header.numClasses()];
@@ -136,7 +136,7 @@ public final class Scorer {
     Sum(boolean isFine) {
       Part model = saved.part("model");
       int[] places = saved.indices("places", header.numAttributes());
-      outcomes = new Outcomes(model.part("prior"), isFine);
+      outcomes = Outcomes.of(model.part("prior"), isFine);
       base = outcomes.base();
       terms = model.parts("terms").stream().map(term -> Term.of(term, places, outcomes)).toArray(Term[]::new);
     }

@@ -18,9 +18,9 @@ interface Term {
       case "normal":
         return normal(saved, columns[0], outcomes.base().length);
       case "kernels":
-        return new Kernels(saved, columns[0], outcomes.scaled);
+        return new Kernels(saved, columns[0], outcomes.scaled());
       case "label kernels":
-        return Kernels.ofLabels(saved, columns[0], outcomes.scaled);
+        return Kernels.ofLabels(saved, columns[0], outcomes.scaled());
       default:
         throw saved.unknownKind();
     }
