@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from wekaplugin.data.columns import column_namer
 from wekaplugin.errors import OptionError
 from wekaplugin.schemes import registry
 
@@ -17,9 +18,15 @@ def scheme_behind(weka_class: str) -> registry.Scheme:
     raise OptionError(f"unknown scheme {weka_class!r}; our WEKA classes are {', '.join(OPTIONS)}")
 
 
-def keywords(weka_class: str, words: Sequence[str]) -> dict[str, Any]:
-    """A WEKA command line, as Python arguments. A selector may pass on any option of its scheme."""
+def keywords(weka_class: str, words: Sequence[str], names: Sequence[str] = ()) -> dict[str, Any]:
+    """A WEKA command line, as Python arguments. A selector may pass on any option of its scheme.
+
+    `names` are those of WEKA's attributes, the class among them.
+    """
     options = {option.flag: option for option in (*scheme_behind(weka_class).options, *OPTIONS[weka_class])}
     remaining = iter(words)
     given = (options[flag] for flag in remaining)
-    return {option.name: option.kind is bool or option.parse(next(remaining)) for option in given}
+    return {
+        o.name: o.kind is bool or o.resolve(o.parse(next(remaining)), column_namer(names, o.flag))
+        for o in given
+    }

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from wekaplugin.data.dataset import Column
 from wekaplugin.data.text import shown
@@ -33,6 +33,11 @@ def parse_columns(text: str | None, names: Sequence[str], flag: str, source: str
         else:
             raise DataError(f"{flag}: {_no_such_name(part, names)}", source)
     return list(dict.fromkeys(found))
+
+
+def column_namer(names: Sequence[str], flag: str, source: str | None = None) -> Callable[[str], list[str]]:
+    """For `Option.resolve`."""
+    return lambda text: [names[j] for j in parse_columns(text, names, flag, source)]
 
 
 def find_columns(columns: Column | Iterable[Column], names: Sequence[str], source: str | None) -> list[int]:

@@ -79,11 +79,11 @@ def scheme_grid(
     taken = build_scheme(
         name, problem, {flag: values[0] for flag, values in given.items()}, paper=paper
     ).flags
-    flags = [flag for flag in given if flag in taken]
+    distinct = {f: [v for k, v in enumerate(given[f]) if v not in given[f][:k]] for f in given if f in taken}
     schemes = []
-    for values in product(*(dict.fromkeys(given[flag]) for flag in flags)):
-        settings = dict(zip(flags, values, strict=True))
-        shown = [f"{f} {_text(v)}" for f, v in settings.items() if f in named or len(set(given[f])) > 1]
+    for values in product(*distinct.values()):
+        settings = dict(zip(distinct, values, strict=True))
+        shown = [f"{f} {_text(v)}" for f, v in settings.items() if f in named or len(distinct[f]) > 1]
         scheme = build_scheme(name, problem, settings, paper=paper)
         schemes.append(replace(scheme, name=" ".join([title or name, *shown])))
     return schemes

@@ -1,6 +1,7 @@
 """What an option is, and how its values are checked."""
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -41,6 +42,15 @@ class Option:
             raise OptionError(f"{self.flag} must be {self.expected}, not {text!r}")
         return value
 
+    def resolve(self, value: Any, columns: Callable[[str], list[str]]) -> Any:
+        """A parsed value as the estimator takes it. `columns` turns ``age,3-5`` into the file's names."""
+        return value
+
+    @property
+    def takes_lists(self) -> bool:
+        """Whether ``a,b`` can stand for two settings. In free text, a comma is part of the value."""
+        return self.kind is not str or bool(self.choices)
+
     def check(self, value: Any) -> None:
         """Raise unless `value` suits the Python argument."""
         if not self.accepts(value):
@@ -71,3 +81,23 @@ class Option:
         elif self.low > -math.inf:
             number += f" of at least {self.low:,}"
         return " or ".join([number, *self.choices])
+
+
+class ColumnList(Option):
+    """Attributes. A command line gives names or positions in the file, and the estimator receives names.
+
+    In Python it is a name, or a list of names or indices, for `data.columns.find_columns`.
+    """
+
+    def resolve(self, value: Any, columns: Callable[[str], list[str]]) -> Any:
+        return columns(value)
+
+    def accepts(self, value: Any) -> bool:
+        if value is None or isinstance(value, str):
+            return super().accepts(value)
+        is_list = hasattr(value, "__len__") and not isinstance(value, Mapping | set)
+        return is_list and all(isinstance(c, str | Integral) and not isinstance(c, bool) for c in value)
+
+    @property
+    def expected(self) -> str:
+        return "a list of attributes"

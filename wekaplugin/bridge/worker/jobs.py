@@ -70,7 +70,7 @@ class Jobs:
         raise ValueError(f"unknown request {request[0]!r}")
 
     def _fit(self, scheme: str, words: Sequence[str], data: Dataset, target: int) -> list[Any]:
-        estimator = _estimator(scheme, words, data.attributes[target]).fit(*data.separate(target))
+        estimator = _estimator(scheme, words, data, target).fit(*data.separate(target))
         text = model_to_text(estimator)
         key = hashlib.sha256(repr((text, target, data.attributes)).encode()).hexdigest()
         model = Fitted(estimator, data.attributes, target)
@@ -107,13 +107,13 @@ class Jobs:
             self._this_thread.notices[str(message)] = None
 
 
-def _estimator(weka_class: str, words: Sequence[str], target: Attribute) -> Any:
+def _estimator(weka_class: str, words: Sequence[str], data: Dataset, target: int) -> Any:
     """It gets the options that it has. A target of the wrong kind is left for it to refuse."""
     scheme = scheme_behind(weka_class)
-    kind: Target = "nominal" if target.is_nominal else "numeric"
+    kind: Target = "nominal" if data.attributes[target].is_nominal else "numeric"
     with _importing:
         estimator = scheme.estimator(kind if kind in scheme.estimators else next(iter(scheme.estimators)))()
-    arguments, taken = keywords(weka_class, words) | dict(scheme.fixed), estimator.get_params()
+    arguments, taken = keywords(weka_class, words, data.names) | dict(scheme.fixed), estimator.get_params()
     if kind == "numeric":
         refuse_decisions(arguments, "the target is numeric")
     return estimator.set_params(**{name: value for name, value in arguments.items() if name in taken})
@@ -123,7 +123,8 @@ def _run_job(job: list[Any], ask_java: AskJava) -> Any:
     weka_class, name, words, table = job
     with _importing:
         function = resolve_name(f"{scheme_behind(weka_class).weka_jobs}:{name}")
-    return function(keywords(weka_class, words), *_training(*table), ask_java)
+    data, target = _training(*table)
+    return function(keywords(weka_class, words, data.names), data, target, ask_java)
 
 
 def _training(

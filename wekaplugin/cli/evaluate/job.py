@@ -66,7 +66,8 @@ def _fresh_schemes(request: Request) -> tuple[Problem, list[Recipe]]:
         unlabelled = request.predictions is not None
         problem = protocols.supplied_test(loaded.train, loaded.test, target, unlabelled=unlabelled)
     notices.mention_two_valued_target(problem)
-    given = {**request.settings, BACKEND.flag: request.backend}
+    given = {flag: loaded.resolve(flag, value) for flag, value in request.settings.items()}
+    given[BACKEND.flag] = request.backend
     schemes = [
         catalogue.build_scheme(name, problem, given, paper=request.paper)
         for name in request.schemes or catalogue.default_names(problem)

@@ -32,10 +32,10 @@ def command() -> Command:
         "experiment",
         "FILES [OPTIONS]\n       wekaplugin experiment -paper TABLES PATH [OPTIONS]",
         "Run data sets x schemes x settings x seeds, and write tables. FILES may be folders. A scheme's "
-        "options take lists, as in -phi 0,0.1,0.5 -n 3,10. Each run is saved when it ends, and the same "
-        "command carries on after a stop. The second form repeats Mayo and Frank's experiments on the data "
-        "sets in a folder or jar: TABLES is table2, table4..12, table14, table15, peak, a list of these, or "
-        "all.",
+        "numbers and choices take lists, as in -phi 0,0.1 -n 3,10. Each run is saved when it ends, and the "
+        "same command carries on after a stop. The second form repeats Mayo and Frank's experiments on the "
+        "data sets in a folder or jar: TABLES is table2, table4..12, table14, table15, peak, a list of "
+        "these, or all.",
         {
             "Schemes": (choices.schemes_option(), SEEDS, REPEATS),
             "Test mode": protocol.PROTOCOL_OPTIONS,
@@ -44,7 +44,7 @@ def command() -> Command:
             **choices.scheme_sections(),
             "Data": (CLASS, *READING_OPTIONS),
         },
-        lists=(SEEDS, *(option for option in choices.scheme_options() if option is not BASE_LEARNER)),
+        lists=(SEEDS, *(option for option in choices.scheme_options() if option.takes_lists)),
     )
 
 

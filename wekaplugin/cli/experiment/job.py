@@ -76,13 +76,15 @@ def _own_experiment(request: Request) -> _Results:
             try:
                 loaded = data_input.load(request.reading, path)
                 problem = protocol.problem(loaded.train, loaded.targets[0])
+                settings = {
+                    flag: [loaded.resolve(flag, value) for value in values]
+                    for flag, values in request.settings.items()
+                }
             except (DataError, OSError) as error:
                 failures.append(Failure(name, None, str(error)))
             else:
                 notices.mention_two_valued_target(problem)
-                schemes = _schemes(
-                    request, request.schemes or catalogue.default_names(problem), name, problem, failures
-                )
+                schemes = _schemes(request, settings, name, problem, failures)
                 plans += [Plan(name, problem, schemes, request.seeds)] if schemes else []
             advance()
     if plans:
@@ -95,13 +97,13 @@ def _own_experiment(request: Request) -> _Results:
 
 
 def _schemes(
-    request: Request, names: Sequence[str], dataset: str, problem: Problem, failures: list[Failure]
+    request: Request, settings: dict[str, list[Any]], dataset: str, problem: Problem, failures: list[Failure]
 ) -> list[Recipe]:
     """Those that suit the data set. The others are added to `failures`."""
     schemes = []
-    for name in names:
+    for name in request.schemes or catalogue.default_names(problem):
         try:
-            schemes += catalogue.scheme_grid(name, problem, request.settings, paper=request.paper)
+            schemes += catalogue.scheme_grid(name, problem, settings, paper=request.paper)
         except DataError as error:
             failures.append(Failure(dataset, name, error.cause))
     return schemes

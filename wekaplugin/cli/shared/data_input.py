@@ -5,10 +5,12 @@ import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from typing import Any
 
+from wekaplugin.cli.shared.choices import scheme_options
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.data.alignment import merge_labels, positions
-from wekaplugin.data.columns import parse_columns
+from wekaplugin.data.columns import column_namer, parse_columns
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.matching import lookalikes, matched_names, respelled
 from wekaplugin.data.reading import open_table, read_table
@@ -26,11 +28,20 @@ _SUBTOTAL = re.compile(r"(?i)(.+ |sub-?)?totals?:?|(zwischen)?summe")
 
 @dataclass(frozen=True)
 class Input:
-    """Training and test rows under one header, without ignored or string columns. `targets` are positions."""
+    """Training and test rows under one header, without ignored or string columns. `targets` are positions.
+
+    `file_names` are all the columns of the training file, in which a command line counts positions.
+    """
 
     train: Dataset
     test: Dataset | None
     targets: list[int]
+    file_names: Sequence[str]
+
+    def resolve(self, flag: str, value: Any) -> Any:
+        """The value of a scheme's option, with any columns in it as names."""
+        columns = column_namer(self.file_names, flag, self.train.source)
+        return next((o.resolve(value, columns) for o in scheme_options() if o.flag == flag), value)
 
 
 def load(
@@ -58,10 +69,10 @@ def load(
         _warn_of_summaries(train)
     _warn_of_suspects(train, targets)
     if test_path is None:
-        return Input(train, None, targets)
+        return Input(train, None, targets, data.names)
     forced = [table.names[j] for j in _columns(reading, NUMERIC, table)]
     test = load_like(reading, test_path, train.attributes, numeric=forced)
-    return Input(*merge_labels(train, test), targets)
+    return Input(*merge_labels(train, test), targets, data.names)
 
 
 def load_like(

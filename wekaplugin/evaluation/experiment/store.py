@@ -40,7 +40,7 @@ def identity(problem_hash: str, scheme: Recipe, seed: int | None) -> dict[str, A
         "version": __version__,
         "data": problem_hash,
         "scheme": scheme.kind,
-        "options": scheme.settings(),
+        "options": json.loads(json.dumps(scheme.settings())),  # as it will be read back
         "seed": seed,
     }
 
