@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import label_text
+from wekaplugin.data.frames import as_pandas, label_text
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.explainable import NO_TERMS
 from wekaplugin.estimator.inputs import encode_numeric_target
@@ -170,12 +170,14 @@ def _target_cells(model: Any, y: Any, rows: int, labels: Sequence[str] | None = 
     if not model.target_.is_nominal:
         return encode_numeric_target(y)[1]
     codes = {text: code for code, text in enumerate(labels or model.target_.labels)}
-    return np.array([np.nan if pd.isna(value) else codes.get(label_text(value), np.nan) for value in y])
+    return np.array(
+        [np.nan if pd.isna(value) else codes.get(label_text(value), np.nan) for value in as_pandas(y)]
+    )
 
 
 def _classified(model: Any, X: Any, y: Any) -> tuple[Attribute, np.ndarray, np.ndarray]:
     """A class that training never saw is added, with no probability: its rows are mistakes, not gaps."""
-    seen = map(label_text, pd.Series(y).dropna().unique())
+    seen = map(label_text, pd.Series(as_pandas(y)).dropna().unique())
     labels = tuple(dict.fromkeys([*model.target_.labels, *seen]))
     probabilities = model.predict_proba(X)
     probabilities = np.pad(probabilities, [(0, 0), (0, len(labels) - probabilities.shape[1])])

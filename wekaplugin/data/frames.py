@@ -12,37 +12,31 @@ from pandas.api import types
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataError
 
-NUMBER_TYPES = (Real, Decimal)
-
 
 def as_pandas(holder: Any) -> Any:
     """A frame or column of polars, Arrow or their like as one of pandas. Anything else is left as it is."""
     if not hasattr(holder, "to_pandas"):
         return holder
     converted = holder.to_pandas()
-    if isinstance(converted, pd.DataFrame) and not getattr(
-        getattr(holder, "schema", 0), "pandas_metadata", 0
-    ):
-        for j, dtype in enumerate(converted.dtypes):
-            # Such a dictionary only saves memory: it declares neither the labels nor their order.
-            if isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered:
-                labels = converted.iloc[:, j].cat.remove_unused_categories()
-                converted.isetitem(j, labels.cat.reorder_categories(labels.cat.categories.sort_values()))
+    if isinstance(converted, pd.Series):
+        return _without_declared_order(converted)
+    for j, dtype in enumerate(converted.dtypes):
+        if isinstance(dtype, pd.CategoricalDtype):
+            converted.isetitem(j, _without_declared_order(converted.iloc[:, j]))
     return converted
 
 
 def with_natural_dtype(column: pd.Series) -> pd.Series:
     """Objects that are all numbers, all dates or all durations get the dtype of such."""
-    if isinstance(column.dtype, pd.ArrowDtype):
-        column = column.array.__arrow_array__().to_pandas().rename(column.name)
+    column = _unwrapped(column)
     if column.dtype != object or types.infer_dtype(column) in ("string", "boolean"):
         return column
     known = column.notna()
-    if not (found := set(map(type, column[known]))):
+    if not (found := set(map(type, column[known].to_numpy()))):
         return column
     if all(issubclass(kind, timedelta | np.timedelta64) for kind in found):
         return pd.to_timedelta(column.where(known, None))
-    if all(issubclass(kind, NUMBER_TYPES) for kind in found):
+    if all(issubclass(kind, Real | Decimal) for kind in found):
         return pd.Series(as_numbers(column.to_numpy()), name=column.name)
     if all(issubclass(kind, date | np.datetime64) for kind in found):
         return pd.to_datetime(column.where(known, None), utc=True)
@@ -53,16 +47,32 @@ def holds_labels(column: pd.Series) -> bool:
     return column.dtype.kind in "ObUS"
 
 
-def encode_column(column: pd.Series, name: str, is_nominal: bool) -> tuple[Attribute, np.ndarray]:
-    """The attribute and the cells. A duration counts in seconds."""
-    if is_nominal:
-        return _encode_labels(column, name)
+def holds_times(array: np.ndarray) -> bool:
+    """Whether an array of objects has any date or duration."""
+    found = set(map(type, array.flat)) if array.dtype == object else ()
+    return any(issubclass(kind, date | timedelta | np.datetime64 | np.timedelta64) for kind in found)
+
+
+def encode_quantities(column: pd.Series, name: str) -> tuple[Attribute, np.ndarray]:
+    """The attribute and the cells of numbers or dates. A duration counts in seconds."""
     if types.is_datetime64_any_dtype(column):
         instants = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
         return Attribute(name, "date"), np.where(np.isnat(instants), np.nan, instants.astype(np.int64))
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
     return Attribute(name), as_numbers(column.to_numpy())
+
+
+def encode_categories(column: pd.Series, name: str) -> tuple[Attribute, np.ndarray]:
+    """The attribute and the cells of labels: sorted, unless the dtype declares their order."""
+    try:
+        categorical = _unwrapped(column).astype("category").cat
+    except TypeError:
+        raise DataError(f"column {name!r} holds lists or other nested values; flatten or drop it") from None
+    texts = [label_text(value) for value in categorical.categories]
+    code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+    codes = np.array([*(code_of[text] for text in texts), np.nan])
+    return Attribute(name, "nominal", tuple(code_of)), codes[categorical.codes]
 
 
 def as_numbers(array: np.ndarray) -> np.ndarray:
@@ -83,16 +93,16 @@ def label_text(value: Any) -> str:
     return str(value)
 
 
-def _encode_labels(column: pd.Series, name: str) -> tuple[Attribute, np.ndarray]:
-    if isinstance(column.dtype, pd.ArrowDtype):
-        column = column.array.__arrow_array__().to_pandas(integer_object_nulls=True)
-    try:
-        categorical = column.astype("category").cat
-    except TypeError:
-        raise DataError(
-            f"column {name!r} holds lists or other nested values; flatten it, or drop it"
-        ) from None
-    texts = [label_text(value) for value in categorical.categories]
-    code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-    codes = np.array([*(code_of[text] for text in texts), np.nan])
-    return Attribute(name, "nominal", tuple(code_of)), codes[categorical.codes]
+def _unwrapped(column: pd.Series) -> pd.Series:
+    if not isinstance(column.dtype, pd.ArrowDtype):
+        return column
+    plain = column.array.__arrow_array__().to_pandas(integer_object_nulls=True)
+    return _without_declared_order(plain).rename(column.name)
+
+
+def _without_declared_order(column: pd.Series) -> pd.Series:
+    """Arrow's unordered dictionaries only save memory, so they mean what the plain texts would."""
+    if not isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.ordered:
+        return column
+    used = column.cat.remove_unused_categories()
+    return used.cat.reorder_categories(used.cat.categories.sort_values())

@@ -1,5 +1,6 @@
 """Names and labels that are the same but for their spelling."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +9,8 @@ from dataclasses import replace
 from wekaplugin.data.alignment import recoded
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.spellings import as_typed, java_number
+
+_MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d) 00:00:00(\+00:00)?$")
 
 
 def matched_names(names: Sequence[str], header: Sequence[Attribute]) -> list[str]:
@@ -23,6 +26,8 @@ def matched_names(names: Sequence[str], header: Sequence[Attribute]) -> list[str
 
 def respelled(data: Dataset, header: Sequence[Attribute]) -> Dataset:
     """`data` with the names of `matched_names`, and labels such as 1.0 and TRUE as `header` spells them."""
+    if data.attributes == header:
+        return data
     trained = {attribute.name: attribute.labels for attribute in header if attribute.is_nominal}
     attributes = list(data.attributes)
     translations = {}
@@ -57,12 +62,12 @@ def _renamed(labels: tuple[str, ...], known: tuple[str, ...]) -> dict[str, str]:
 
 
 def _meaning(label: str) -> float | str:
-    """Programs differ in how they write one number, truth value (True, TRUE, 1) or accent."""
+    """Programs differ in how they write one number, truth value (True, TRUE, 1), day or accent."""
     if label.lower() in ("true", "false"):
         return float(label.lower() == "true")
     is_decimal = len(label) < 16 and not label.strip("0123456789.-")  # 1e5 and 2d may be codes
     number = java_number(label) if is_decimal else None
-    return as_typed(label).strip() if number is None else number
+    return _MIDNIGHT.sub("", as_typed(label).strip()) if number is None else number
 
 
 def _folded(text: str) -> str:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from wekaplugin.data import limits
 from wekaplugin.data.csv.cells import encode_labels
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import encode_column, label_text
+from wekaplugin.data.frames import encode_quantities, label_text
 from wekaplugin.data.retyping import retyped, wanted_kinds
 from wekaplugin.data.table import Chunk, Plan, relation_of
 from wekaplugin.data.text import notice, shown
@@ -119,7 +119,7 @@ def _encoded(column: pa.Array, name: str, wanted: str | None) -> tuple[Attribute
             column = column.cast(pa.string())
         return Attribute(name), column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     if pa.types.is_temporal(kind) and not pa.types.is_time(kind):
-        return encode_column(column.to_pandas(date_as_object=False), name, is_nominal=False)
+        return encode_quantities(column.to_pandas(date_as_object=False), name)
     if isinstance(kind, pa.BaseExtensionType):
         column = pa.array(
             [None if value is None else str(value) for value in column.to_pylist()], pa.string()

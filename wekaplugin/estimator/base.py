@@ -1,19 +1,21 @@
 """What all our estimators share: checked options, a training header, and a saved form."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.matching import respelled
 from wekaplugin.errors import DataError
 from wekaplugin.estimator import inputs
+from wekaplugin.estimator.names import column_keys, column_names, find_trained
 from wekaplugin.explain.sections import Captions, Context
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.options.option import Option
@@ -21,7 +23,7 @@ from wekaplugin.text.tables import Table
 
 
 class Estimator(BaseEstimator, ABC):
-    """X may be an array, a DataFrame or a `Dataset` of inputs. Named columns are matched by name.
+    """X may be an array, a table of pandas, polars or Arrow, or a `Dataset`. Columns are matched by name.
 
     Fitting sets `attributes_` and `target_`, the training header, and `ranges_`, the least and greatest
     training value of each attribute.
@@ -35,6 +37,8 @@ class Estimator(BaseEstimator, ABC):
     attributes_: tuple[Attribute, ...]
     target_: Attribute
     ranges_: np.ndarray
+    _keys: tuple[str, ...] = ()
+    """The names of a training frame's columns, if scikit-learn does not count them as names."""
 
     def describe(self) -> str:
         """The fitted model as text, in the user's names and units. The strongest effects come first."""
@@ -127,16 +131,16 @@ class Estimator(BaseEstimator, ABC):
         self._check_options()
         self.__dict__.pop("target_", None)
         table = inputs.as_table(X, accept_sparse=self._accepts_sparse)
-        own_names = inputs.column_names(table)
+        own_names = column_names(table)
         names = [f"x{j}" for j in range(table.shape[1])] if own_names is None else own_names
-        data = inputs.encode(table, names, inputs.nominal_columns(self.categorical_features, names))
+        data = inputs.encode(table, names, inputs.nominal_columns(self.categorical_features, table, names))
         if len(data) != len(y):
             raise DataError(f"X has {len(data)} rows, but y has {len(y)}")
         data = inputs.encode_weights(sample_weight, data)
         usable = ~np.isnan(y) & (data.weights > 0)
         if not usable.any():
             raise DataError("there is no row with a known target and a weight above zero", data.source)
-        self._set_header(data.attributes, named=own_names is not None)
+        self._set_header(data.attributes, named=own_names is not None, keys=column_keys(table))
         if not usable.all():
             data, y = data.take(np.flatnonzero(usable)), y[usable]
         self.ranges_ = _ranges(data)
@@ -148,7 +152,10 @@ class Estimator(BaseEstimator, ABC):
             if not (option.name == "random_state" and isinstance(value, np.random.RandomState)):
                 option.check(value)
 
-    def _set_header(self, attributes: tuple[Attribute, ...], *, named: bool) -> None:
+    def _set_header(
+        self, attributes: tuple[Attribute, ...], *, named: bool, keys: Sequence[str] = ()
+    ) -> None:
+        self._keys = () if named else tuple(keys)
         self.attributes_ = attributes
         self.n_features_in_ = len(attributes)
         self.__dict__.pop("feature_names_in_", None)
@@ -159,21 +166,23 @@ class Estimator(BaseEstimator, ABC):
         """New rows under the training header."""
         check_is_fitted(self)
         table = inputs.as_table(X, accept_sparse=self._accepts_sparse)
-        expected = [attribute.name for attribute in self.attributes_]
-        names = inputs.column_names(table)
-        if names is None or not (hasattr(self, "feature_names_in_") or isinstance(table, Dataset)):
-            if table.shape[1] != len(expected):
-                raise DataError(
-                    f"X has {table.shape[1]} features, but {type(self).__name__} "
-                    f"is expecting {len(expected)} features as input"
-                )
-            names = expected
-        elif isinstance(table, pd.DataFrame):  # other columns, such as the target, may hold anything
-            present = set(names)
-            names = [name for name in expected if name in present]
-            table = table[names]
+        names = [attribute.name for attribute in self.attributes_]
+        if not isinstance(table, Dataset) and (found := self._positions(table)) is not None:
+            table = table.iloc[:, found]  # other columns, such as the target, may hold anything
         nominal = {attribute.name for attribute in self.attributes_ if attribute.is_nominal}
-        return align(inputs.encode(table, names, nominal), self.attributes_)
+        data = inputs.encode(table, names, nominal, self.attributes_)
+        return align(respelled(data, self.attributes_), self.attributes_)
+
+    def _positions(self, table: Any) -> list[int] | None:
+        """Where the attributes stand in an array or frame. None if they are its columns, in their order."""
+        is_named = hasattr(self, "feature_names_in_")
+        found = find_trained(table, self.feature_names_in_.tolist() if is_named else self._keys, is_named)
+        if found is None and table.shape[1] != self.n_features_in_:
+            raise DataError(
+                f"X has {table.shape[1]} features, but {type(self).__name__} "
+                f"is expecting {self.n_features_in_} features as input"
+            )
+        return found
 
 
 def _ranges(data: Dataset) -> np.ndarray:

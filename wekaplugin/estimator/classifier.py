@@ -7,8 +7,9 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import label_text
+from wekaplugin.data.frames import as_pandas, label_text
 from wekaplugin.errors import DataError
+from wekaplugin.estimator.classes import classes_state, restored_classes
 from wekaplugin.estimator.decision import Decision, rule_text
 from wekaplugin.estimator.explainable import Explainable
 from wekaplugin.explain.effects import GlobalExplanation, class_effects, global_tables
@@ -52,7 +53,7 @@ class Classifier(ClassifierMixin, Explainable):
     def _note_classes(self, y: Any, target: Attribute) -> None:
         """Raises now, before the long work, if the decision does not suit these classes."""
         self._check_options()
-        labels = getattr(getattr(y, "dtype", None), "categories", None)
+        labels = getattr(getattr(as_pandas(y), "dtype", None), "categories", None)
         self._declared = target.labels if labels is None else tuple(map(label_text, labels))
         self._decision().rule(target.labels, self._declared)
 
@@ -96,16 +97,16 @@ class Classifier(ClassifierMixin, Explainable):
 
     def _saved(self) -> dict[str, Any]:
         return super()._saved() | {
-            "classes": self.classes_,
+            **classes_state(self.classes_),
             "declared": self._declared,
             "rule": to_state(self.rule_),
         }
 
     def _load(self, state: dict[str, Any], version: int) -> None:
-        classes = np.array(state["classes"])
+        classes = restored_classes(state)
         if classes.shape != (len(self.target_.labels),):
             raise ValueError("its classes do not fit its header")
-        self.classes_ = classes.astype(object) if classes.dtype.kind == "U" else classes
+        self.classes_ = classes
         self._declared = tuple(map(str, state.get("declared", ())))
         super()._load(state, version)
         if self._has_terms() and len(self.model_.prior.outcomes) != len(classes):

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.frames import as_pandas
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.explain.effects import GlobalExplanation
@@ -48,7 +49,7 @@ class Explainable(Estimator):
         if not self._has_terms():
             raise OptionError(NO_TERMS)
         data = self._aligned(X)
-        found = self._findings(data, None if y is None else _for_each_row(y, len(data)))
+        found = self._findings(data, None if y is None else _for_each_row(as_pandas(y), len(data)))
         return local_tables(X, [self.attributes_[j].name for j in self.model_.used], found)
 
     def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:

@@ -1,5 +1,6 @@
 """Whatever a caller passes as X or y, turned into checked cells. The mathematics trusts the result."""
 
+import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,16 +13,29 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import label_text
-from wekaplugin.errors import DataError, OptionError
+from wekaplugin.data.frames import (
+    as_numbers,
+    as_pandas,
+    encode_categories,
+    encode_quantities,
+    holds_labels,
+    holds_times,
+    label_text,
+    with_natural_dtype,
+)
+from wekaplugin.data.spellings import is_value
+from wekaplugin.errors import DataError, DataWarning, OptionError
+from wekaplugin.estimator.names import chosen_columns
 
 LARGEST_VALUE = 1e150
 """Squares of larger numbers overflow float64."""
 
+_FEW_LABELS = 10
+
 
 def as_table(X: Any, *, accept_sparse: bool) -> Any:
     """A Dataset, DataFrame, CSR array or two-dimensional array, with scikit-learn's messages otherwise."""
-    if isinstance(X, Dataset | pd.DataFrame):
+    if isinstance(X := as_pandas(X), Dataset | pd.DataFrame):
         return X
     if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # or a list that mixes text and numbers would become all text
@@ -30,35 +44,25 @@ def as_table(X: Any, *, accept_sparse: bool) -> Any:
     )
 
 
-def column_names(table: Any) -> list[str] | None:
-    """The table's own names, if it has any."""
-    if isinstance(table, Dataset):
-        return table.names
-    if isinstance(table, pd.DataFrame) and all(isinstance(name, str) for name in table.columns):
-        if table.columns.has_duplicates:
-            raise DataError(f"the column name {table.columns[table.columns.duplicated()][0]!r} is used twice")
-        return list(table.columns)
-    return None
-
-
-def nominal_columns(categorical_features: Any, names: Sequence[str]) -> set[str]:
+def nominal_columns(categorical_features: Any, table: Any, names: Sequence[str]) -> set[str]:
     """The names that `categorical_features` makes nominal, besides the columns whose dtype does."""
     if categorical_features is None or isinstance(categorical_features, str):
         if categorical_features not in (None, "from_dtype"):
             raise OptionError("categorical_features must be 'from_dtype', names, indices or a mask")
         return set()
-    chosen = np.asarray(categorical_features)
-    try:
-        found = set(chosen if chosen.dtype.kind in "UO" or not chosen.size else np.array(names)[chosen])
-    except IndexError as error:
-        raise OptionError(f"categorical_features does not fit the columns: {error}") from None
-    if unknown := found - set(names):
-        raise OptionError(f"categorical_features names no column: {sorted(map(str, unknown))}")
-    return found
+    return chosen_columns(
+        np.ravel(np.array(categorical_features, object)), "categorical_features", table, names
+    )
 
 
-def encode(table: Any, names: Sequence[str], nominal: Collection[str]) -> Dataset:
-    """The cells of a table from `as_table`, with the columns in `nominal` read as labels."""
+def encode(
+    table: Any, names: Sequence[str], nominal: Collection[str], trained: Sequence[Attribute] = ()
+) -> Dataset:
+    """The cells of a table from `as_table`, with the columns in `nominal` read as labels.
+
+    `trained` says what the columns were in training, if this is not the training table.
+    """
+    has_dates = any(attribute.kind == "date" for attribute in trained)
     if isinstance(table, Dataset):
         data = table
     elif sparse.issparse(table):
@@ -66,25 +70,23 @@ def encode(table: Any, names: Sequence[str], nominal: Collection[str]) -> Datase
             raise DataError("a sparse matrix holds numbers only; pass a DataFrame for nominal columns")
         cells = sparse.csr_array(table, dtype=np.float64)
         data = Dataset(tuple(map(Attribute, names)), cells, np.ones(table.shape[0]))
-    elif isinstance(table, np.ndarray) and not nominal:
-        data = Dataset(tuple(map(Attribute, names)), _numbers(table), np.ones(len(table)))
+    elif isinstance(table, np.ndarray) and not (nominal or has_dates or holds_times(table)):
+        data = Dataset(tuple(map(Attribute, names)), as_numbers(table), np.ones(len(table)))
     else:
-        data = _encode_columns(table, names, nominal)
+        data = _encode_columns(table, names, nominal, is_new=bool(trained))
     _check_finite(data)
     return data
 
 
 def encode_numeric_target(y: Any) -> tuple[Attribute, np.ndarray]:
     """The attribute and cells of a regression target. NaN is missing."""
-    name = _target_name(y)
-    if isinstance(y, pd.Series) and types.is_datetime64_any_dtype(y):
-        return _encode_column(y, name, is_nominal=False)
-    column = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
+    name = _target_name(y := as_pandas(y))
+    column = with_natural_dtype(y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True)))
     if isinstance(column.dtype, pd.CategoricalDtype) or types.infer_dtype(column) == "string":
         raise DataError(f"the target {name!r} is nominal, but this scheme needs a numeric one; try SNB")
-    cells = _numbers(np.asarray(column))
-    _check_finite(Dataset((Attribute(name),), cells[:, None], np.ones(len(cells))))
-    return Attribute(name), cells
+    target, cells = encode_quantities(column, name)
+    _check_finite(Dataset((target,), cells[:, None], np.ones(len(cells))))
+    return target, cells
 
 
 def encode_nominal_target(y: Any) -> tuple[Attribute, np.ndarray, np.ndarray]:
@@ -92,12 +94,12 @@ def encode_nominal_target(y: Any) -> tuple[Attribute, np.ndarray, np.ndarray]:
 
     The classes are sorted, as scikit-learn's scorers assume, and the attribute's labels follow them.
     """
-    name = _target_name(y)
+    name = _target_name(y := as_pandas(y))
     column = np.asarray(y) if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
     known = ~pd.isna(column)
     labels = column[known]
     if labels.dtype == object and isinstance(y, pd.Series):
-        labels = pd.Series(labels).infer_objects().to_numpy()
+        labels = with_natural_dtype(pd.Series(labels).infer_objects()).to_numpy()
     if labels.dtype.kind == "f" and not np.isfinite(labels).all():
         raise DataError(f"the target {name!r} holds an infinity")
     if len(labels) and not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
@@ -127,46 +129,37 @@ def _target_name(y: Any) -> str:
     return name if isinstance(name, str) else "y"
 
 
-def _encode_columns(table: Any, names: Sequence[str], nominal: Collection[str]) -> Dataset:
+def _encode_columns(table: Any, names: Sequence[str], nominal: Collection[str], is_new: bool) -> Dataset:
     is_frame = isinstance(table, pd.DataFrame)
     cells = np.empty(table.shape)
     attributes = []
     for j, name in enumerate(names):
         column = table.iloc[:, j] if is_frame else pd.Series(table[:, j])
-        is_nominal = name in nominal or (is_frame and _holds_labels(column))
-        attribute, cells[:, j] = _encode_column(column, name, is_nominal)
+        if name in nominal:
+            attribute, cells[:, j] = encode_categories(column, name)
+        else:
+            column = with_natural_dtype(column)
+            stands_for_numbers = is_new and types.infer_dtype(column) == "boolean"
+            if is_frame and holds_labels(column) and not stands_for_numbers:
+                attribute, cells[:, j] = encode_categories(column, name)
+                if not is_new and not isinstance(column.dtype, pd.CategoricalDtype):
+                    _warn_of_written_values(attribute)
+            else:
+                attribute, cells[:, j] = encode_quantities(column, name)
         attributes.append(attribute)
     return Dataset(tuple(attributes), cells, np.ones(len(cells)))
 
 
-def _holds_labels(column: pd.Series) -> bool:
-    return column.dtype.kind in "ObUS"
-
-
-def _encode_column(column: pd.Series, name: str, is_nominal: bool) -> tuple[Attribute, np.ndarray]:
-    if is_nominal:
-        categorical = column.astype("category").cat
-        texts = [label_text(value) for value in categorical.categories]
-        code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-        codes = np.array([*(code_of[text] for text in texts), np.nan])
-        return Attribute(name, "nominal", tuple(code_of)), codes[categorical.codes]
-    if types.is_datetime64_any_dtype(column):
-        instants = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
-        return Attribute(name, "date"), np.where(np.isnat(instants), np.nan, instants.astype(np.int64))
-    if column.dtype.kind == "m":
-        column = column.dt.total_seconds()
-    return Attribute(name), _numbers(column.to_numpy())
-
-
-def _numbers(array: np.ndarray) -> np.ndarray:
-    if array.dtype.kind == "c":
-        raise DataError("Complex data not supported")
-    if array.dtype == object:
-        array = np.where(pd.isna(array), np.nan, array)
-    try:
-        return np.ascontiguousarray(array, dtype=np.float64)
-    except ValueError as error:
-        raise DataError(f"{error}; pass a DataFrame, or list the column in categorical_features") from None
+def _warn_of_written_values(attribute: Attribute) -> None:
+    """One word among numbers, or a file read as text, is enough to turn them all into labels."""
+    some = attribute.labels[:: len(attribute.labels) // 50 + 1]
+    if len(values := list(filter(is_value, some))) > max(_FEW_LABELS, len(some) / 2):
+        warnings.warn(
+            f"column {attribute.name!r} holds text, so values such as {values[0]!r} are read as labels; "
+            "convert it to numbers or dates, or list it in categorical_features",
+            DataWarning,
+            stacklevel=2,
+        )
 
 
 def _check_finite(data: Dataset) -> None:

@@ -9,10 +9,11 @@ from wekaplugin.options.option import Option
 
 
 class _Label(Option):
-    """In Python a class may also be a number or a truth value."""
+    """In Python a class may also be a number, a truth value or an interval of ``pd.cut``."""
 
     def accepts(self, value: Any) -> bool:
-        return super().accepts(value) or isinstance(value, Real) or getattr(value, "shape", None) == ()
+        is_scalar = isinstance(value, Real) or getattr(value, "shape", None) == ()
+        return super().accepts(value) or is_scalar or hasattr(value, "closed_left")
 
 
 class _Matrix(Option):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin import __version__
@@ -59,6 +60,7 @@ def model_to_text(model: Estimator) -> str:
             "target": asdict(model.target_),
             "ranges": with_nulls(model.ranges_),
             "named": hasattr(model, "feature_names_in_"),
+            **({"keys": model._keys} if model._keys else {}),
         },
         "fitted": model._saved(),
     }
@@ -107,7 +109,8 @@ def _build(body: dict[str, Any], version: int) -> Estimator:
         raise ValueError(f"{body['class']!r} is not one of our estimators")
     model, header = kind._from_options(body["options"]), body["header"]
     model._check_options()
-    model._set_header(tuple(map(_attribute, header["attributes"])), named=header["named"])
+    attributes = tuple(map(_attribute, header["attributes"]))
+    model._set_header(attributes, named=header["named"], keys=list(map(str, header.get("keys", ()))))
     model.ranges_ = np.array(header["ranges"], np.float64).reshape(len(model.attributes_), 2)
     model.target_ = _attribute(header["target"])
     _check_header(model)
@@ -122,7 +125,8 @@ def _build(body: dict[str, Any], version: int) -> Estimator:
 
 def _check_header(model: Estimator) -> None:
     names = {attribute.name for attribute in model.attributes_}
-    if len(names) < len(model.attributes_) or (abs(model.ranges_) > LARGEST_VALUE).any():
+    has_stray_keys = len(set(model._keys)) not in (0, len(names)) or len(model._keys) > len(names)
+    if len(names) < len(model.attributes_) or has_stray_keys or (abs(model.ranges_) > LARGEST_VALUE).any():
         raise ValueError("its header is malformed")
 
 
@@ -149,4 +153,6 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, np.random.RandomState):
         return None
+    if isinstance(value, pd.Interval):  # a class, as `positive`
+        return str(value)
     raise OptionError(f"a model that holds a {type(value).__name__} cannot be saved without code")

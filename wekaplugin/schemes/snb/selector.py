@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+import narwhals
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -11,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.frames import as_pandas
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator import inputs
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
@@ -114,15 +116,15 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         return self
 
     def transform(self, X: Any) -> Any:
-        """The selected columns, in their training order. A DataFrame or sparse table stays one."""
+        """The selected columns, in their training order. A frame or a sparse table stays what it is."""
         data = self._aligned(X)
         kept = np.flatnonzero(self.support_).tolist()
         if isinstance(X, Dataset):
             return data.select(kept)
-        if isinstance(X, pd.DataFrame):
-            by_name = hasattr(self, "feature_names_in_") and inputs.column_names(X) is not None
-            return X[self.feature_names_in_[kept]] if by_name else X.iloc[:, kept]
         table = inputs.as_table(X, accept_sparse=True)
+        if isinstance(table, pd.DataFrame):
+            columns = np.array(self._positions(table) or range(self.n_features_in_))[kept].tolist()
+            return X.iloc[:, columns] if X is table else narwhals.from_native(X)[:, columns].to_native()
         holds_labels = any(attribute.is_nominal for attribute in self.attributes_)
         return (data.values if table.dtype == object and not holds_labels else table)[:, kept]
 
@@ -151,6 +153,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> list[FittedTarget]:
         """Fit, and return the working state, which holds the training rows."""
+        y = as_pandas(y)
         is_table = sparse.issparse(y) or np.asarray(y).ndim == 2
         targets, by_target, _ = zip(*map(encode_target, _columns_of(y) if is_table else [y]), strict=True)
         cells = np.column_stack(by_target)
