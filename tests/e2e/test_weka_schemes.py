@@ -259,11 +259,13 @@ def test_another_base_learner_improves_and_its_fitness_is_wekas_rmse(name, targe
     assert str(one_slot) == str(two_slots)
 
 
-def test_the_search_around_wekas_learner_is_the_one_around_scikit_learns():
+@pytest.mark.parametrize("batch_rows", [0, 30])
+def test_the_search_around_wekas_learner_is_the_one_around_scikit_learns(batch_rows):
     data = bundled("peak")
     rows = for_weka(data)
-    model = built(f"{CSONBR} {SMALL} -W {LINEAR_REGRESSION} -- -S 1 -C", rows)
-    expected = in_python(CSONBRegressor(**SMALL_ARGUMENTS, estimator=LinearRegression()), data)
+    model = built(f"{CSONBR} {SMALL} -batch-rows {batch_rows} -W {LINEAR_REGRESSION} -- -S 1 -C", rows)
+    search = CSONBRegressor(**SMALL_ARGUMENTS, estimator=LinearRegression(), batch_rows=batch_rows)
+    expected = in_python(search, data)
     np.testing.assert_allclose(predicted(model, rows), expected, rtol=1e-6)
 
 

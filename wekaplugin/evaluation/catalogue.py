@@ -56,7 +56,9 @@ def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper
     for baseline in registry.BASELINES:
         if baseline.name == name:
             return recipe_of(baseline, paper=paper)
-    recipe = EstimatorRecipe(name, registry.named(name), _kind(attribute)).configured(given)
+    scheme = registry.named(name)
+    recipe = EstimatorRecipe(name, scheme, _kind(attribute))
+    recipe = recipe.configured({**scheme.paper_settings, **given} if paper else given)
     recipe.estimator()._check_options()
     if recipe.entry.options_around_weka and BASE_LEARNER.flag in given:
         return AroundWeka(name, recipe, _base_learner(given[BASE_LEARNER.flag], data, target))

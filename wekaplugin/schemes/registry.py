@@ -41,6 +41,8 @@ class Scheme:
     cost: float = 1
     """A rough time for one fit, in units of the quickest. It orders the work and paces progress bars."""
     paper_runs: int = 1
+    paper_settings: Mapping[str, Any] = field(default_factory=dict)
+    """By flag, what ``-paper`` puts in place of the defaults."""
     uses_every_attribute: bool = False
 
     weka_class: str | None = None
@@ -116,6 +118,7 @@ SCHEMES: list[Scheme] = [
         precedence=7,
         cost=100,
         paper_runs=10,
+        paper_settings={"-batch-rows": 0},
         uses_every_attribute=True,
         weka_class="weka.classifiers.meta.CSONBR",
         options_around_weka=SEARCH_OPTIONS,

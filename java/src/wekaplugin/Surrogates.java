@@ -40,7 +40,7 @@ public final class Surrogates {
     try (Call call = Worker.open()) {
       Call.Reply reply = call.ask("job", settings.job("evolve", train));
       while (!reply.isLast()) {
-        reply = call.ask("fitness", score(tables(reply), pool));
+        reply = call.ask("fitness", score(tables(reply), reply.integers(2), pool));
       }
       rowsText = reply.text(2);
       return tables(reply).get(0);
@@ -58,14 +58,14 @@ public final class Surrogates {
 
   /**
    * The RMSE on the training rows, as WEKA's Evaluation has it, except that a row left unclassified makes it
-   * infinite: the swarm would otherwise learn to leave out the hard rows.
+   * infinite: the swarm would otherwise learn to leave out the hard rows. `asked` are the rows without a class.
    */
-  private double error(Classifier classifier) throws Exception {
-    double[][] predicted = Job.distributions(classifier, questions);
+  private double error(Classifier classifier, Instances rows, Instances asked) throws Exception {
+    double[][] predicted = Job.distributions(classifier, asked);
     boolean isNominal = train.classAttribute().isNominal();
     double sum = 0;
     for (int i = 0; i < predicted.length; i++) {
-      Instance row = train.get(i);
+      Instance row = rows.get(i);
       if (isNominal && Arrays.stream(predicted[i]).sum() == 0) {
         return Double.POSITIVE_INFINITY;
       }
@@ -76,20 +76,22 @@ public final class Surrogates {
     }
     return Double.isNaN(sum)
         ? Double.POSITIVE_INFINITY
-        : Math.sqrt(sum / train.numClasses() / train.sumOfWeights());
+        : Math.sqrt(sum / train.numClasses() / rows.sumOfWeights());
   }
 
   /** The rows, and the model made of them. It trains one of its own, since predicting changes an IBk. */
   public String describe(Instances table) throws Exception {
     Classifier classifier = learn(table);
     return String.format(Locale.ROOT, "%s, fitted on %d artificial rows (training RMSE %.4g)\n\n%s\n\n%s",
-        classifier.getClass().getSimpleName(), table.size(), error(classifier), rowsText, classifier);
+        classifier.getClass().getSimpleName(), table.size(), error(classifier, train, questions), rowsText, classifier);
   }
 
   /** A table that the learner refuses is merely a bad one, unless it refuses all of the first swarm. */
-  private double[] score(List<Instances> tables, ExecutorService pool) throws Exception {
+  private double[] score(List<Instances> tables, int[] batch, ExecutorService pool) throws Exception {
+    Instances rows = batch.length == 0 ? train : unweighted(batch);
+    Instances asked = batch.length == 0 ? questions : Job.withoutClass(rows);
     List<Callable<Double>> tasks = new ArrayList<>();
-    tables.forEach(table -> tasks.add(() -> error(learn(table))));
+    tables.forEach(table -> tasks.add(() -> error(learn(table), rows, asked)));
     List<Future<Double>> results = pool.invokeAll(tasks);
     double[] errors = new double[tables.size()];
     Throwable refusal = null;
@@ -110,6 +112,16 @@ public final class Surrogates {
           + " artificial rows (-n): " + refusal.getMessage(), refusal);
     }
     return errors;
+  }
+
+  /** A batch was drawn by weight, so its rows count equally. */
+  private Instances unweighted(int[] batch) {
+    Instances rows = new Instances(train, batch.length);
+    for (int position : batch) {
+      rows.add(train.get(position));
+      rows.lastInstance().setWeight(1);
+    }
+    return rows;
   }
 
   /** A reply holds the numbers of tables and rows, and then the cells. */

@@ -16,7 +16,8 @@ from sklearn.tree import DecisionTreeRegressor
 from wekaplugin import CSONBClassifier, CSONBRegressor, NBRegressor, read_dataset
 from wekaplugin.data.synthetic import peak
 from wekaplugin.errors import OptionError
-from wekaplugin.schemes.cso.problem import KernelFitness
+from wekaplugin.schemes.cso.batches import BatchFitness
+from wekaplugin.schemes.cso.problem import NBRProblem
 from wekaplugin.schemes.cso.spreading import SpreadFitness
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
@@ -77,15 +78,17 @@ def test_slots_do_not_change_the_result(cars, options):
 @pytest.mark.slow
 @pytest.mark.parametrize("backend", ["threads", "processes"])
 def test_each_backend_computes_the_same_fitness_and_leaves_no_worker(backend):
-    cells = peak(100, 3, 0).values
-    fitness = KernelFitness(cells[:, :-1], cells[:, -1], np.ones(100), [False] * 3, "mode")
+    data, batch = peak(100, 3, 0), np.arange(30)
+    cells = data.values
+    problem = NBRProblem(cells[:, :-1], cells[:, -1], data.weights, data.attributes, "mode")
+    fitness = BatchFitness(problem, slice(None))
     tables = cells[:70].reshape(7, 10, 4)
     with SpreadFitness(fitness, 2, backend) as spread:
-        assert spread.in_parallel(tables).tolist() == fitness(tables).tolist()
+        assert spread.in_parallel(batch, tables).tolist() == fitness(batch, tables).tolist()
         workers = [
             child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())
         ]
-    assert len(workers) == (backend == "processes")
+    assert bool(workers) == (backend == "processes")
     assert not any(worker.is_running() for worker in workers)
 
 
@@ -94,7 +97,7 @@ def test_each_backend_computes_the_same_fitness_and_leaves_no_worker(backend):
 def test_work_moves_to_the_faster_slots_and_every_table_keeps_its_place(slots, slow_is_main):
     own_sizes = []
 
-    def fitness(tables):
+    def fitness(_, tables):
         is_main = threading.current_thread() is threading.main_thread()
         own_sizes.extend([len(tables)] * is_main)
         time.sleep(0.01 * (is_main == slow_is_main))
@@ -102,7 +105,7 @@ def test_work_moves_to_the_faster_slots_and_every_table_keeps_its_place(slots, s
 
     with SpreadFitness(fitness, slots, "threads") as spread:
         for count in [48] * 10 + [1, 2, 3, 7]:
-            assert spread.in_parallel(np.arange(count).reshape(-1, 1, 1)).tolist() == list(range(count))
+            assert spread.in_parallel(None, np.arange(count).reshape(-1, 1, 1)).tolist() == list(range(count))
     assert own_sizes[0] == 48 // slots
     assert (own_sizes[9] > own_sizes[0]) != slow_is_main
 

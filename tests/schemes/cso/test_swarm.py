@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -27,6 +29,16 @@ def test_finds_a_minimum_outside_the_starting_cube(create, evaluations):
     assert best == sorted(best, reverse=True)
     assert best[-1] < 1e-6
     assert swarm.fitness == pytest.approx(sphere(swarm.positions))
+
+
+@pytest.mark.parametrize("kind", [partial(CompetitiveSwarm, phi=0.1), StandardSwarm])
+def test_a_swarm_that_forgets_is_judged_wholly_by_the_new_function(kind):
+    swarm = kind(3, 11, np.random.default_rng(0))
+    for offset in range(4):
+        swarm.forget()
+        for _ in range(3):
+            swarm.tell(sphere(swarm.ask()) + 100 * offset)
+            assert swarm.fitness == pytest.approx(sphere(swarm.positions) + 100 * offset)
 
 
 def test_competition_follows_the_papers_algorithm():

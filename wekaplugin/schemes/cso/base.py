@@ -1,5 +1,6 @@
 """What the CSO regressor and classifier share: the search, the evolved rows, and other base learners."""
 
+import time
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +18,7 @@ from wekaplugin.model.model import Model
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.cso.learner import Learner, LearnerProblem
 from wekaplugin.schemes.cso.nearest import nearest_table
-from wekaplugin.schemes.cso.problem import ExternalProblem, Fitness, Problem
+from wekaplugin.schemes.cso.problem import ExternalProblem, OutsideFitness, Problem
 from wekaplugin.schemes.cso.roles import Roles
 from wekaplugin.schemes.cso.saved_learners import learner_state, restored_learner
 from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
@@ -44,6 +45,7 @@ class SurrogateEstimator(Explainable):
     n_jobs: int | None
     sample_size: int
     backend: str
+    batch_rows: int | str
 
     @property
     def surrogates_(self) -> pd.DataFrame:
@@ -61,18 +63,17 @@ class SurrogateEstimator(Explainable):
 
     def _fit(self, X: Any, y: np.ndarray, target: Attribute, sample_weight: Any) -> None:
         data, y, positions = self._training_rows(X, y, sample_weight)
-        rows, seed = _rows(data, y, target), resolve_seed(self.random_state)
+        rows, settings = _rows(data, y, target), self._settings()
         self._learner: Learner | None = None
         self.__dict__.pop("estimator_", None)
         if self.estimator is None:
             problem = self._bayes_problem(*rows)
         elif all(hasattr(self.estimator, method) for method in ("fit", "predict", "get_params")):
-            self._learner = Learner.of(self.estimator, rows[3], rows[0], seed)
+            self._learner = Learner.of(self.estimator, rows[3], rows[0], settings.seed)
             problem = LearnerProblem(*rows, self._learner)
         else:
             raise OptionError(f"estimator must be a scikit-learn estimator or None, not {self.estimator!r}")
-        outcome = self._search(problem, seed, count_slots(self.n_jobs), self.sample_size)
-        self._keep(outcome)
+        self._keep(self._search(problem, settings, count_slots(self.n_jobs)))
         if self._learner is None:
             self.model_ = self._fit_bayes(problem.attributes)
         else:
@@ -86,19 +87,33 @@ class SurrogateEstimator(Explainable):
     def _own_tables(self) -> dict[str, pd.DataFrame]:
         return self._roles.tables()
 
-    def _evolve_rows(self, X: Any, y: np.ndarray, target: Attribute, fitness: Fitness) -> np.ndarray:
+    def _evolve_rows(
+        self, X: Any, y: np.ndarray, target: Attribute, fitness: OutsideFitness, takes_batches: bool
+    ) -> np.ndarray:
         """The other side owns the rows and the cores, so there is no sample and one slot."""
-        data, y = self._start_fit(X, y)
-        problem = ExternalProblem(*_rows(data, y, target), fitness)
-        self._keep(self._search(problem, resolve_seed(self.random_state), slots=1, sample_size=0))
+        data, y, positions = self._training_rows(X, y, None)
+        problem = ExternalProblem(*_rows(data, y, target), fitness, positions)
+        settings = replace(self._settings(), sample_size=0)
+        self._keep(self._search(problem, settings if takes_batches else replace(settings, batch_rows=0), 1))
         return self._table
 
-    def _search(self, problem: Problem, seed: int, slots: int, sample_size: int) -> Outcome:
-        n = 0 if self.n_surrogates == "auto" else int(self.n_surrogates)
-        settings = Settings(
-            n, self.phi, self.swarm_size, self.max_iter, self.optimizer, sample_size, self.time_limit, seed
+    def _settings(self) -> Settings:
+        """The time limit counts from now."""
+        return Settings(
+            n_surrogates=0 if self.n_surrogates == "auto" else int(self.n_surrogates),
+            phi=self.phi,
+            swarm_size=self.swarm_size,
+            max_iter=self.max_iter,
+            optimizer=self.optimizer,
+            sample_size=self.sample_size,
+            batch_rows=None if self.batch_rows == "auto" else int(self.batch_rows),
+            seed=resolve_seed(self.random_state),
+            deadline=time.monotonic() + (self.time_limit or np.inf),
         )
-        return (evolve_best if n else evolve_sized)(problem, settings, self.n_runs, slots, self.backend)
+
+    def _search(self, problem: Problem, settings: Settings, slots: int) -> Outcome:
+        search = evolve_best if settings.n_surrogates else evolve_sized
+        return search(problem, settings, self.n_runs, slots, self.backend)
 
     def _keep(self, outcome: Outcome) -> None:
         self._table = outcome.table
@@ -137,7 +152,7 @@ class SurrogateEstimator(Explainable):
     @classmethod
     def _from_options(cls, options: dict[str, Any]) -> Self:
         learner = options["estimator"] and restored_learner(options["estimator"])
-        return cls(**options | {"estimator": learner})
+        return cls(**{"batch_rows": 0} | options | {"estimator": learner})  # as in release 0.1
 
     def _state(self) -> dict[str, Any]:
         state = {

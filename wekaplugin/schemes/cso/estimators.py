@@ -16,12 +16,12 @@ from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.schemes.cso.base import SurrogateEstimator
 from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
-from wekaplugin.schemes.cso.problem import Fitness, NBRProblem, Problem
+from wekaplugin.schemes.cso.problem import NBRProblem, OutsideFitness, Problem
 from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
 
 
 class CSONBRegressor(SurrogateEstimator, Regressor):
-    """CSO-NBR (Mayo and Frank, 2018). The defaults are the paper's.
+    """CSO-NBR (Mayo and Frank, 2018). On up to 1,000 rows, the defaults are the paper's.
 
     Parameters
     ----------
@@ -49,13 +49,16 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
     sample_size : int
         Fitness is computed on at most this many rows (0: all). Finalists are judged on all.
     backend : "threads" or "processes"
+    batch_rows : int or "auto"
+        A longer table is judged on changing batches, which grow to this many rows (0: all, as in the paper).
+        "auto" is 100 for each artificial row, and at least 1,000. The winner is picked on all rows.
 
     Attributes
     ----------
     surrogates_ : DataFrame of the artificial rows, with the target last
     n_surrogates_ : their number
     fitness_ : the model's training RMSE
-    history_ : the swarm's best fitness at the start and after each of the `n_iter_` iterations
+    history_ : the swarm's best fitness at the start and after each of the `n_iter_` iterations, on its batch
     estimator_ : the fitted base learner, if `estimator` was given
     """
 
@@ -77,6 +80,7 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
         n_jobs: int | None = 1,
         sample_size: int = 20_000,
         backend: str = "threads",
+        batch_rows: int | str = "auto",
     ) -> None:
         self._store_arguments(locals())
 
@@ -88,10 +92,15 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
     def predict(self, X: Any) -> np.ndarray:
         return self._predict_with_learner(X) if hasattr(self, "estimator_") else super().predict(X)
 
-    def evolve_rows(self, X: Any, y: Any, fitness: Fitness) -> np.ndarray:
-        """Search with a fitness of the caller's, and return the best table's cells. It fits no model."""
+    def evolve_rows(
+        self, X: Any, y: Any, fitness: OutsideFitness, *, takes_batches: bool = False
+    ) -> np.ndarray:
+        """Search with a fitness of the caller's, and return the best table's cells. It fits no model.
+
+        It is called with tables, on all rows. With `takes_batches`, a second argument may list the rows.
+        """
         target, cells = encode_numeric_target(y)
-        return self._evolve_rows(X, cells, target, fitness)
+        return self._evolve_rows(X, cells, target, fitness, takes_batches)
 
     def _bayes_problem(self, *rows: Any) -> Problem:
         return NBRProblem(*rows, prediction=self.prediction)  # type: ignore[misc]
@@ -134,6 +143,7 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
         positive: Any = None,
         threshold: float | None = None,
         cost_matrix: Any = None,
+        batch_rows: int | str = "auto",
     ) -> None:
         self._store_arguments(locals())
 
@@ -152,7 +162,9 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
         with np.errstate(divide="ignore"):
             return np.log(self._predict_with_learner(X))
 
-    def evolve_rows(self, X: Any, y: pd.Series, fitness: Fitness) -> np.ndarray:
+    def evolve_rows(
+        self, X: Any, y: pd.Series, fitness: OutsideFitness, *, takes_batches: bool = False
+    ) -> np.ndarray:
         """As the regressor's. `y` is categorical, and the tables hold its codes."""
         target, cells, classes = encode_nominal_target(y)
         declared = [label_text(label) for label in y.cat.categories]
@@ -161,7 +173,10 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
         def recoded(tables: np.ndarray) -> np.ndarray:
             return np.concatenate([tables[..., :-1], codes[tables[..., -1:].astype(np.intp)]], axis=-1)
 
-        return recoded(self._evolve_rows(X, cells, target, lambda tables: fitness(recoded(tables))))
+        def errors(tables: np.ndarray, *batch: np.ndarray) -> np.ndarray:
+            return fitness(recoded(tables), *batch)
+
+        return recoded(self._evolve_rows(X, cells, target, errors, takes_batches))
 
     def _bayes_problem(self, *rows: Any) -> Problem:
         return ClassBayesProblem(*rows)

@@ -1,4 +1,4 @@
-"""Options of CSO-NBR. The defaults are the paper's."""
+"""Options of CSO-NBR. On up to 1,000 rows, the defaults are the paper's."""
 
 from wekaplugin.options.common import BACKEND, RUNS, SEED, SLOTS, TIME_LIMIT
 from wekaplugin.options.option import Option
@@ -23,8 +23,14 @@ SAMPLE_SIZE = Option(
     "-sample-size", "sample_size", int, 20_000,
     "Compute fitness on at most this many rows; 0 means all. Finalists are judged on all.", low=0,
 )  # fmt: skip
+BATCH_ROWS = Option(
+    "-batch-rows", "batch_rows", int, "auto",
+    "Judge a longer table on changing batches, which grow to this many rows; 0 means all rows.",
+    low=0, high=10**9, choices=("auto",), sets_effort=True,
+)  # fmt: skip
 
 SEARCH_OPTIONS = (
-    SURROGATES, PHI, SWARM_SIZE, ITERATIONS, RUNS, OPTIMIZER, SAMPLE_SIZE, TIME_LIMIT, SEED, SLOTS, BACKEND,
+    SURROGATES, PHI, SWARM_SIZE, ITERATIONS, RUNS, OPTIMIZER, SAMPLE_SIZE, BATCH_ROWS, TIME_LIMIT,
+    SEED, SLOTS, BACKEND,
 )  # fmt: skip
 CSO_OPTIONS = (*SEARCH_OPTIONS, PREDICTION)

@@ -16,6 +16,8 @@ from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
 
 Fitness = Callable[[np.ndarray], np.ndarray]
 """From tables, with shape (particles, rows, columns), to their errors. A useless table gets infinity."""
+OutsideFitness = Callable[..., np.ndarray]
+"""A `Fitness` that may also be given a batch: positions of rows, drawn by weight, that count equally."""
 
 _WORK_AT_ONCE = 200_000_000  # training rows x table cells: a fifth of a second, in which Ctrl-C has to wait
 
@@ -68,10 +70,13 @@ class NBRProblem(Problem):
 class ExternalProblem(Problem):
     """The learner and its copy of the rows live elsewhere, such as in WEKA's JVM."""
 
-    errors: Fitness
+    errors: OutsideFitness
+    positions: np.ndarray  # of these rows, over there
 
     def fitness(self, rows: np.ndarray | slice) -> Fitness:
-        return self.errors
+        if isinstance(rows, slice):
+            return self.errors
+        return lambda tables: self.errors(tables, self.positions[rows])
 
 
 class KernelFitness:

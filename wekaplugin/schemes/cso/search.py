@@ -9,12 +9,14 @@ import numpy as np
 from wekaplugin import progress
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.parallel import Pool
+from wekaplugin.schemes.cso.batches import Batches, BatchFitness, automatic_size
 from wekaplugin.schemes.cso.problem import Problem
 from wekaplugin.schemes.cso.space import TableSpace
 from wekaplugin.schemes.cso.spreading import SpreadFitness
 from wekaplugin.schemes.cso.swarm.base import Swarm
 
 FINALISTS = 5
+_AFTER_BATCHES = 30
 MAX_SWARM_CELLS = 100_000_000
 """Positions, velocities, noise and decoded tables then take about 4 GB."""
 
@@ -27,13 +29,19 @@ class Settings:
     max_iter: int
     optimizer: str
     sample_size: int
-    time_limit: float | None
+    batch_rows: int | None  # None is automatic
     seed: int
+    deadline: float = math.inf  # by `time.monotonic`
+
+    def first_of(self, searches: int) -> "Settings":
+        """With an equal part of the time that is left."""
+        now = time.monotonic()
+        return replace(self, deadline=now + (self.deadline - now) / searches)
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`fitness` is the model's error on all rows, and `history` the swarm's best at each iteration."""
+    """`fitness` is the model's error on all rows, and `history` the best on each iteration's rows."""
 
     table: np.ndarray
     fitness: float
@@ -41,43 +49,75 @@ class Outcome:
 
 
 def evolve_best(problem: Problem, settings: Settings, runs: int, slots: int, backend: str) -> Outcome:
-    """The fittest outcome of several runs. Run i has seed + i. Together they keep to the time limit."""
+    """The fittest outcome of several runs. Run i has seed + i. None begins after the deadline."""
     if runs == 1:
         return evolve(problem, settings, slots, backend)
     slots = min(slots, runs)
-    time_limit = settings.time_limit and settings.time_limit / math.ceil(runs / slots)
-    variants = [
-        replace(settings, seed=(settings.seed + i) % 2**32, time_limit=time_limit) for i in range(runs)
+    turns = [
+        (replace(settings, seed=(settings.seed + i) % 2**32), math.ceil((runs - i) / slots), i == 0)
+        for i in range(runs)
     ]
+    outcomes: dict[int, Outcome] = {}
     with Pool(problem, slots, backend) as pool, progress.task("Runs", runs) as advance:
-        return min(pool.map(evolve, variants, advance), key=lambda outcome: outcome.fitness)
+        ended = pool.completed(_take_turn, turns)
+        for _ in turns:
+            with progress.step(advance):
+                run, outcome = next(ended)
+            if outcome is not None:
+                outcomes[run] = outcome
+            elif outcomes:
+                break
+    return outcomes[min(outcomes, key=lambda run: (outcomes[run].fitness, run))]
+
+
+def _take_turn(problem: Problem, turn: tuple[Settings, int, bool]) -> Outcome | None:
+    settings, turns_left, is_first = turn
+    if not is_first and time.monotonic() >= settings.deadline:
+        return None
+    return evolve(problem, settings.first_of(turns_left))
 
 
 def evolve(problem: Problem, settings: Settings, slots: int = 1, backend: str = "threads") -> Outcome:
-    deadline = time.monotonic() + (settings.time_limit or np.inf)
     rng = np.random.default_rng(settings.seed)
     space = TableSpace.of(problem.extremes(), problem.attributes)
     swarm = _create_swarm(settings, space.columns, rng)
     rows = _sample(len(problem.y), settings.sample_size, rng)
+    size = automatic_size(settings.n_surrogates) if settings.batch_rows is None else settings.batch_rows
+    batches, batch = Batches(problem, rows, size, settings.max_iter), None
     history: list[float] = []
     with (
-        SpreadFitness(problem.fitness(rows), slots, backend) as fitness,
-        progress.task("Evolving rows", settings.max_iter + 1) as advance,
+        SpreadFitness(BatchFitness(problem, rows), slots, backend) as fitness,
+        progress.task("Evolving rows", 1) as advance,
         np.errstate(over="ignore", invalid="ignore"),  # particles that fly off simply lose
     ):
-        while len(history) <= settings.max_iter and (not history or time.monotonic() < deadline):
-            swarm.tell(fitness(space.decode(swarm.ask())))
+        for iteration in range(settings.max_iter + 1):
+            if batches.is_due(iteration):
+                batch = batches.draw(iteration, rng)
+                swarm.forget()
+            swarm.tell(fitness(batch, space.decode(swarm.ask())))
             history.append(swarm.fitness.min())
             if history[0] == np.inf:
                 problem.explain_failure(space.decode(swarm.positions[:1])[0])
                 raise DataError("the base learner gave no usable predictions for any table of surrogate rows")
-            advance()
-    ranking = np.argsort(swarm.fitness, kind="stable")[:FINALISTS]
-    finalists = space.decode(swarm.positions[ranking[swarm.fitness[ranking] < np.inf]])
-    # Rows are sorted by target for the reader. That comes before judging, since a learner may mind the order.
-    finalists = np.take_along_axis(finalists, finalists[..., -1:].argsort(axis=1, kind="stable"), axis=1)
+            advance(batches.work_before(iteration + 1) - batches.work_before(iteration))
+            if time.monotonic() >= settings.deadline:
+                break
+        finalists = _finalists(problem, swarm, space, after_batches=batches.are_used)
     errors = problem.judge(finalists)
     return Outcome(finalists[errors.argmin()], float(errors.min()), np.array(history))
+
+
+def _finalists(problem: Problem, swarm: Swarm, space: TableSpace, *, after_batches: bool) -> np.ndarray:
+    ranking = np.argsort(swarm.fitness, kind="stable")
+    usable = swarm.positions[ranking[swarm.fitness[ranking] < np.inf]]
+    # Batches jostle the particles about the optimum, so their centre is often better than any of them.
+    positions = (
+        np.vstack([usable[:_AFTER_BATCHES], usable.mean(axis=0)]) if after_batches else usable[:FINALISTS]
+    )
+    tables = space.decode(positions)
+    # Rows are sorted by target for the reader. That comes before judging, since a learner may mind the order.
+    tables = np.take_along_axis(tables, tables[..., -1:].argsort(axis=1, kind="stable"), axis=1)
+    return tables[[problem.fitness(slice(None))(tables).argmin()]] if after_batches else tables
 
 
 def check_size(swarm_size: int, n_surrogates: int, columns: int) -> None:

@@ -3,26 +3,28 @@
 import math
 from dataclasses import replace
 
+from wekaplugin import progress
 from wekaplugin.schemes.cso.problem import Problem
 from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
 
 FEWEST, FEW, USUAL, MOST = 2, 3, 10, 16
-_SEARCHES = 3
 _OPTIMISM = 1.5
 
 
 def evolve_sized(problem: Problem, settings: Settings, runs: int, slots: int, backend: str) -> Outcome:
     """Search with few rows and with the usual number, then go one step further on the better side."""
-    settings = replace(settings, time_limit=settings.time_limit and settings.time_limit / _SEARCHES)
 
-    def search(n: int) -> Outcome:
-        return evolve_best(problem, replace(settings, n_surrogates=n), runs, slots, backend)
+    def search(n: int, searches_left: int) -> Outcome:
+        own = replace(settings.first_of(searches_left), n_surrogates=n)
+        with progress.step(advance):
+            return evolve_best(problem, own, runs, slots, backend)
 
     def expected(outcome: Outcome) -> float:
         return expected_log_error(outcome, len(problem.y))
 
-    better = min(search(FEW), search(USUAL), key=expected)
-    return min(better, search(FEWEST if len(better.table) == FEW else MOST), key=expected)
+    with progress.task("Choosing n", 3) as advance:
+        better = min(search(FEW, 3), search(USUAL, 2), key=expected)
+        return min(better, search(FEWEST if len(better.table) == FEW else MOST, 1), key=expected)
 
 
 def expected_log_error(outcome: Outcome, training_rows: int) -> float:

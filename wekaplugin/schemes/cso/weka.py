@@ -23,5 +23,8 @@ def evolve(arguments: dict[str, Any], data: Dataset, target: int, ask_java: Call
     def for_java(tables: np.ndarray) -> list[np.ndarray]:
         return [np.array(tables.shape[:2]), tables[..., order]]
 
-    best = estimator.evolve_rows(inputs, y, lambda tables: ask_java(["fitness", *for_java(tables)])[0])
+    def fitness(tables: np.ndarray, batch: Any = ()) -> np.ndarray:
+        return ask_java(["fitness", *for_java(tables), np.array(batch, np.int32)])[0]
+
+    best = estimator.evolve_rows(inputs, y, fitness, takes_batches=True)
     return [*for_java(best[None]), describe_surrogates(best, (*inputs.attributes, data.attributes[target]))]

@@ -52,8 +52,9 @@ def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Seque
     columns = np.r_[numeric_columns, np.flatnonzero(has_values & nominal)]
     centres, spreads = np.zeros(len(columns)), np.ones(len(columns))
     for j, column in enumerate(numeric_columns):
-        known = X[~np.isnan(X[:, column]), column]
-        centres[j], spreads[j] = np.median(known), np.ptp(known) or 1.0
+        known = np.sort(X[~np.isnan(X[:, column]), column])
+        centres[j] = (known[len(known) // 2] + known[(len(known) - 1) // 2]) / 2  # np.median is far slower
+        spreads[j] = (known[-1] - known[0]) or 1.0
 
     blocks = np.array_split(np.arange(len(y)), -(-len(y) // BLOCK_ROWS))
     segments = np.zeros((len(blocks), len(columns), 3), np.int64)
@@ -63,7 +64,9 @@ def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Seque
     values_end = entries_end = 0
     for block, rows in enumerate(blocks):
         cells = ((X[np.ix_(rows, columns)] - centres) / spreads).astype(np.float32)
-        distinct = [np.unique(column[~np.isnan(column)]) for column in cells.T]
+        ordered = np.sort(cells.T)
+        is_new = ~np.isnan(ordered) & (np.diff(ordered, prepend=np.float32(np.nan)) != 0)
+        distinct = [column[new] for column, new in zip(ordered, is_new, strict=True)]
         for first, end in _panel_bounds([len(found) for found in distinct]):
             panel = np.full((len(rows), _round_up(end - first, QUAD)), NEUTRAL, np.uint16)
             next_entry = NEUTRAL + 1

@@ -17,6 +17,11 @@ class Swarm(ABC):
         self.positions = rng.random((size, dimensions))
         self.fitness = np.full(size, np.inf)
         self._velocities = np.zeros((size, dimensions))
+        self._is_stale = False
+
+    def forget(self) -> None:
+        """The function has changed, so the next `ask` also gives every position whose fitness is kept."""
+        self._is_stale = True
 
     @abstractmethod
     def ask(self) -> np.ndarray:

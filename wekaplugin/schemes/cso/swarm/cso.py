@@ -25,6 +25,8 @@ class CompetitiveSwarm(Swarm):
             order = self._rng.permutation(size)
             noise = uniform_noise(self._rng, (size // 2, 3, dimensions))  # line 15
             self._moved = _compete(self.positions, self._velocities, self.fitness, order, noise, self._phi)
+        if self._is_stale:
+            self._moved, self._is_stale = np.arange(size), False
         return self.positions[self._moved]
 
     def tell(self, fitness: np.ndarray) -> None:

@@ -24,9 +24,12 @@ class StandardSwarm(Swarm):
             self._velocities += SOCIAL * social * (self.positions[self.fitness.argmin()] - self._current)
             self._current += self._velocities
         self._started = True
-        return self._current
+        return np.vstack([self._current, self.positions]) if self._is_stale else self._current
 
     def tell(self, fitness: np.ndarray) -> None:
+        if self._is_stale:
+            fitness, self.fitness = np.split(fitness, 2)
+            self._is_stale = False
         improved = fitness < self.fitness
         self.positions[improved] = self._current[improved]
         self.fitness[improved] = fitness[improved]

@@ -47,8 +47,8 @@ public class CSONBR extends SingleClassifierEnhancer
     return Papers.about(
         "Evolves a few artificial rows on which the base learner best predicts the real ones. The default "
             + "base, NBR, is compiled and quick; with a nominal class, naive Bayes takes its place. Any other "
-            + "is trained about 50,000 times at the default settings, and is scored on all rows whatever the "
-            + "sample size.",
+            + "is trained about 50,000 times at the default settings, and is scored on batches of a long "
+            + "table, whatever the sample size.",
         getTechnicalInformation());
   }
 
