@@ -15,6 +15,7 @@ _HOMES = {
     "read_dataset": "data.reading",
     "save_model": "schemes.saving",
     "load_model": "schemes.saving",
+    "export_model": "export.exporting",
     "start_jvm": "bridge.client.jvm",
 }
 

@@ -95,7 +95,7 @@ def _values(attribute, j, shares):
     if attribute.is_nominal:
         return np.floor(shares * len(attribute.labels))
     if attribute.kind == "date":
-        return (19_000 + np.round(shares * 4000) / 4) * _DAY
+        return (19_000 + np.round(shares * 4001) / 4) * _DAY
     return np.round(shares * 200) - 50 if j % len(HEADER) == 3 else (shares - 0.3) * 10.0 ** (j % 7 - 2)
 
 

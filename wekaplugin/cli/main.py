@@ -23,6 +23,7 @@ COMMANDS = {
     "select": "rank and select attributes for nominal targets",
     "predict": "apply a saved model to new rows",
     "explain": "show what a model has learned, and why it predicts what it does",
+    "export": "write a model as SQL, a workbook or a calculator page",
     "experiment": "run many data sets, schemes and settings; resumable",
     "package": "build, install or check the WEKA package",
     "explorer": "open the WEKA Explorer with our schemes in it",

@@ -44,6 +44,14 @@ def respelled(data: Dataset, header: Sequence[Attribute]) -> Dataset:
     return replace(data, attributes=tuple(attributes), values=recoded(data, translations))
 
 
+def other_spellings(labels: tuple[str, ...]) -> dict[str, str]:
+    """How databases and spreadsheets write labels that are numbers or truth values, and the label meant."""
+    numbers = [meaning for meaning in map(_meaning, labels) if isinstance(meaning, float)]
+    texts = [text for number in numbers for text in (repr(number), repr(number).removesuffix(".0"))]
+    truths = ("true", "false", "TRUE", "FALSE") if len(labels) <= 2 else ()
+    return dict(sorted(_renamed((*texts, *truths), labels).items()))
+
+
 def lookalikes(labels: Sequence[str]) -> tuple[str, str] | None:
     """Two labels that differ only in case, width, inner spaces or a final full stop."""
     first: dict[str, str] = {}

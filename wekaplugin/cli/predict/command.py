@@ -9,6 +9,7 @@ from wekaplugin.cli.shared import choices
 from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import OptionError
+from wekaplugin.export.options import COVERAGE, POINTS
 from wekaplugin.options.data import FORMAT_OPTIONS, IGNORE, NOMINAL, NUMERIC
 from wekaplugin.options.option import Option
 
@@ -20,9 +21,8 @@ FORMAT = Option(
     "-format", "format", str, None, "The output's format. Default: what the name says, or csv.",
     choices=("csv", "arff", "xlsx", "parquet"),
 )  # fmt: skip
-COVERAGE = Option(
-    "-coverage", "coverage", float, 0.9, "The posterior's share within an interval; 0 for no intervals.",
-    low=0, high=0.9999,
+REASONS = Option(
+    "-reasons", "reasons", int, None, "Add the N terms that moved each row furthest, in words.", low=1
 )  # fmt: skip
 
 
@@ -33,7 +33,10 @@ def command() -> Command:
         "Copy the rows of FILE, in their order, and add the predictions of a saved model, with intervals or "
         "class probabilities. Columns are matched by name, and the target may be absent. -ignore leaves "
         "columns out of the output.",
-        {"Output": (OUTPUT, FORMAT, COVERAGE), "Reading": (IGNORE, NOMINAL, NUMERIC, *FORMAT_OPTIONS)},
+        {
+            "Output": (OUTPUT, FORMAT, COVERAGE, POINTS, REASONS),
+            "Reading": (IGNORE, NOMINAL, NUMERIC, *FORMAT_OPTIONS),
+        },
     )
 
 
@@ -45,6 +48,8 @@ class Request:
     output: str | None
     output_format: str
     coverage: float
+    points: bool
+    reasons: int
 
 
 def request(arguments: Arguments) -> Request:
@@ -56,7 +61,8 @@ def request(arguments: Arguments) -> Request:
     (model_file, data_file), output = arguments.files, arguments[OUTPUT]
     output_format = _output_format(output, arguments[FORMAT])
     reading = choices.chosen_reading(arguments)
-    return Request(model_file, data_file, reading, output, output_format, arguments[COVERAGE])
+    added = arguments[COVERAGE], arguments[POINTS], arguments[REASONS] or 0
+    return Request(model_file, data_file, reading, output, output_format, *added)
 
 
 def _output_format(output: str | None, given: str | None) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,13 +14,13 @@ from wekaplugin.cli.shared import data_input
 from wekaplugin.cli.shared.predictor import Predictor
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.data.columns import parse_columns
-from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.matching import respelled
 from wekaplugin.data.streams import arff_pieces, csv_pieces, write_parquet
 from wekaplugin.data.table import Chunk, Table
 from wekaplugin.data.workbook.writing import write_workbook
 from wekaplugin.data.writing import write_pieces
 from wekaplugin.errors import DataError, OptionError
+from wekaplugin.export.points import named_apart
 from wekaplugin.files import check_writable
 
 _DENSE_CELLS = 2_000_000
@@ -34,7 +34,9 @@ def run(request: Request) -> None:
         inputs = map(Path, (request.model_file, request.data_file))
         if Path(output).is_file() and any(path.exists() and path.samefile(output) for path in inputs):
             raise OptionError(f"-o {output} would overwrite an input file")
-    predictor = Predictor(request.model_file, request.coverage)
+    predictor = Predictor(
+        request.model_file, request.coverage, points=request.points, reasons=request.reasons
+    )
     with data_input.opened(request.reading, request.data_file) as table:
         chunks = predicted_chunks(predictor, table, request.reading)
         if output is None:
@@ -78,26 +80,17 @@ def predicted_chunks(predictor: Predictor, table: Table, reading: Reading) -> It
 def _with_answers(predictor: Predictor, chunk: Chunk, carried: list[int]) -> Iterator[Chunk]:
     model = predictor.model
     inputs, kept = respelled(chunk.data, model.attributes_), chunk.data.select(carried)
-    attributes = (*kept.attributes, *_named_apart(predictor.columns, kept.names))
     # A sparse chunk may be far larger once its zeros are filled in, as some models and CSV need.
-    width = len(attributes) + (0 if model._accepts_sparse else len(model.attributes_))
+    width = len(carried) + predictor.cells_per_row + (0 if model._accepts_sparse else len(model.attributes_))
     step = max(_DENSE_CELLS // width, 1)
     for start in range(0, len(kept), step):
         rows = np.arange(start, min(start + step, len(kept)))
         part, answers = kept.take(rows), predictor.answers(inputs.take(rows))
-        values = np.hstack([part.dense(), answers])
+        attributes = (*kept.attributes, *named_apart(answers.attributes, kept.names))
+        values = np.hstack([part.dense(), answers.values])
         originals = {
             at: chunk.originals[j][start : start + step]
             for at, j in enumerate(carried)
             if j in chunk.originals
         }
         yield Chunk(replace(part, attributes=attributes, values=values), originals)
-
-
-def _named_apart(columns: Sequence[Attribute], taken: Sequence[str]) -> list[Attribute]:
-    """The file may hold another model's predictions already."""
-    number, suffix = 1, ""
-    while not set(taken).isdisjoint(column.name + suffix for column in columns):
-        number += 1
-        suffix = f"_{number}"
-    return [replace(column, name=column.name + suffix) for column in columns]

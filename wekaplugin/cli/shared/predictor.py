@@ -2,29 +2,29 @@
 
 import warnings
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
 from wekaplugin.data.alignment import align
-from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
+from wekaplugin.data.dataset import UNSEEN, Dataset
 from wekaplugin.errors import DataError, DataWarning
+from wekaplugin.export.points import Points, answer_columns
+from wekaplugin.export.reasons import in_words
 from wekaplugin.schemes.saving import load_model
 
 
 class Predictor:
     """A saved model's answers as columns, and a tally of the cells that it was not trained for."""
 
-    def __init__(self, path: str, coverage: float) -> None:
+    def __init__(self, path: str, coverage: float, *, points: bool = False, reasons: int = 0) -> None:
         self.model = model = load_model(path)
         if not hasattr(model, "predict"):
             raise DataError(f"this {type(model).__name__} selects attributes, and predicts nothing", path)
         self._coverage = coverage if hasattr(model, "model_") else 0
-        self.columns = [replace(model.target_, name="prediction")]
-        if model.target_.is_nominal:
-            self.columns += [Attribute(f"probability_{label}") for label in model.target_.labels]
-        elif self._coverage:
-            self.columns += [replace(model.target_, name=name) for name in ("lower", "upper")]
+        self._answers = answer_columns(model.target_, with_interval=self._coverage > 0)
+        self._points = Points.of(model) if points or reasons else None
+        self._shows_points, self._reasons = points, reasons
+        self.cells_per_row = len(self._answers) + (len(self._points.columns) if self._points else 0)
         self._is_nominal = np.array([attribute.is_nominal for attribute in model.attributes_], dtype=bool)
         low, high = model.ranges_.T
         margin = np.where(~self._is_nominal & (high > low), high - low, np.inf)
@@ -32,15 +32,21 @@ class Predictor:
         self._unseen: Counter[int] = Counter()
         self._far: Counter[int] = Counter()
 
-    def answers(self, data: Dataset) -> np.ndarray:
-        """The cells of `columns`, for each row."""
+    def answers(self, data: Dataset) -> Dataset:
+        """The columns to add to these rows."""
         inputs = align(data, self.model.attributes_)
         self._tally(inputs)
-        if self.model.target_.is_nominal:
-            probabilities = self.model.predict_proba(inputs)
-            return np.column_stack([self.model.rule_.decide(probabilities), probabilities])
-        interval = [self.model.predict_interval(inputs, self._coverage)] if self._coverage else []
-        return np.column_stack([self.model.predict(inputs), *interval])
+        columns, cells = [*self._answers], [self._predicted(inputs)]
+        if points := self._points:
+            found = points.read(inputs)
+            if self._shows_points:
+                columns += points.columns
+                cells += [np.tile(points.prior.base[: points.shown], (len(found), 1)), *found.swapaxes(0, 1)]
+            if self._reasons:
+                worded = in_words(points, inputs, found, cells[0][:, 0], self._reasons)
+                columns += worded.attributes
+                cells.append(worded.values)
+        return Dataset(tuple(columns), np.hstack(cells), inputs.weights)
 
     def warn(self, source: str) -> None:
         causes = {
@@ -56,6 +62,13 @@ class Predictor:
                 warnings.warn(
                     f"{source}: {cause}: {counts.total():,} ({listed}{more})", DataWarning, stacklevel=2
                 )
+
+    def _predicted(self, inputs: Dataset) -> np.ndarray:
+        if self.model.target_.is_nominal:
+            probabilities = self.model.predict_proba(inputs)
+            return np.column_stack([self.model.rule_.decide(probabilities), probabilities])
+        interval = [self.model.predict_interval(inputs, self._coverage)] if self._coverage else []
+        return np.column_stack([self.model.predict(inputs), *interval])
 
     def _tally(self, inputs: Dataset) -> None:
         if inputs.is_sparse:

@@ -1,0 +1,107 @@
+"""The exported calculator, in a real Chromium."""
+
+import numpy as np
+import pytest
+
+from tests.e2e.test_browser import browser, pytestmark  # noqa: F401
+from tests.export import generated, reference
+from wekaplugin import export_model
+from wekaplugin.data.writing import number_texts
+
+# Enters each row, and reads the exact values behind the texts.
+ENTER = """rows => rows.map(row => {
+    const fields = [...document.querySelectorAll("input, select")];
+    fields.forEach((field, at) => field.value = row[at]);
+    document.querySelector("form").dispatchEvent(new Event("input"));
+    const read = place => [...document.querySelectorAll(`${place} data`)].map(each => Number(each.value));
+    return [read("#answer"), read("#points")];
+})"""
+
+
+@pytest.fixture
+def opened(browser, tmp_path):  # noqa: F811
+    """Afterwards, nothing must have happened but the load itself."""
+    page, events, path = browser.new_page(offline=True, locale="en-GB"), [], tmp_path / "model.html"
+    for kind in ("console", "pageerror", "requestfailed", "dialog"):
+        page.on(kind, lambda event: events.append(event))
+    page.on("request", lambda sent: sent.url.startswith((path.as_uri(), "data:")) or events.append(sent.url))
+
+    def open_page(name, **options):
+        export_model(reference.case(name).model, path, **options)
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert not events
+
+
+def entered(attribute, cells):
+    if attribute.kind == "date":
+        return [text.replace("NaT", "") for text in np.datetime_as_string(cells.astype("datetime64[ms]"))]
+    return number_texts(cells)  # a label's option has its position
+
+
+@pytest.mark.parametrize("name", reference.NAMES)
+def test_a_page_gives_what_predict_gives(opened, name):
+    case, page = reference.case(name), opened(name)
+    data = case.rows.select([1 + j for j in case.model.model_.used])
+    columns = list(map(entered, data.attributes, data.values.T))
+    found = page.evaluate(ENTER, [[column[row] for column in columns] for row in range(len(data))])
+    answers, points = (np.array(each, float) for each in zip(*found, strict=True))
+    shown, labels = dict(zip(case.answers, answers.T, strict=True)), case.model.target_.labels
+    if labels:
+        shown["prediction"] = [labels[int(k)] for k in answers[:, 0]]
+    case.check(shown)
+    expected = (
+        case.added.to_numpy()[:, len(shown) :].astype(float).reshape(len(data), points.shape[1] - 1, -1)
+    )
+    expected = expected[np.arange(len(data)), :, answers[:, 0].astype(int) if len(labels) > 2 else 0]
+    np.testing.assert_allclose(points, np.c_[expected, expected.sum(axis=1)], 0, 1e-6)
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_names_and_labels_stay_text(opened):
+    page = opened("several classes")
+    assert page.locator("h1").inner_text() == "<b>class"
+    assert page.locator("#classes th").all_inner_texts() == ["</script>", "A", "a", "select"]
+    assert page.locator("label").all_text_contents() == [a.name.replace("\n", " ") for a in generated.HEADER]
+    options = page.get_by_label('a"b; --').locator("option").all_text_contents()
+    assert options[1:-1] == [label.replace("\n", " ") for label in generated.AWKWARD]
+    assert page.locator("script").count() == 1
+
+
+def test_the_keyboard_is_enough_and_doubtful_values_are_pointed_out(opened):
+    page = opened("uneven noise", coverage=0.8)
+    answer, caution, keys = page.locator("#prediction"), page.locator("#caution"), page.keyboard
+    blank = answer.inner_text()
+    assert page.locator("#interval").inner_text().startswith("80% interval: ")
+    keys.press("Tab")
+    keys.type("0.001")
+    assert answer.inner_text() != blank
+    assert caution.inner_text() == ""
+    keys.type("e3\n")
+    assert page.locator("#hint0").inner_text() == "Outside the training range, -0.003 to 0.00699"
+    keys.press("Backspace")
+    assert (answer.inner_text(), caution.inner_text()) == ("\N{EN DASH}", "Cannot be read: select")
+    for key in ("3", "Tab", "End"):
+        keys.press(key)
+    assert caution.inner_text() == 'Unlike the training data: select, a"b; --'
+    page.get_by_role("button").press("Enter")
+    page.locator("#caution:empty").wait_for(state="attached")
+    assert answer.inner_text() == blank
+
+
+def test_the_answer_stays_in_sight_on_a_phone_and_is_printed(opened):
+    page = opened("200 terms")
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.locator("#field150").focus()
+    answer, field = (page.locator(each).bounding_box() for each in ("#answer", "#field150"))
+    assert 0 <= answer["y"] < answer["y"] + answer["height"] < field["y"] < 740
+    page.emulate_media(media="print")
+    assert [page.locator(each).is_visible() for each in ("#prediction", "footer", "button")] == [
+        True,
+        True,
+        False,
+    ]

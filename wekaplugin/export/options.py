@@ -1,0 +1,20 @@
+"""The options of an export, and the formats that each applies to."""
+
+from wekaplugin.export.sql.dialects import DIALECTS
+from wekaplugin.options.option import Option
+
+COVERAGE = Option(
+    "-coverage", "coverage", float, 0.9, "The posterior's share within an interval; 0 for no intervals.",
+    low=0, high=0.9999,
+)  # fmt: skip
+POINTS = Option("-points", "points", bool, False, "Add a column for the base and for each term's points.")
+TABLE = Option(
+    "-table", "table", str, "data", "The table or view to read, which may be SCHEMA.TABLE.", metavar="NAME"
+)
+DIALECT = Option("-dialect", "dialect", str, "sqlite", "The database.", choices=tuple(DIALECTS))
+ROWS = Option(
+    "-rows", "rows", int, None,
+    "Prepare formulas for this many rows. Default: 1,000, or fewer in a large model.", low=1, high=100_000,
+)  # fmt: skip
+
+BY_ENDING = {".sql": (TABLE, DIALECT, POINTS), ".xlsx": (ROWS,), ".html": ()}

@@ -1,0 +1,1 @@
+"""A model as a calculator in one HTML file."""

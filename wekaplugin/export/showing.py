@@ -1,0 +1,50 @@
+"""How the workbook and the page show numbers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.explain.stories import value_text
+from wekaplugin.export.points import Points
+from wekaplugin.model.tables import Table
+from wekaplugin.model.totals import TablePrior
+
+DAY = 86_400_000
+_MOST_DECIMALS = 20
+
+
+@dataclass(frozen=True)
+class Precision:
+    """`target` and `points` count decimals. `has_times` is whether a predicted date needs its time of day."""
+
+    target: int
+    points: int
+    has_times: bool
+    largest_points: float
+
+    @classmethod
+    def of(cls, points: Points) -> "Precision":
+        tables = [points.numbers(term) for term in points.model.terms if isinstance(term, Table)]
+        numbers = np.concatenate([[0], *(table[..., : points.shown].ravel() for table in tables)])
+        largest, width = float(np.abs(numbers).max()), 1.0
+        if isinstance(prior := points.prior, TablePrior):
+            # The narrower rows' noise, since a skewed target's range would hide their differences.
+            width = float(np.quantile(np.ptp(prior.quantiles, axis=1), 0.25)) or abs(prior.high) or 1
+        are_whole = not (numbers % 1).any() and not (points.prior.base[: points.shown] % 1).any()
+        return cls(_decimals(width), 0 if are_whole else _decimals(largest or 1), width < 7 * DAY, largest)
+
+
+def is_daily(low: float, high: float) -> bool:
+    """Whether a date attribute with this range seems to have no times of day."""
+    return low % DAY == high % DAY == 0
+
+
+def range_text(attribute: Attribute, ends: np.ndarray) -> str:
+    return "" if np.isnan(ends).any() else " to ".join(value_text(attribute, end) for end in ends)
+
+
+def _decimals(size: float) -> int:
+    """For three digits of a number of this size."""
+    return min(max(2 - math.floor(math.log10(size)), 0), _MOST_DECIMALS)

@@ -1,0 +1,116 @@
+"""A model's formulas in a spreadsheet: a column for each step, the same in every row.
+
+They use only functions that Excel 2010 has, and none that ignores case or takes * for a wildcard.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from xlsxwriter.utility import xl_col_to_name
+
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.export.formulas import Grid, Language, Side
+from wekaplugin.export.showing import DAY
+from wekaplugin.export.workbook.sheet import DAYS_BEFORE_1970
+from wekaplugin.export.workbook.tables import LabelLists, Placed, Tables
+from wekaplugin.model.tables import Knots, Steps
+
+BAD = '"bad"'
+"""The value of an input that cannot be read. A missing one is empty, and a new label is 0."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """In `formula`, {row} is the row's number, and in an input {given} is the cell that the user fills."""
+
+    name: str
+    formula: str
+
+
+class Spreadsheet(Language):
+    """`steps` take the columns from `first` on, and start with the inputs."""
+
+    def __init__(self, target: Attribute, tables: Tables, lists: LabelLists, first: int) -> None:
+        self._target, self._tables, self._lists, self._first = target, tables, lists, first
+        self.steps: list[Step] = []
+
+    def inputs(self, attributes: dict[int, Attribute]) -> list[str]:
+        return self.define(
+            "inputs", ((a.name, f"IFERROR({self._read(a)},{BAD})") for a in attributes.values())
+        )
+
+    def define(self, stage: str, formulas: Iterable[tuple[str, str]]) -> list[str]:
+        steps = [Step(*each) for each in formulas]
+        start = self._first + len(self.steps)
+        self.steps += steps
+        return [in_row(start + at) for at in range(len(steps))]
+
+    def look_up(self, grid: Grid) -> list[str]:
+        placed = self._tables.add(grid)
+        sides = zip(grid.sides, placed[0].marks, strict=True)
+        picks = [self._picks(side, marks, grid.title) for side, marks in sides]
+        found = [_corners(each, picks) for each in placed]
+        return [f"({each}-{DAYS_BEFORE_1970})*{DAY}" for each in found] if grid.kind == "date" else found
+
+    def call(self, function: str, *arguments: str) -> str:
+        return f"{function.upper()}({','.join(arguments)})"
+
+    def either(self, condition: str, then: str, otherwise: str) -> str:
+        return f"IF({condition},{then},{otherwise})"
+
+    def label(self, position: int) -> str:
+        return self._lists.label(self._target, position)
+
+    def best(self, merits: dict[str, str]) -> str:
+        (peak,) = self.define("best", [("greatest merit", self.call("max", *merits.values()))])
+        ranks = (f"IF({merit}={peak},{k},{len(merits)})" for k, merit in enumerate(merits.values(), 1))
+        return self.call("choose", self.call("min", *ranks), *merits)
+
+    def number(self, value: float) -> str:
+        return super().number(value).upper().removesuffix(".0")
+
+    def total(self, values: Sequence[str]) -> str:
+        return f"SUM({values[0]}:{values[-1]})"
+
+    def _read(self, attribute: Attribute) -> str:
+        """A label becomes its row in the sheet of labels."""
+        if not attribute.is_nominal:
+            return f'IF(ISNUMBER({{given}}),{{given}},IF(TRIM({{given}})="","",{BAD}))'
+        is_tidy = all(label == " ".join(filter(None, label.split(" "))) for label in attribute.labels)
+        typed, listed = "TRIM({given})" if is_tidy else '{given}&""', self._lists.spellings(attribute)
+        # How a number or a truth value turns into text depends on the user's language.
+        texts = 'SUBSTITUTE({given}&"",",",".")', '"TRUE"', '"FALSE"', typed
+        number, true, false, text = (f"SUMPRODUCT(EXACT({listed},{each})*ROW({listed}))" for each in texts)
+        truth = self.either("{given}", true, false)
+        found = self.either("ISLOGICAL({given})", truth, self.either("ISNUMBER({given})", number, text))
+        return self.either(f'{typed}=""', '""', found)
+
+    def _picks(self, side: Side, marks: str, title: str) -> list[tuple[str, str]]:
+        """The lines that a row reads, from 1, each with what to append to take its share."""
+        axis, x, name = side.axis, side.value, f"{side.attribute.name} in {title}"
+        if isinstance(axis, Knots):
+            known = f"IF({x}<=INDEX({marks},1),1,MIN(MATCH({x},{marks},1),{axis.lines - 2}))"
+        elif isinstance(axis, Steps):
+            known = f"1+SUMPRODUCT(--({x}>{marks}))" if marks else "1"
+        else:
+            known = f"IF({x}=0,{axis.lines - 1},INDEX({self._lists.lines(side, title)},{x}))"
+        (line,) = self.define("places", [(f"line of {name}", f'IF({x}="",{axis.lines},{known})')])
+        if not isinstance(axis, Knots):
+            return [(line, "")]
+        left, right = f"INDEX({marks},{line})", f"INDEX({marks},{line}+1)"
+        ahead = f'IF({x}="",0,IF({x}>={right},1,IF({x}<={left},0,({x}-{left})/({right}-{left}))))'
+        (share,) = self.define("places", [(f"share of {name}", ahead)])
+        return [(line, f"*(1-{share})"), (f"{line}+1", f"*{share}")]
+
+
+def in_row(column: int) -> str:
+    return f"${xl_col_to_name(column)}{{row}}"
+
+
+def _corners(placed: Placed, picks: list[list[tuple[str, str]]]) -> str:
+    if not picks:
+        return placed.numbers
+    corners = (zip(*corner, strict=True) for corner in product(*picks))
+    cells = (f"INDEX({placed.numbers},{','.join(lines)}){''.join(shares)}" for lines, shares in corners)
+    return "+".join(cells)
