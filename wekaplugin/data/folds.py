@@ -58,24 +58,30 @@ class JavaRandom:
         return np.array(order, dtype=np.intp)
 
 
-def cross_validation(n_rows: int, folds: int, seed: int, classes: np.ndarray | None = None) -> list[Split]:
+def cross_validation(
+    n_rows: int, folds: int, seed: int, classes: np.ndarray | None = None, repeats: int = 1
+) -> list[Split]:
     """The folds of ``Evaluation.crossValidateModel``, which are also the Explorer's.
 
     `classes` holds the cells of a nominal target (NaN is missing), and makes the folds stratified.
+    Each repeat takes the next seed, as a run of the Experimenter does, and its folds follow the last one's.
     With many folds, the training rows only act as arrays, and are listed whenever they are needed.
     """
     if folds < 2:
         raise DataError(f"cross-validation needs at least 2 folds, not {folds}")
     if folds > n_rows:
         raise DataError(f"too few rows: {folds} folds need at least {folds}, and there are {n_rows}")
-    random = JavaRandom(seed)
-    order = random.shuffled(np.arange(n_rows))
-    if classes is not None:
-        order = _grouped_by_class(order, classes)
-        order = np.concatenate([order[start::folds] for start in range(folds)])
-    randoms = {0: random}
-    later: list[Any] = [_TrainingRows(order, folds, fold, randoms) for fold in range(folds)]
-    return [(rows if folds > _FOLDS_KEPT else np.asarray(rows), order[rows.tested]) for rows in later]
+    later: list[Any] = []
+    for random in map(JavaRandom, range(seed, seed + repeats)):
+        order = random.shuffled(np.arange(n_rows))
+        if classes is not None:
+            order = _grouped_by_class(order, classes)
+            order = np.concatenate([order[start::folds] for start in range(folds)])
+        randoms = {0: random}
+        later += [_TrainingRows(order, folds, fold, randoms) for fold in range(folds)]
+    return [
+        (rows if len(later) > _FOLDS_KEPT else np.asarray(rows), rows.order[rows.tested]) for rows in later
+    ]
 
 
 @dataclass(frozen=True, eq=False)
