@@ -19,12 +19,14 @@ from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.explainable import NO_TERMS
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.evaluation import plots as result_plots
+from wekaplugin.evaluation import probability_plots
+from wekaplugin.evaluation.calibration import classes_to_show
 from wekaplugin.evaluation.metrics import confusion_matrix
 from wekaplugin.explain.stories import row_story
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.report import effect_plots
 from wekaplugin.report.model import strongest
-from wekaplugin.report.panel import Gallery
+from wekaplugin.report.panel import HALF, THIRD, Gallery
 from wekaplugin.report.stories import story_panels
 from wekaplugin.schemes.cso import plots as search_plots
 from wekaplugin.schemes.cso.report import surrogates_over
@@ -32,11 +34,13 @@ from wekaplugin.schemes.snb import report as selection
 
 __all__ = [
     "auc_curve",
+    "calibration",
     "comparison",
     "convergence",
     "effects",
     "evidence",
     "importances",
+    "precision_recall",
     "predictions",
     "roc",
     "surrogates",
@@ -110,19 +114,23 @@ def predictions(model: Any, X: Any, y: Any) -> Figure:
         actual = _target_cells(model, y, len(predicted))
         return result_plots.prediction_gallery(target, actual, {name: predicted}).figure()
     target, actual, probabilities = _classified(model, X, y)
-    return Gallery(
-        [result_plots.confusion_panel(name, confusion_matrix(actual, probabilities), target)]
-    ).figure()
+    chosen = np.eye(len(target.labels))[model.rule_.decide(probabilities[:, : len(model.classes_)])]
+    return Gallery([result_plots.confusion_panel(name, confusion_matrix(actual, chosen), target)]).figure()
 
 
 def roc(model: Any, X: Any, y: Any) -> Figure:
-    """The ROC curves of the commonest classes, each against the rest."""
-    _require(model, "predict_proba", "a classifier")
-    target, actual, probabilities = _classified(model, X, y)
-    gallery = result_plots.roc_gallery(target.labels, actual, {type(model).__name__: probabilities})
-    if not gallery.panels:
-        raise DataError("a ROC curve needs rows of at least two classes")
-    return gallery.figure()
+    """The ROC curve of the model's `positive` class, or else the rarer of two or the commonest of many."""
+    return _class_curves(model, X, y, probability_plots.draw_roc)
+
+
+def precision_recall(model: Any, X: Any, y: Any) -> Figure:
+    """Precision against recall, for the classes of `roc`."""
+    return _class_curves(model, X, y, probability_plots.draw_precision_recall)
+
+
+def calibration(model: Any, X: Any, y: Any) -> Figure:
+    """Observed shares against probabilities, with slope, intercept and Brier score. Classes as in `roc`."""
+    return _class_curves(model, X, y, probability_plots.draw_calibration)
 
 
 def auc_curve(selector: Any) -> Figure:
@@ -173,6 +181,19 @@ def _target_cells(model: Any, y: Any, rows: int, labels: Sequence[str] | None = 
     return np.array(
         [np.nan if pd.isna(value) else codes.get(label_text(value), np.nan) for value in as_pandas(y)]
     )
+
+
+def _class_curves(model: Any, X: Any, y: Any, draw: probability_plots.Draw) -> Figure:
+    _require(model, "predict_proba", "a classifier")
+    target, actual, probabilities = _classified(model, X, y)
+    positive = {text: code for code, text in enumerate(target.labels)}.get(label_text(model.positive))
+    weights = np.ones(len(actual))
+    shown = classes_to_show(actual, weights, None if model.positive is None else positive)
+    if not shown:
+        raise DataError("this curve needs rows of at least two classes")
+    named = {type(model).__name__: probabilities}
+    curves = probability_plots.ClassCurves(target.labels, shown, actual, named, weights)
+    return curves.gallery(draw, HALF if len(shown) == 1 else THIRD).figure()
 
 
 def _classified(model: Any, X: Any, y: Any) -> tuple[Attribute, np.ndarray, np.ndarray]:

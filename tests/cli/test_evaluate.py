@@ -160,7 +160,7 @@ def test_a_nominal_target_with_an_unsorted_and_an_unseen_class(evaluate):
     header = ["u real", "v real", "y {z,a,m}"]
     train, test = arff("train.arff", header, rows[:50]), arff("test.arff", header, [*rows[50:], (0, 0, "a")])
     text, schemes = evaluate(train, "-T", test, "-d", "model.json")
-    assert list(schemes) == ["WekaNB", "1NB", "NB", "MNB", "SNB"]
+    assert list(schemes) == ["WekaNB", "Logistic", "1NB", "NB", "MNB", "SNB"]
     X, y = read_dataset(test).xy()
     for name, options in {"SNB": {}, "1NB": {"method": "1nb"}, "MNB": {"method": "mnb"}}.items():
         model = SNBClassifier(**options).fit(*read_dataset(train).xy())

@@ -36,9 +36,13 @@ class Decision:
                 return Threshold(classes.index(positive), float(self.threshold))
         if self.cost_matrix is None:
             return Likeliest()
-        if not isinstance(self.cost_matrix, str):
-            return LeastCost(parse_costs(costs_text(self.cost_matrix), classes))
-        return LeastCost(reordered(parse_costs(self.cost_matrix, declared), declared, classes))
+        return LeastCost(reordered(*self.costs(classes, declared), classes))
+
+    def costs(self, classes: Sequence[str], declared: Sequence[str]) -> tuple[np.ndarray, Sequence[str]]:
+        """The cost matrix, and the labels that it follows."""
+        if isinstance(self.cost_matrix, str):
+            return parse_costs(self.cost_matrix, declared), declared
+        return parse_costs(costs_text(self.cost_matrix), classes), classes
 
 
 def reordered(costs: np.ndarray, labels: Sequence[str], wanted: Sequence[str]) -> np.ndarray:

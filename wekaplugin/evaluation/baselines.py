@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.evaluation.recipes import Fitted, Recipe, WekaRecipe
+from wekaplugin.evaluation.recipes import Fitted, Groups, Recipe, WekaRecipe
 from wekaplugin.schemes.registry import Baseline
 
 
@@ -15,7 +15,7 @@ class TunedGaussianProcess(WekaRecipe):
 
     exact: bool = False
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Fitted:
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None) -> Fitted:
         from wekaplugin.bridge.client.gaussian_process import tuned_gaussian_process
 
         return tuned_gaussian_process(train, target, exact=self.exact, seed=1)

@@ -30,14 +30,27 @@ def parse_names(text: str) -> list[str]:
 
 
 def default_names(problem: Problem) -> list[str]:
-    """All that suit the target, but for a baseline that would take hours."""
+    """All that suit the target, but for a baseline that would take too long."""
     names = registry.names_for(_kind(problem.data.attributes[problem.target]), by_default=True)
-    columns = sum(max(1, len(attribute.labels) - 1) for attribute in problem.data.attributes) - 1
-    for name in (b.name for b in registry.BASELINES if b.name in names and columns > b.most_columns):
-        notice = f"{name} is left out, being very slow on {columns:,} attributes and labels"
-        warnings.warn(f"{problem.data.source}: {notice}; -schemes can ask for it", DataWarning, stacklevel=2)
-        names.remove(name)
+    widths = [max(1, len(attribute.labels) - 1) for attribute in problem.data.attributes]
+    coefficients = (sum(widths) - widths[problem.target]) * widths[problem.target]
+    rows = len(problem.folds[0].train)
+    for baseline in (baseline for baseline in registry.BASELINES if baseline.name in names):
+        if coefficients > min(baseline.most_coefficients, baseline.most_work / rows):
+            size = f"{coefficients:,} coefficients and {rows:,} rows"
+            notice = f"{baseline.name} is left out, being slow with {size}"
+            warnings.warn(
+                f"{problem.data.source}: {notice}; -schemes can ask for it", DataWarning, stacklevel=2
+            )
+            names.remove(baseline.name)
     return names
+
+
+def with_feature(names: Sequence[str], feature: str) -> tuple[list[str], str]:
+    """The schemes to run, which gain the one of -feature if they lack it, and that one's name among them."""
+    wanted = _canonical(feature.strip(), "-feature")
+    found = next((name for name in names if wanted in (name, short_name(name))), wanted)
+    return list(dict.fromkeys([*names, found])), found
 
 
 def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper: bool) -> Recipe:
@@ -59,6 +72,7 @@ def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper
     scheme = registry.named(name)
     recipe = EstimatorRecipe(name, scheme, _kind(attribute))
     recipe = recipe.configured({**scheme.paper_settings, **given} if paper else given)
+    recipe = recipe.deciding(problem.stakes.decision)
     recipe.estimator()._check_options()
     if recipe.entry.options_around_weka and BASE_LEARNER.flag in given:
         return AroundWeka(name, recipe, _base_learner(given[BASE_LEARNER.flag], data, target))
@@ -96,9 +110,9 @@ def saved_scheme(estimator: Any) -> Recipe:
     return SavedRecipe(scheme.name, scheme, _kind(estimator.target_), fitted=estimator)
 
 
-def featured(schemes: Sequence[Recipe]) -> Recipe:
+def featured(schemes: Sequence[Recipe], chosen: str | None = None) -> Recipe:
     """The scheme whose model is shown and saved, and which the others are tested against."""
-    return max(schemes, key=lambda scheme: scheme.entry.precedence)
+    return max(schemes, key=lambda scheme: (scheme.name == chosen, scheme.entry.precedence))
 
 
 def short_name(name: str) -> str:
@@ -123,9 +137,9 @@ def _text(value: Any) -> str:
     return str(value).removesuffix(".0")
 
 
-def _canonical(name: str) -> str:
+def _canonical(name: str, flag: str = "-schemes") -> str:
     if not name:
-        raise OptionError(f"-schemes holds an empty name; {_all_schemes()}")
+        raise OptionError(f"{flag} holds an empty name; {_all_schemes()}")
     return _known().get(name.lower().replace("-", ""), name)
 
 
@@ -137,7 +151,7 @@ def _base_learner(spec: str, data: Dataset, target: int) -> tuple[str, str]:
 
 
 def _any_weka_class(spec: str, data: Dataset, target: int) -> Recipe:
-    from wekaplugin.bridge.client.baselines import check_spec
+    from wekaplugin.bridge.client.baselines import check_spec, takes_weights
 
     try:
         check_spec(spec, data, target)
@@ -147,4 +161,7 @@ def _any_weka_class(spec: str, data: Dataset, target: int) -> Recipe:
         close = difflib.get_close_matches(spec.lower(), _known(), n=1)
         hint = f"did you mean {_known()[close[0]]}?" if close else _all_schemes()
         raise OptionError(f"unknown scheme {spec!r}; {hint}") from None
+    if data.is_weighted and not takes_weights(spec):
+        notice = f"WEKA's {short_name(spec)} does not take instance weights; they count only in its figures"
+        warnings.warn(notice, DataWarning, stacklevel=2)
     return WekaRecipe(spec, spec)

@@ -1,21 +1,36 @@
 """Several schemes on one data set: the work of ``wekaplugin evaluate``."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wekaplugin import __version__
 from wekaplugin.evaluation import catalogue, metrics
+from wekaplugin.evaluation.calibration import Forecasts, classes_to_show
 from wekaplugin.evaluation.meter import metered
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import PAPER_BASELINE, Fold, Problem
 from wekaplugin.evaluation.recipes import Fitted, FittedEstimator, Recipe
 from wekaplugin.evaluation.significance import two_sided
-from wekaplugin.evaluation.trials import Run, Trial, compare, mean_scores, run_trial, score_run
+from wekaplugin.evaluation.subgroups import subgroup_scores
+from wekaplugin.evaluation.trials import (
+    Run,
+    Tested,
+    Trial,
+    by_repeat,
+    compare,
+    confidence_intervals,
+    mean_of,
+    mean_scores,
+    run_trial,
+    score_run,
+)
 from wekaplugin.evaluation.workers import run_jobs
 
 FORMAT_VERSION = 1
@@ -26,6 +41,7 @@ _MODELS_KEPT = 20
 class SchemeResult:
     """`trials[run][fold]` holds the predictions, and for the featured scheme the first models too."""
 
+    problem: Problem
     scheme: Recipe
     runs: list[Run]
     trials: list[list[Trial]]
@@ -42,22 +58,43 @@ class SchemeResult:
     @property
     def predicted(self) -> np.ndarray:
         """The shown run's predictions for the problem's `test_rows`."""
-        return np.concatenate([trial.predicted for trial in self.trials[self.shown_run]])
+        trials = self.trials[self.shown_run][: self.problem.folds_per_repeat]
+        return np.concatenate([trial.predicted for trial in trials])
+
+    def tested(self) -> Iterator[Tested]:
+        """Each repeat of each run."""
+        for trials in self.trials:
+            yield from (Tested.of(self.problem, *repeat) for repeat in by_repeat(self.problem, trials))
+
+    @cached_property
+    def confidence(self) -> dict[str, tuple[float, float]]:
+        return confidence_intervals(self.runs, self.problem.test_to_train)
+
+    @cached_property
+    def calibration(self) -> dict[int, Scores]:
+        """For the classes that plots show, each against the rest."""
+        rows = self.problem.test_rows
+        actual, weights = self.problem.targets[rows], self.problem.data.weights[rows]
+        return {
+            code: mean_of(
+                [Forecasts.of(code, t.actual, t.predicted, t.weights).scores() for t in self.tested()]
+            )
+            for code in classes_to_show(actual, weights, self.problem.stakes.positive)
+        }
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`model` is the `featured` scheme's. It is None if it needed a refit that was not asked for."""
+    """`model` is the `featured` scheme's. It is None if it needed a refit that was not asked for.
+
+    Each of `by` gives a subgroup to every row of the tested file.
+    """
 
     problem: Problem
     results: Mapping[str, SchemeResult]
     featured: str
     model: Fitted | None
-
-    @property
-    def measure(self) -> str:
-        """What the t-tests compare."""
-        return "rmse" if self.problem.classes is None else "accuracy"
+    by: Sequence[pd.Series] = ()
 
     @property
     def estimator(self) -> Any:
@@ -67,7 +104,7 @@ class Evaluation:
     def p_better(self, name: str, other: str) -> float:
         """The one-sided p value for one scheme being better than another. NaN if nothing was repeated."""
         runs, others = self.results[name].runs, self.results[other].runs
-        return compare(runs, others, self.measure, self.problem.test_to_train)
+        return compare(runs, others, self.problem.measure, self.problem.test_to_train)
 
     def p_value(self, name: str) -> float:
         """Over folds, two-sided against the featured scheme. Over runs, one-sided against NBR."""
@@ -77,9 +114,13 @@ class Evaluation:
         return self.p_better(name, PAPER_BASELINE) if is_tested else math.nan
 
     def confusion_matrix(self, name: str) -> np.ndarray:
-        rows = self.problem.test_rows
-        actual, weights = self.problem.targets[rows], self.problem.data.weights[rows]
-        return metrics.confusion_matrix(actual, self.results[name].predicted, weights)
+        """Of the shown run: the mean of its repeats."""
+        problem, result = self.problem, self.results[name]
+        repeats = (Tested.of(problem, *each) for each in by_repeat(problem, result.trials[result.shown_run]))
+        matrices = [
+            metrics.confusion_matrix(t.actual, t.predicted, t.weights, problem.stakes) for t in repeats
+        ]
+        return np.mean(matrices, axis=0)
 
     def to_json(self) -> dict[str, Any]:
         problem = self.problem
@@ -91,19 +132,22 @@ class Evaluation:
             **({} if problem.classes is None else {"classes": list(problem.classes)}),
             "protocol": problem.description,
             "featured": self.featured,
+            "measure": problem.measure,
+            **problem.stakes.to_json(problem.classes or ()),
             "schemes": {name: self._scheme_json(name) for name in self.results},
         }
 
     def _scheme_json(self, name: str) -> dict[str, Any]:
         result = self.results[name]
-        nominal = self.problem.classes is not None
-        return {
-            **result.scores,
-            "p_value": self.p_value(name),
-            **({"confusion_matrix": self.confusion_matrix(name).tolist()} if nominal else {}),
-            "options": result.scheme.settings(),
-            "runs": [run.to_json() for run in result.runs],
-        }
+        found: dict[str, Any] = {**result.scores, "p_value": self.p_value(name)}
+        if self.problem.shows_confidence:
+            found["confidence_intervals"] = result.confidence
+        if (classes := self.problem.classes) is not None:
+            found["confusion_matrix"] = self.confusion_matrix(name).tolist()
+            found["calibration"] = {classes[code]: scores for code, scores in result.calibration.items()}
+        if self.by:
+            found["subgroups"] = {column.name: subgroup_scores(result.tested(), column) for column in self.by}
+        return found | {"options": result.scheme.settings(), "runs": [run.to_json() for run in result.runs]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,12 +170,14 @@ def evaluate(
     schemes: Sequence[Recipe],
     seeds: Mapping[str, Sequence[int | None]],
     *,
+    feature: str | None = None,
+    by: Sequence[pd.Series] = (),
     refit: bool = True,
     slots: int = 1,
     backend: str = "threads",
 ) -> Evaluation:
     """Run each scheme on each fold, once for each of its `seeds`."""
-    featured = catalogue.featured(schemes).name
+    featured = catalogue.featured(schemes, feature).name
     folds = range(len(problem.folds))
     fits: list[_Fit] = []
     for scheme in sorted(schemes, key=lambda scheme: -scheme.cost):
@@ -163,12 +209,12 @@ def evaluate(
     for scheme in schemes:
         by_seed = {seed: [trials[scheme.name, seed, fold] for fold in folds] for seed in seeds[scheme.name]}
         runs = [score_run(problem, seed, run_trials) for seed, run_trials in by_seed.items()]
-        results[scheme.name] = SchemeResult(scheme, runs, list(by_seed.values()))
+        results[scheme.name] = SchemeResult(problem, scheme, runs, list(by_seed.values()))
     if problem.refit:
         model = trials[featured, seeds[featured][0], None].model if refit else None
     else:
         model = results[featured].trials[results[featured].shown_run][0].model
-    return Evaluation(problem, results, featured, model)
+    return Evaluation(problem, results, featured, model, by)
 
 
 def _run_fit(problem: Problem, fit: _Fit, slots: int) -> Trial:

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
+from wekaplugin.evaluation.stakes import NO_STAKES, Stakes
+
 SMALLEST_PROBABILITY = 1e-15
 """Log loss counts anything less as this, or one confident mistake would make it infinite."""
-
-HIGHER_IS_BETTER = frozenset({"accuracy", "auc", "correlation", "kappa"})
 
 Scores = dict[str, float]
 
@@ -20,10 +20,19 @@ def rmse(actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None =
     return _root_mean_square(predicted - actual, _known_weights(actual, weights))
 
 
-def accuracy(actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None) -> float:
-    """The share of rows whose likeliest class is right. A row with no prediction counts as wrong."""
-    right = (probabilities.argmax(axis=1) == actual) & probabilities.any(axis=1)
-    return _mean(right, _known_weights(actual, weights))
+def accuracy(
+    actual: np.ndarray,
+    probabilities: np.ndarray,
+    weights: np.ndarray | None = None,
+    stakes: Stakes = NO_STAKES,
+) -> float:
+    """The share of rows whose chosen class is right. A row with no prediction counts as wrong."""
+    return _mean(stakes.choose(probabilities) == actual, _known_weights(actual, weights))
+
+
+def brier(rmse: float, classes: int) -> float:
+    """The squared error of the probabilities: summed over the classes, but of two classes, that of one."""
+    return rmse**2 * (1 if classes == 2 else classes)
 
 
 def log_loss(actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None) -> float:
@@ -51,15 +60,16 @@ def auc(actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | Non
 
 
 def confusion_matrix(
-    actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None
+    actual: np.ndarray,
+    probabilities: np.ndarray,
+    weights: np.ndarray | None = None,
+    stakes: Stakes = NO_STAKES,
 ) -> np.ndarray:
-    """Weight by actual class (rows) and predicted class (columns)."""
-    weights = _known_weights(actual, weights) * probabilities.any(axis=1)
-    counted = weights > 0
+    """Weight by actual class (rows) and chosen class (columns)."""
+    weights, chosen = _known_weights(actual, weights), stakes.choose(probabilities)
+    counted = (weights > 0) & (chosen >= 0)
     matrix = np.zeros((probabilities.shape[1],) * 2)
-    np.add.at(
-        matrix, (actual[counted].astype(np.intp), probabilities[counted].argmax(axis=1)), weights[counted]
-    )
+    np.add.at(matrix, (actual[counted].astype(np.intp), chosen[counted]), weights[counted])
     return matrix
 
 
@@ -86,23 +96,42 @@ def regression_scores(
 
 
 def classification_scores(
-    actual: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, prior: np.ndarray
+    actual: np.ndarray,
+    probabilities: np.ndarray,
+    weights: np.ndarray,
+    prior: np.ndarray,
+    stakes: Stakes = NO_STAKES,
 ) -> Scores:
-    """WEKA's summary of a nominal target, with AUC and log loss."""
+    """WEKA's summary of a nominal target, with AUC, log loss, Brier score, and what `stakes` asks for."""
     answered = np.asarray(probabilities.any(axis=1))
     used = _known_weights(actual, weights) * answered
     truth = _indicators(actual, probabilities.shape[1])
-    matrix = confusion_matrix(actual, probabilities, weights)
-    return {
-        "accuracy": accuracy(actual, probabilities, weights),
+    matrix = confusion_matrix(actual, probabilities, weights, stakes)
+    errors = _errors(probabilities - truth, prior - truth, used)
+    scores = {
+        "accuracy": accuracy(actual, probabilities, weights, stakes),
         "auc": auc(actual, probabilities, weights),
         "log_loss": log_loss(actual, probabilities, weights),
+        "brier": brier(errors["rmse"], probabilities.shape[1]),
         "kappa": _kappa(matrix),
-        **_errors(probabilities - truth, prior - truth, used),
+        **errors,
         "correct": float(matrix.trace()),
         "incorrect": float(matrix.sum() - matrix.trace()),
         **_counts(actual, weights, answered),
     }
+    if stakes.positive is not None:
+        scores |= _detection(matrix, stakes.positive)
+    if stakes.costs is not None:
+        unanswered = (weights * ~answered) @ truth  # WEKA charges such a row its class's greatest cost
+        total = float((matrix * stakes.costs).sum() + unanswered @ stakes.costs.max(axis=1))
+        scores |= {"total_cost": total, "average_cost": _ratio(total, scores["instances"])}
+    return scores
+
+
+def means(actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> Scores:
+    """Whether the predictions are right on the whole."""
+    weights = _known_weights(actual, weights) * ~np.isnan(predicted)
+    return {"mean_actual": _mean(actual, weights), "mean_predicted": _mean(predicted, weights)}
 
 
 def interval_scores(actual: np.ndarray, intervals: np.ndarray, weights: np.ndarray) -> Scores:
@@ -147,6 +176,18 @@ def _correlation(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> 
     first, second = first - _mean(first, weights), second - _mean(second, weights)
     first, second = first / _root_mean_square(first, weights), second / _root_mean_square(second, weights)
     return float(np.clip(_mean(first * second, weights), -1, 1))
+
+
+def _detection(matrix: np.ndarray, positive: int) -> Scores:
+    rest = np.arange(len(matrix)) != positive
+    found, missed = matrix[positive, positive], matrix[positive, rest].sum()
+    false_alarms, cleared = matrix[rest, positive].sum(), matrix[np.ix_(rest, rest)].sum()
+    return {
+        "sensitivity": _ratio(found, found + missed),
+        "specificity": _ratio(cleared, cleared + false_alarms),
+        "ppv": _ratio(found, found + false_alarms),
+        "npv": _ratio(cleared, cleared + missed),
+    }
 
 
 def _kappa(matrix: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""How well models did: scores side by side, predicted against actual, ROC, and AUC against attributes."""
+"""How well models did: scores side by side, and predicted against actual."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -8,17 +8,15 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from sklearn.metrics import roc_curve
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.evaluation import metrics
 from wekaplugin.explain.summary import sample_rows
 from wekaplugin.report import style
-from wekaplugin.report.panel import FULL, HALF, THIRD, Gallery, Panel, height_for
+from wekaplugin.report.panel import FULL, HALF, Gallery, Panel, height_for
 from wekaplugin.report.style import BLUE, COLOURS, FAINT, FONT_SIZE, INK, RULE, label, name_rows
 from wekaplugin.text.tables import number_format
 
-MOST_CURVES = 6
 _MOST_POINTS = 5000
 _MOST_CLASSES = 12
 _MARKERS = "osD^vPX*"
@@ -88,46 +86,6 @@ def prediction_gallery(
             for name in errors
         ]
     )
-
-
-def roc_gallery(
-    classes: Sequence[str],
-    actual: np.ndarray,
-    probabilities: Mapping[str, np.ndarray],
-    weights: np.ndarray | None = None,
-) -> Gallery:
-    """The commonest classes, each against the rest; of two classes, the rarer. The first scheme leads."""
-    weights = np.where(np.isnan(actual), 0, 1.0 if weights is None else weights)
-    known = weights > 0
-    sizes = np.bincount(actual[known].astype(np.intp), weights[known], len(classes))
-    present = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    shown = sorted(present[:MOST_CURVES]) if len(present) > 2 else present[1:]
-    legend = dict(zip(probabilities, COLOURS, strict=False))
-
-    def draw(code: int, axes: Axes) -> None:
-        axes.plot([0, 1], [0, 1], color=FAINT, linewidth=0.8)
-        for rank, (name, colour) in enumerate(legend.items()):
-            scored = actual[known] == code, probabilities[name][known, code]
-            false, true, _ = roc_curve(*scored, sample_weight=weights[known])
-            text = f"{label(name, 14)}  {metrics.binary_auc(*scored, weights[known]):.3f}"
-            axes.plot(
-                false, true, color=colour, linewidth=1 if rank else 2, zorder=2 if rank else 3, label=text
-            )
-        axes.legend(
-            title="AUC",
-            loc="lower right",
-            fontsize=FONT_SIZE - 1,
-            title_fontsize=FONT_SIZE - 1,
-            edgecolor="none",
-            handlelength=1.2,
-            labelspacing=0.25,
-            alignment="right",
-            markerfirst=False,
-        )
-        axes.set(xlabel="False positive rate", ylabel="True positive rate", xlim=(-0.02, 1), ylim=(0, 1.02))
-
-    width = HALF if len(shown) == 1 else THIRD
-    return Gallery([Panel(classes[k], partial(draw, k), width, 3.3, "against the rest") for k in shown])
 
 
 def confusion_panel(name: str, matrix: np.ndarray, target: Attribute) -> Panel:

@@ -5,13 +5,16 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from wekaplugin.data import folds as weka_folds
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.subjects import Subjects
 from wekaplugin.errors import DataError
 from wekaplugin.estimator.inputs import encode
 from wekaplugin.evaluation.metrics import prior_prediction
+from wekaplugin.evaluation.stakes import NO_STAKES, Stakes
 
 PAPER_SEED = 42
 PAPER_RUNS = 10
@@ -29,7 +32,8 @@ class Fold(NamedTuple):
 class Problem:
     """A data set with its target and folds. A supplied test set follows the training rows in `data`.
 
-    `refit` says that the model worth keeping needs a fit of its own, on all rows.
+    `refit` says that the model worth keeping needs a fit of its own, on all rows. `groups` numbers the
+    subject of each row that may train. `folds` holds those of all `repeats`, one repeat after another.
     """
 
     data: Dataset
@@ -38,6 +42,20 @@ class Problem:
     description: str
     refit: bool = False
     first_row_of_tested_file: int = 0
+    groups: np.ndarray | None = None
+    repeats: int = 1
+    shows_confidence: bool = False
+    stakes: Stakes = NO_STAKES
+    chosen_measure: str | None = None
+
+    @property
+    def measure(self) -> str:
+        """What the t-tests compare."""
+        return self.chosen_measure or ("rmse" if self.classes is None else "accuracy")
+
+    @property
+    def folds_per_repeat(self) -> int:
+        return len(self.folds) // self.repeats
 
     @property
     def classes(self) -> tuple[str, ...] | None:
@@ -51,61 +69,92 @@ class Problem:
 
     @cached_property
     def test_rows(self) -> np.ndarray:
-        """The test rows of all folds, in the order in which predictions are kept."""
-        return np.concatenate([fold.test for fold in self.folds])
+        """The test rows of the first repeat's folds, in the order in which predictions are kept."""
+        return np.concatenate([fold.test for fold in self.folds[: self.folds_per_repeat]])
 
     @property
     def test_to_train(self) -> float:
-        return len(self.test_rows) / max(1, sum(len(fold.train) for fold in self.folds))
+        return sum(len(fold.test) for fold in self.folds) / max(
+            1, sum(len(fold.train) for fold in self.folds)
+        )
 
-    def prior(self, fold: Fold) -> np.ndarray:
-        """The prediction, for each of a fold's test rows, of a model that ignores the attributes."""
+    def prior(self, train: np.ndarray) -> np.ndarray:
+        """The prediction of a model of these rows that ignores the attributes. NaN if there are none."""
         count = None if self.classes is None else len(self.classes)
-        train = np.asarray(fold.train)
         prior = prior_prediction(self.targets[train], self.data.weights[train], count)
-        return np.broadcast_to(prior, (len(fold.test), *prior.shape))
+        return prior if len(train) else np.full(prior.shape, np.nan)
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """`folds` serves cross-validation, and `percent` a percentage split."""
+    """`folds` and `repeats` serve cross-validation, and `percent` a percentage split."""
 
     kind: Literal["cross-validation", "percentage", "paper"] = "cross-validation"
     seed: int = 1
     folds: int = 10
     percent: float = 66
     preserve_order: bool = False
+    repeats: int | None = None
 
     @property
     def description(self) -> str:
+        if self.kind == "cross-validation" and self.repeats and self.repeats > 1:
+            seeds = f"seeds {self.seed} to {self.seed + self.repeats - 1}"
+            return f"{self.folds}-fold cross-validation, {self.repeats:,} repeats, {seeds}"
         if self.kind == "cross-validation":
             return f"{self.folds}-fold cross-validation, seed {self.seed}"
         name = f"{self.percent:g}% split" if self.kind == "percentage" else "the paper's split"
         return f"{name}, {'order preserved' if self.preserve_order else f'seed {self.seed}'}"
 
-    def problem(self, data: Dataset, target: int) -> Problem:
-        try:
-            problem = self._split(data, target)
-        except DataError as error:
-            raise DataError(error.cause, data.source) from None
+    def problem(self, data: Dataset, target: int, groups: pd.Series | None = None) -> Problem:
+        """`groups` names each row's subject."""
+        is_crossed = self.kind == "cross-validation"
+        classes = data.column(target) if is_crossed and data.attributes[target].is_nominal else None
+        folds = self.split(data, classes, groups)
+        description = self.description if classes is None else f"stratified {self.description}"
+        if groups is not None:
+            description += f", keeping whole the {groups.nunique():,} groups of {groups.name}"
+        problem = Problem(
+            data,
+            target,
+            folds,
+            description if is_crossed else f"{description} ({_sizes(folds[0])})",
+            refit=self.kind != "paper",
+            groups=_codes(groups),
+            repeats=self.repeats or 1,
+            shows_confidence=self.repeats is not None,
+        )
         return _checked(problem)
 
-    def _split(self, data: Dataset, target: int) -> Problem:
+    def split(self, data: Dataset, classes: np.ndarray | None, groups: pd.Series | None) -> tuple[Fold, ...]:
+        if groups is None:
+            try:
+                return tuple(Fold(*split) for split in self._splits(len(data), classes))
+            except DataError as error:
+                raise DataError(error.cause, data.source) from None
+        subjects = Subjects(pd.factorize(groups)[0])
+        try:
+            splits = self._splits(len(subjects), None if classes is None else subjects.strata(classes))
+        except DataError:
+            cause = f"too few groups: {groups.name!r} has {len(subjects):,}"
+            if self.kind == "cross-validation":
+                cause += f", and {self.folds} folds need at least {self.folds}; -x sets the folds"
+            else:
+                cause += f", so one side would have none under {self.description}"
+            raise DataError(cause, data.source) from None
+        return tuple(Fold(*subjects.split_rows(split)) for split in splits)
+
+    def _splits(self, count: int, classes: np.ndarray | None) -> list[weka_folds.Split]:
         if self.kind == "cross-validation":
-            classes = data.column(target) if data.attributes[target].is_nominal else None
-            folds = weka_folds.cross_validation(len(data), self.folds, self.seed, classes)
-            description = self.description if classes is None else f"stratified {self.description}"
-            return Problem(data, target, tuple(Fold(*fold) for fold in folds), description, refit=True)
+            return weka_folds.cross_validation(count, self.folds, self.seed, classes, self.repeats or 1)
         if self.kind == "percentage":
-            fold = Fold(*weka_folds.percentage_split(len(data), self.percent, self.seed, self.preserve_order))
-        else:
-            fold = Fold(*weka_folds.paper_split(len(data), self.seed, self.preserve_order))
-        return Problem(
-            data, target, (fold,), f"{self.description} ({_sizes(fold)})", self.kind == "percentage"
-        )
+            return [weka_folds.percentage_split(count, self.percent, self.seed, self.preserve_order)]
+        return [weka_folds.paper_split(count, self.seed, self.preserve_order)]
 
 
-def supplied_test(train: Dataset, test: Dataset, target: int, *, unlabelled: bool = False) -> Problem:
+def supplied_test(
+    train: Dataset, test: Dataset, target: int, groups: pd.Series | None = None, *, unlabelled: bool = False
+) -> Problem:
     """Fit on `train` and test on `test`, which has the same header. With `unlabelled` it needs no targets."""
     _check_test_file(test, target, unlabelled)
     if train.is_sparse:
@@ -115,7 +164,9 @@ def supplied_test(train: Dataset, test: Dataset, target: int, *, unlabelled: boo
     data = replace(train, values=values, weights=np.concatenate([train.weights, test.weights]))
     fold = Fold(np.arange(len(train)), np.arange(len(train), len(data)))
     description = f"test file {test.source} ({_sizes(fold)})"
-    return _checked(Problem(data, target, (fold,), description, False, len(train)), unlabelled=True)
+    return _checked(
+        Problem(data, target, (fold,), description, False, len(train), _codes(groups)), unlabelled=True
+    )
 
 
 def first_rows_train(data: Dataset, target: int, count: int) -> Problem:
@@ -158,6 +209,10 @@ def _checked(problem: Problem, *, unlabelled: bool = False) -> Problem:
     else:
         return problem
     raise DataError(fault, data.source)
+
+
+def _codes(groups: pd.Series | None) -> np.ndarray | None:
+    return None if groups is None else pd.factorize(groups)[0]
 
 
 def _usable(data: Dataset, target: int) -> np.ndarray:

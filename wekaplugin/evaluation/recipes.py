@@ -3,13 +3,15 @@
 import typing
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.validation import has_fit_parameter
 
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.estimator.base import Estimator
+from wekaplugin.estimator.decision import Decision
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, SEED, SLOTS
 from wekaplugin.options.decisions import DECISION_OPTIONS
@@ -18,6 +20,9 @@ from wekaplugin.progress import starting_up
 from wekaplugin.schemes.registry import Scheme, Target
 
 COVERAGE = 0.9
+
+Groups = np.ndarray | None
+"""The subject of each training row, for a scheme that can use it."""
 
 # A decision changes no fit. It belongs to the problem, which applies it to every scheme alike.
 _NO_SETTINGS = [option.name for option in (SEED, SLOTS, BACKEND, *DECISION_OPTIONS)]
@@ -42,7 +47,9 @@ class Recipe(ABC):
     name: str
 
     @abstractmethod
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Fitted: ...
+    def fit(
+        self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None
+    ) -> Fitted: ...
 
     @property
     @abstractmethod
@@ -144,6 +151,11 @@ class EstimatorRecipe(Recipe):
         options = [*self._settable(), *([BACKEND] if BACKEND in self.estimator()._options else [])]
         return replace(self, chosen={o.name: given[o.flag] for o in options if o.flag in given})
 
+    def deciding(self, decision: Decision) -> Self:
+        """With the rule that its models are to keep."""
+        given = {name: value for name, value in asdict(decision).items() if value is not None}
+        return replace(self, chosen={**self.chosen, **given})
+
     @property
     def flags(self) -> list[str]:
         return [option.flag for option in self._settable()]
@@ -151,13 +163,16 @@ class EstimatorRecipe(Recipe):
     def _settable(self) -> list[Option]:
         return [o for o in self.estimator()._options if o.name not in (*_NO_SETTINGS, *self.scheme.fixed)]
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> FittedEstimator:
+    def fit(
+        self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None
+    ) -> FittedEstimator:
         estimator = self.estimator()
         if self.is_seeded:
             estimator.set_params(random_state=seed)
         if self.takes_slots:
             estimator.set_params(n_jobs=slots)
-        return FittedEstimator(estimator.fit(*train.separate(target)), target)
+        extra = {"groups": groups} if groups is not None and has_fit_parameter(estimator, "groups") else {}
+        return FittedEstimator(estimator.fit(*train.separate(target), **extra), target)
 
     @property
     def kind(self) -> str:
@@ -199,7 +214,9 @@ class SavedRecipe(EstimatorRecipe):
     def estimator(self) -> Estimator:
         return self.fitted
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> FittedEstimator:
+    def fit(
+        self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None
+    ) -> FittedEstimator:
         return FittedEstimator(self.fitted, target)
 
 
@@ -214,7 +231,7 @@ class WekaRecipe(Recipe):
     def entry(self) -> Scheme:
         return Scheme(self.name, {}, precedence=-1, uses_every_attribute=self.uses_every_attribute)
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Fitted:
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None) -> Fitted:
         from wekaplugin.bridge.client.baselines import WekaModel
 
         return WekaModel(self.spec).fit(train, target)
@@ -238,7 +255,7 @@ class AroundWeka(Recipe):
     search: EstimatorRecipe
     learner: tuple[str, str]
 
-    def fit(self, train: Dataset, target: int, seed: int | None, slots: int) -> Fitted:
+    def fit(self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None) -> Fitted:
         given = " ".join(
             f"{flag} {value}" for flag, value in self.search.settings().items() if value is not None
         )

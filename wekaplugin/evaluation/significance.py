@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import stdtr, stdtrit
 
 from wekaplugin.evaluation.metrics import power_of_two_near
+
+CONFIDENCE = 0.95
 
 
 def corrected_paired_test(errors: np.ndarray, others: np.ndarray, test_to_train: float) -> float:
@@ -21,6 +23,19 @@ def corrected_paired_test(errors: np.ndarray, others: np.ndarray, test_to_train:
     differences = differences / power_of_two_near(differences)
     variance = (1 / len(differences) + test_to_train) * differences.var(ddof=1)
     return _lower_tail(differences.mean(), variance, len(differences) - 1)
+
+
+def corrected_margin(figures: np.ndarray, test_to_train: float) -> float:
+    """Half the width of the confidence interval that goes with `corrected_paired_test`.
+
+    NaN if the folds all agree, as when none has a mistake: that is no proof of certainty.
+    """
+    figures = figures[~np.isnan(figures)]
+    if len(figures) < 2 or np.ptp(figures) == 0:
+        return math.nan
+    unit = power_of_two_near(figures)
+    variance = (1 / len(figures) + test_to_train) * (figures / unit).var(ddof=1)
+    return unit * float(stdtrit(len(figures) - 1, (1 + CONFIDENCE) / 2)) * math.sqrt(variance)
 
 
 def runs_test(errors: np.ndarray, others: np.ndarray) -> float:

@@ -14,6 +14,15 @@ NUMERIC = Option(
     "-numeric", "numeric", str, None, "Columns to read as numbers; words in them become missing values.",
     metavar="COLUMNS",
 )  # fmt: skip
+GROUP = Option(
+    "-group", "group", str, None, "The column that names each row's subject. It is not an attribute.",
+    metavar="COLUMN",
+)  # fmt: skip
+WEIGHT = Option(
+    "-weight", "weight", str, None, "The column of the rows' weights. It is not an attribute.",
+    metavar="COLUMN",
+)  # fmt: skip
+BY = Option("-by", "by", str, None, "Give the figures for each subgroup of these columns.", metavar="COLUMNS")
 
 ENCODING = Option(
     "-encoding", "encoding", str, None, "The text encoding, if not UTF-8, UTF-16 or Windows-1252.",

@@ -68,15 +68,20 @@ class Baseline:
     is_tuned: bool = False
     """By the paper's search over the kernel's gamma and the noise."""
     is_reference: bool = False
-    most_columns: float = math.inf
-    """On more attributes and labels it would take hours, and runs only if it is named."""
+    most_coefficients: float = math.inf
+    most_work: float = math.inf
+    """Rows times coefficients. Beyond either limit it would take too long, and runs only if it is named."""
 
 
 BASELINES = (
     Baseline("GPR", "numeric", "weka.classifiers.functions.GaussianProcesses", is_tuned=True),
     # Its elimination of attributes takes time to the fourth power of their number.
-    Baseline("LR", "numeric", "weka.classifiers.functions.LinearRegression", most_columns=400),
+    Baseline("LR", "numeric", "weka.classifiers.functions.LinearRegression", most_coefficients=400),
     Baseline("WekaNB", "nominal", "weka.classifiers.bayes.NaiveBayes", is_reference=True),
+    # Within these limits a fit takes a few seconds; with 1,200 coefficients, a minute on 300 rows.
+    Baseline(
+        "Logistic", "nominal", "weka.classifiers.functions.Logistic", most_coefficients=150, most_work=1e6
+    ),
 )
 
 _SNB = Scheme(

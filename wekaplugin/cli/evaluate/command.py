@@ -12,9 +12,11 @@ from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import DataWarning, OptionError
 from wekaplugin.options.common import BACKEND, RUNS, SEED
-from wekaplugin.options.data import CLASS, READING_OPTIONS, TEST, TRAIN
+from wekaplugin.options.data import BY, CLASS, READING_OPTIONS, TEST, TRAIN, WEIGHT
+from wekaplugin.options.measures import COMPARE
 
 if TYPE_CHECKING:
+    from wekaplugin.evaluation.judging import Judging
     from wekaplugin.evaluation.protocols import Protocol
 _RUNS = replace(
     RUNS, default=None,
@@ -32,6 +34,7 @@ def command() -> Command:
         {
             "Schemes": (
                 choices.schemes_option(),
+                protocol.FEATURE,
                 SEED,
                 _RUNS,
                 protocol.LOAD_MODEL,
@@ -39,6 +42,7 @@ def command() -> Command:
                 BACKEND,
             ),
             "Test mode": (*protocol.PROTOCOL_OPTIONS, TEST),
+            "Measures and decisions": (*protocol.JUDGING_OPTIONS, BY),
             "Output": (
                 protocol.SAVE_MODEL,
                 protocol.PREDICTIONS,
@@ -47,7 +51,7 @@ def command() -> Command:
                 protocol.SAVE_SPLIT,
             ),
             **choices.scheme_sections(),
-            "Data": (TRAIN, CLASS, *READING_OPTIONS),
+            "Data": (TRAIN, CLASS, WEIGHT, *READING_OPTIONS),
         },
     )
 
@@ -58,8 +62,10 @@ class Request:
     test_file: str | None
     reading: Reading
     protocol: "Protocol"
+    judging: "Judging"
     paper: bool
     schemes: Sequence[str] | None
+    feature: str | None
     settings: Mapping[str, Any]
     """The schemes' options, by flag."""
     seed: int
@@ -83,13 +89,18 @@ def request(arguments: Arguments) -> Request:
     settings, paper = choices.scheme_settings(arguments), arguments[protocol.PAPER]
     if RUNS in arguments and not paper:
         settings[RUNS.flag] = arguments[RUNS]
+    test_mode = choices.chosen_protocol(arguments)
+    if test_mode.kind != "cross-validation" or test is not None or protocol.LOAD_MODEL in arguments:
+        arguments.refuse([COMPARE], "schemes are tested over folds, and this test mode has none")
     return Request(
         training_file=training,
         test_file=test,
         reading=choices.chosen_reading(arguments),
-        protocol=choices.chosen_protocol(arguments),
+        protocol=test_mode,
+        judging=choices.chosen_judging(arguments),
         paper=paper,
         schemes=choices.chosen_schemes(arguments),
+        feature=arguments[protocol.FEATURE],
         settings=settings,
         seed=arguments[SEED],
         paper_runs=arguments[_RUNS],
@@ -109,6 +120,7 @@ def _files(arguments: Arguments) -> tuple[str, str | None]:
         return choices.training_file(arguments), arguments[TEST]
     fitting = [
         protocol.SCHEMES,
+        protocol.FEATURE,
         SEED,
         RUNS,
         protocol.SAVE_MODEL,

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from wekaplugin import progress
 from wekaplugin.cli.evaluate.command import Request
@@ -29,14 +31,22 @@ from wekaplugin.schemes.saving import load_model, save_model
 from wekaplugin.text.plain_json import json_text
 
 
+class _Work(NamedTuple):
+    problem: Problem
+    schemes: list[Recipe]
+    featured: Recipe
+    by: Sequence[pd.Series]
+
+
 def run(request: Request) -> None:
-    inputs = [path for path in (request.training_file, request.test_file, request.load_model) if path]
+    read = request.training_file, request.test_file, request.load_model, request.judging.cost_file
+    inputs = [path for path in read if path]
     outputs = [*([] if request.save_model is None else [request.save_model]), *request.outputs.paths]
     check_outputs(outputs, inputs)
     with progress.shown():
         saved = request.load_model
-        problem, schemes = _fresh_schemes(request) if saved is None else _saved_model(request, saved)
-        if request.save_model and (featured := catalogue.featured(schemes)).in_jvm:
+        problem, schemes, featured, by = _fresh(request) if saved is None else _saved(request, saved)
+        if request.save_model and featured.in_jvm:
             raise OptionError(f"-d saves our own models, and {featured.name} is fitted by WEKA")
         columns = _prediction_columns(request)
         if request.save_split is not None:
@@ -45,6 +55,8 @@ def run(request: Request) -> None:
             problem,
             schemes,
             {scheme.name: _seeds(request, scheme) for scheme in schemes},
+            feature=featured.name,
+            by=by,
             refit=columns is None or bool(request.save_model or request.outputs.report),
             slots=count_slots(request.slots),
             backend=request.backend,
@@ -57,36 +69,42 @@ def run(request: Request) -> None:
         print(text)
 
 
-def _fresh_schemes(request: Request) -> tuple[Problem, list[Recipe]]:
+def _fresh(request: Request) -> _Work:
     loaded = data_input.load(request.reading, request.training_file, request.test_file)
     (target,) = loaded.targets
     if loaded.test is None:
-        problem = request.protocol.problem(loaded.train, target)
+        problem = request.protocol.problem(loaded.train, target, loaded.groups)
     else:
         unlabelled = request.predictions is not None
-        problem = protocols.supplied_test(loaded.train, loaded.test, target, unlabelled=unlabelled)
+        problem = protocols.supplied_test(
+            loaded.train, loaded.test, target, loaded.groups, unlabelled=unlabelled
+        )
+    problem = request.judging.applied(problem)
     notices.mention_two_valued_target(problem)
+    names, feature = request.schemes or catalogue.default_names(problem), None
+    if request.feature is not None:
+        names, feature = catalogue.with_feature(names, request.feature)
     given = {flag: loaded.resolve(flag, value) for flag, value in request.settings.items()}
     given[BACKEND.flag] = request.backend
-    schemes = [
-        catalogue.build_scheme(name, problem, given, paper=request.paper)
-        for name in request.schemes or catalogue.default_names(problem)
-    ]
+    schemes = [catalogue.build_scheme(name, problem, given, paper=request.paper) for name in names]
     notices.mention_unused(request.settings, schemes)
-    return problem, schemes
+    return _Work(problem, schemes, catalogue.featured(schemes, feature), loaded.by)
 
 
-def _saved_model(request: Request, path: str) -> tuple[Problem, list[Recipe]]:
+def _saved(request: Request, path: str) -> _Work:
     estimator = load_model(path)
     if not hasattr(estimator, "predict"):
         raise DataError("this model selects attributes, and makes no predictions", path)
     header, target = (*estimator.attributes_, estimator.target_), estimator.target_.name
-    test = data_input.load_like(request.reading, request.tested_file, header)
+    test, by = data_input.load_for_model(request.reading, request.tested_file, header)
     if parse_columns(request.reading.target, test.names, "-c") not in ([], [test.index(target)]):
         raise OptionError(f"the saved model predicts {target!r}, which is not the column of -c")
+    labels_in_file = test.attributes[test.index(target)].labels
     _, test = merge_labels(Dataset(header, np.empty((0, len(header))), np.empty(0)), test)
     problem = protocols.without_training(test, len(header) - 1, unlabelled=request.predictions is not None)
-    return problem, [catalogue.saved_scheme(estimator)]
+    problem = request.judging.applied_to_saved(problem, estimator, labels_in_file)
+    scheme = catalogue.saved_scheme(estimator)
+    return _Work(problem, [scheme], scheme, by)
 
 
 def _seeds(request: Request, scheme: Recipe) -> Sequence[int | None]:
@@ -110,8 +128,8 @@ def _prediction_columns(request: Request) -> Dataset | None:
 
 def _save_split(problem: Problem, folder: str, other_files: Sequence[str]) -> None:
     make_folder(folder)
-    count = len(problem.folds)
-    prefixes = [f"fold{k:0{len(str(count))}}-" for k in range(1, count + 1)] if count > 1 else [""]
+    repeats, folds = _numbered("repeat", problem.repeats), _numbered("fold", problem.folds_per_repeat)
+    prefixes = [repeat + fold for repeat in repeats for fold in folds]
     files = {
         str(Path(folder, f"{prefix}{part}.arff")): rows
         for prefix, fold in zip(prefixes, problem.folds, strict=True)
@@ -120,6 +138,10 @@ def _save_split(problem: Problem, folder: str, other_files: Sequence[str]) -> No
     check_outputs(list(files), other_files)
     for path, rows in files.items():
         write_arff(problem.data.take(rows), path)
+
+
+def _numbered(noun: str, count: int) -> list[str]:
+    return [f"{noun}{k:0{len(str(count))}}-" for k in range(1, count + 1)] if count > 1 else [""]
 
 
 def _write_files(request: Request, evaluation: Evaluation) -> list[str]:

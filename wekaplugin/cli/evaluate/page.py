@@ -5,14 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
+from wekaplugin.cli.evaluate.figures import requested_tables
+from wekaplugin.estimator.decision import costs_table
 from wekaplugin.evaluation import plots as result_plots
+from wekaplugin.evaluation.calibration import MOST_CLASSES, classes_to_show
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.comparison import Evaluation
-from wekaplugin.evaluation.experiment.standings import MEASURES
-from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
+from wekaplugin.evaluation.metrics import confusion_matrix
+from wekaplugin.evaluation.probability_plots import CURVES, ClassCurves
 from wekaplugin.evaluation.recipes import FittedEstimator
 from wekaplugin.explain.sections import Context
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
+from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
 from wekaplugin.report import style
 from wekaplugin.report.model import add_effects
 from wekaplugin.report.page import Page
@@ -31,6 +35,7 @@ def evaluation_page(evaluation: Evaluation, tables: Sequence[Table], origin: str
             "Data": Path(data.source).name if data.source else data.relation,
             "Size": f"{counted(rows, 'row')}, {counted(len(data.attributes) - 1, 'attribute')}",
             "Test mode": problem.description,
+            **({"Decision": problem.stakes.description} if problem.stakes.description else {}),
             "Model shown": f"{featured}, {origin}",
         },
     )
@@ -60,10 +65,15 @@ def _add_comparison(page: Page, evaluation: Evaluation, tables: Sequence[Table])
     if problem.data.attributes[problem.target].kind == "date":
         page.note("The tables give errors in milliseconds, as WEKA does.")
     measures = ["rmse"] if problem.classes is None else ["accuracy", "auc", "log_loss"]
+    measures = list(dict.fromkeys([problem.measure, *measures]))[:3]
     panels = [_comparison(evaluation, measure) for measure in measures if part or len(evaluation.results) > 1]
     page.add(*tables[:1], *panels * (len(panels) == 1), marked=short_name(evaluation.featured))
     if len(panels) > 1:
         page.add(*panels)
+    for table in requested_tables(evaluation):
+        page.add(table, marked=short_name(evaluation.featured))
+    if problem.classes is not None and problem.stakes.costs is not None:
+        page.folded("The costs", costs_table(problem.stakes.costs, problem.classes))
     for table in tables[1:]:
         page.folded(table.title, Table("", table.header, table.rows, table.notes, table.left))
 
@@ -72,20 +82,21 @@ def _comparison(evaluation: Evaluation, measure: str) -> Panel:
     problem, target = evaluation.problem, evaluation.problem.data.attributes[evaluation.problem.target]
     unit, name = style.differences(target)
     meanings = {"rmse": f"RMSE of {name}", "accuracy": "Rows classified correctly (%)"}
-    unit = 0.01 if measure == "accuracy" else unit
+    if problem.classes is not None:
+        unit, meanings["rmse"] = 0.01 if MEASURES[measure].is_percentage else 1, "RMSE of the probabilities"
     scores, parts = {}, {}
     for scheme, result in evaluation.results.items():
         each = result.runs[0].folds if len(problem.folds) > 1 else [run.scores for run in result.runs]
         scores[short_name(scheme)] = result.scores[measure] / unit
         parts[short_name(scheme)] = [found[measure] / unit for found in each if len(each) > 1]
     return result_plots.comparison_panel(
-        MEASURES[measure],
+        MEASURES[measure].title,
         scores,
         parts,
         higher_is_better=measure in HIGHER_IS_BETTER,
         featured=short_name(evaluation.featured),
         width=THIRD,
-        meaning=meanings.get(measure),
+        meaning=meanings.get(measure, MEASURES[measure].title + " (%)" * MEASURES[measure].is_percentage),
     )
 
 
@@ -95,17 +106,25 @@ def _add_predictions(page: Page, evaluation: Evaluation) -> None:
     schemes = sorted(evaluation.results, key=lambda name: name != evaluation.featured)
     predicted = {short_name(name): evaluation.results[name].predicted for name in schemes}
     is_repeated = any(len(result.runs) > 1 for result in evaluation.results.values())
-    page.section("Predicted against actual", f"The test rows{', in one run of each scheme' * is_repeated}.")
+    which = f"{', in one run of each scheme' * is_repeated}{', in the first repeat' * (problem.repeats > 1)}"
+    page.section("Predicted against actual", f"The test rows{which}.")
     if problem.classes is None:
         page.add(result_plots.prediction_gallery(target, actual, predicted, weights))
         return
-    matrix = evaluation.confusion_matrix(evaluation.featured)
+    matrix = confusion_matrix(actual, predicted[short_name(evaluation.featured)], weights, problem.stakes)
     page.add(result_plots.confusion_panel(short_name(evaluation.featured), matrix, target))
-    curves = result_plots.roc_gallery(problem.classes, actual, predicted, weights)
-    if curves.panels:
-        is_cut = len(problem.classes) > result_plots.MOST_CURVES
-        page.section("ROC curves", f"The commonest {len(curves.panels)} classes." if is_cut else "")
-        page.add(curves)
+    shown = classes_to_show(actual, weights, problem.stakes.positive)
+    curves = ClassCurves(problem.classes, shown, actual, predicted, weights)
+    if len(shown) == 1:
+        page.section(
+            "ROC curves and calibration", f"For {problem.classes[shown[0]]}, against the rest{which}."
+        )
+        page.add(*(curves.panel(title, draw, shown[0]) for title, draw in CURVES.items()))
+    elif shown:
+        is_cut = len(problem.classes) > MOST_CLASSES
+        for title, draw in CURVES.items():
+            page.section(title, f"The commonest {len(shown)} classes." if is_cut else "")
+            page.add(curves.gallery(draw))
 
 
 def _context(evaluation: Evaluation) -> Context:

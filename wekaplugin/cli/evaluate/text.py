@@ -1,19 +1,20 @@
 """What ``wekaplugin evaluate`` prints."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from wekaplugin.cli.evaluate.weka_text import confusion_text, predictions_text, summary_text
+from wekaplugin.cli.evaluate.figures import fixed, format_of, main_measures, measure_columns, requested_tables
+from wekaplugin.cli.evaluate.weka_text import confusion_text, detection_text, predictions_text, summary_text
 from wekaplugin.cli.shared.outputs import dataset_name
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.estimator.decision import costs_table
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.comparison import Evaluation
-from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
 from wekaplugin.evaluation.paper.line import table2_line
 from wekaplugin.evaluation.recipes import COVERAGE
-from wekaplugin.text.tables import Table, counted, figure, number_format
+from wekaplugin.options.measures import MEASURES
+from wekaplugin.text.tables import Table, counted
 
 SIGNIFICANCE = 0.05
 
@@ -25,14 +26,21 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
     name = short_name(evaluation.featured)
     which = "the run with the best training fitness" if "training_rmse" in run.scores else "the first run"
     title = f"{name}, {which} (seed {run.seed})" if len(result.runs) > 1 else name
-    blocks = [_heading(evaluation), *(table.text() for table in evaluation_tables(evaluation, paper=paper))]
-    blocks += [f"=== Summary: {title} ===", summary_text(run.scores)]
-    if evaluation.problem.classes is not None:
+    tables = [*evaluation_tables(evaluation, paper=paper), *requested_tables(evaluation)]
+    blocks = [_heading(evaluation), *(table.text() for table in tables)]
+    problem, stakes = evaluation.problem, evaluation.problem.stakes
+    mean, first = (", the mean of the repeats", ", the first repeat") if problem.repeats > 1 else ("", "")
+    blocks += [f"=== Summary: {title}{mean} ===", summary_text(run.scores)]
+    if problem.classes is not None:
+        if stakes.positive is not None:
+            blocks.append(detection_text(run.scores, problem.classes[stakes.positive]))
+        if stakes.costs is not None:
+            blocks += ["=== Evaluation Cost Matrix ===", costs_table(stakes.costs, problem.classes)]
         matrix = evaluation.confusion_matrix(evaluation.featured)
-        blocks += ["=== Confusion Matrix ===", confusion_text(matrix, evaluation.problem.classes)]
+        blocks += ["=== Confusion Matrix ===", confusion_text(matrix, problem.classes)]
     if prediction_columns is not None:
         predictions = predictions_text(evaluation.problem, result.predicted, prediction_columns)
-        blocks += [f"=== Predictions: {title} ===", predictions]
+        blocks += [f"=== Predictions: {title}{first} ===", predictions]
     elif evaluation.model is not None:
         model = evaluation.model.describe().strip("\n")
         blocks += [f"=== Model: {name}, {model_origin(evaluation)} ===", model]
@@ -44,7 +52,7 @@ def evaluation_tables(evaluation: Evaluation, *, paper: bool) -> list[Table]:
     if paper and evaluation.problem.classes is None:
         data = evaluation.problem.data
         tables.append(
-            table2_line(evaluation, dataset_name(data.source or data.relation), _error_format(evaluation))
+            table2_line(evaluation, dataset_name(data.source or data.relation), format_of(evaluation, "rmse"))
         )
     if any(len(result.runs) > 1 for result in evaluation.results.values()):
         tables.append(_runs(evaluation))
@@ -72,31 +80,20 @@ def _heading(evaluation: Evaluation) -> str:
         f"Data:       {data.source or data.relation} ({sizes}{', weighted' if data.is_weighted else ''})\n"
         f"Target:     {target.name} ({kind})\n"
         f"Test mode:  {problem.description}"
-    )
+    ) + (f"\nDecision:   {decision}" if (decision := problem.stakes.description) else "")
 
 
 def _comparison(evaluation: Evaluation) -> Table:
     scores = {name: result.scores for name, result in evaluation.results.items()}
-    columns: dict[str, tuple[str, Callable[[float], str]]]
-    if evaluation.problem.classes is None:
-        error = _error_format(evaluation)
-        columns = {
-            "RMSE": ("rmse", error),
-            "MAE": ("mae", error),
-            "Correlation": ("correlation", _fixed(".3f")),
-        }
-    else:
-        columns = {
-            "Accuracy": ("accuracy", _fixed(".2%")),
-            "AUC": ("auc", _fixed(".4f")),
-            "Log loss": ("log_loss", _fixed(".4f")),
-            "Attributes": ("attributes_used", _fixed(".1f" if len(evaluation.problem.folds) > 1 else ".0f")),
-        }
+    problem = evaluation.problem
+    columns = measure_columns(evaluation, main_measures(problem))
+    if problem.classes is not None:
+        columns["Attributes"] = "attributes_used", fixed(".1f" if len(problem.folds) > 1 else ".0f")
         everything = len(evaluation.problem.data.attributes) - 1
         for name, row in scores.items():
             uses_all = evaluation.results[name].scheme.entry.uses_every_attribute
             row.setdefault("attributes_used", everything if uses_all else math.nan)
-    columns["Seconds"] = ("seconds", _fixed(".1f"))
+    columns["Seconds"] = ("seconds", fixed(".1f"))
     header = ["Scheme", *columns]
     rows = [
         [short_name(name), *(show(row[key]) for key, show in columns.values())]
@@ -107,10 +104,10 @@ def _comparison(evaluation: Evaluation) -> Table:
         left.append(len(header))
         header.append(f"Against {short_name(evaluation.featured)}")
         rows = [[*row, _verdict(evaluation, name)] for row, name in zip(rows, scores, strict=True)]
-        measure = "RMSE" if evaluation.measure == "rmse" else evaluation.measure
-        notes.insert(
-            0, f"Differences in {measure} are judged by a corrected paired t-test, at p < {SIGNIFICANCE}."
-        )
+        measure = MEASURES[problem.measure].noun
+        test = f"Differences in {measure} are judged by a corrected paired t-test, at p < {SIGNIFICANCE}."
+        is_tested = any(row[-1] for row in rows)
+        notes.insert(0, test if is_tested else f"Too few folds have a figure for a test of {measure}.")
     return Table("", header, rows, notes, left)
 
 
@@ -130,7 +127,7 @@ def _notes(evaluation: Evaluation) -> list[str]:
         if len(result.runs) > 1:
             parts.append(f"the mean of {len(result.runs)} runs")
         if not math.isnan(scores.get("coverage", math.nan)):
-            width = _error_format(evaluation)(scores["width"])
+            width = format_of(evaluation, "rmse")(scores["width"])
             parts.append(
                 f"{COVERAGE:.0%} intervals cover {scores['coverage']:.1%} of test rows; mean width {width}"
             )
@@ -145,18 +142,10 @@ def _notes(evaluation: Evaluation) -> list[str]:
 
 def _runs(evaluation: Evaluation) -> Table:
     repeated = {name: result.runs for name, result in evaluation.results.items() if len(result.runs) > 1}
-    is_error = evaluation.measure not in HIGHER_IS_BETTER
-    show = _error_format(evaluation) if is_error else _fixed(".2%")
-    figures = np.array([[run.scores[evaluation.measure] for run in runs] for runs in repeated.values()])
+    measure = evaluation.problem.measure
+    show = format_of(evaluation, measure)
+    figures = np.array([[run.scores[measure] for run in runs] for runs in repeated.values()])
     seeds = [str(run.seed) for run in next(iter(repeated.values()))]
     rows = [[seed, *map(show, row)] for seed, row in zip(seeds, figures.T, strict=True)]
-    title = f"Runs: test {'RMSE' if is_error else evaluation.measure}"
+    title = f"Runs: test {MEASURES[measure].noun}"
     return Table(title, ["Seed", *repeated], rows, left=())
-
-
-def _error_format(evaluation: Evaluation) -> Callable[[float], str]:
-    return number_format(result.scores["rmse"] for result in evaluation.results.values())
-
-
-def _fixed(pattern: str) -> Callable[[float], str]:
-    return lambda value: figure(value, pattern)

@@ -15,6 +15,12 @@ from wekaplugin.text.cells import format_cells
 from wekaplugin.text.tables import Table, number_format
 
 _ROOM_FOR_ANY_DOUBLE = Context(prec=400)
+_DETECTION = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+}
 
 
 def summary_text(scores: Scores) -> str:
@@ -29,6 +35,11 @@ def summary_text(scores: Scores) -> str:
             lines["Correctly Classified Instances"] = share("correct")
             lines["Incorrectly Classified Instances"] = share("incorrect")
             lines["Kappa statistic"] = _cell(scores["kappa"])
+            if "total_cost" in scores:
+                lines |= {
+                    "Total Cost": _cell(scores["total_cost"]),
+                    "Average Cost": _cell(scores["average_cost"]),
+                }
         else:
             lines["Correlation coefficient"] = _cell(scores["correlation"])
         for title, name in [("Mean absolute error", "mae"), ("Root mean squared error", "rmse")]:
@@ -42,6 +53,15 @@ def summary_text(scores: Scores) -> str:
     if scores["missing_target"] > 0:
         lines["Ignored Class Unknown Instances"] = f"        {_cell(scores['missing_target'])}"
     return "\n".join(f"{title:<35}{text}".rstrip() for title, text in lines.items())
+
+
+def detection_text(scores: Scores, positive: str) -> str:
+    """In the summary's layout."""
+    lines = {
+        title: "      ?" if math.isnan(scores[name]) else f"{_cell(100 * scores[name])} %"
+        for name, title in _DETECTION.items()
+    }
+    return "\n".join(f"{title:<35}{text}" for title, text in {"Positive class": positive, **lines}.items())
 
 
 def confusion_text(matrix: np.ndarray, classes: Sequence[str]) -> str:
@@ -63,11 +83,12 @@ def confusion_text(matrix: np.ndarray, classes: Sequence[str]) -> str:
 def predictions_text(problem: Problem, predicted: np.ndarray, columns: Dataset) -> str:
     """WEKA's columns, in which inst# restarts with each fold; then the row in the file, and `columns`."""
     actual = problem.targets[problem.test_rows]
-    table = {"inst#": [str(k) for fold in problem.folds for k in range(1, len(fold.test) + 1)]}
+    folds = problem.folds[: problem.folds_per_repeat]
+    table = {"inst#": [str(k) for fold in folds for k in range(1, len(fold.test) + 1)]}
     if problem.classes is None:
         table |= _numeric_predictions(problem, actual, predicted)
     else:
-        table |= _nominal_predictions(problem.classes, actual, predicted)
+        table |= _nominal_predictions(problem.classes, actual, predicted, problem.stakes.choose(predicted))
     rows = problem.test_rows - problem.first_row_of_tested_file
     table["row"] = [str(row + 1) for row in rows]
     extras = [
@@ -90,16 +111,15 @@ def _numeric_predictions(problem: Problem, actual: np.ndarray, predicted: np.nda
 
 
 def _nominal_predictions(
-    classes: Sequence[str], actual: np.ndarray, probabilities: np.ndarray
+    classes: Sequence[str], actual: np.ndarray, probabilities: np.ndarray, chosen: np.ndarray
 ) -> dict[str, list[str]]:
     labels = [*(f"{code}:{label}" for code, label in enumerate(classes, 1)), "?"]
     truth = np.nan_to_num(actual, nan=-1).astype(np.intp)
-    chosen = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
     return {
         "actual": [labels[code] for code in truth],
         "predicted": [labels[code] for code in chosen],
         "error": ["+" if wrong else "" for wrong in (truth != chosen) & (truth >= 0) & (chosen >= 0)],
-        "prediction": [f"{probability:.3f}" for probability in probabilities.max(axis=1)],
+        "prediction": [f"{probability:.3f}" for probability in probabilities[np.arange(len(chosen)), chosen]],
     }
 
 

@@ -12,17 +12,18 @@ from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import OptionError
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, RUNS, SEED
-from wekaplugin.options.data import CLASS, READING_OPTIONS
+from wekaplugin.options.data import CLASS, READING_OPTIONS, WEIGHT
 from wekaplugin.options.option import Option
 
 if TYPE_CHECKING:
+    from wekaplugin.evaluation.judging import Judging
     from wekaplugin.evaluation.protocols import Protocol
 FOLDER = Option("-o", "folder", str, "results", "The folder for finished runs and tables.", metavar="DIR")
 SCHEDULER = Option(
     "-scheduler", "scheduler", str, None, "Run on a Dask cluster, such as tcp://host:8786.", metavar="ADDRESS"
 )
 SEEDS = replace(SEED, help="The first run's seed, or a list of seeds.")
-REPEATS = replace(
+SEEDED_RUNS = replace(
     RUNS, default=None, help="Runs of each scheme that has a seed. Default: 1, or with -paper 10."
 )
 
@@ -37,12 +38,13 @@ def command() -> Command:
         "data sets in a folder or jar: TABLES is table2, table4..12, table14, table15, peak, a list of "
         "these, or all.",
         {
-            "Schemes": (choices.schemes_option(), SEEDS, REPEATS),
+            "Schemes": (choices.schemes_option(), SEEDS, SEEDED_RUNS),
             "Test mode": protocol.PROTOCOL_OPTIONS,
+            "Measures and decisions": protocol.JUDGING_OPTIONS,
             "Output": (FOLDER, protocol.JSON, protocol.REPORT),
             "Machines": (protocol.ALL_SLOTS, BACKEND, SCHEDULER),
             **choices.scheme_sections(),
-            "Data": (CLASS, *READING_OPTIONS),
+            "Data": (CLASS, WEIGHT, *READING_OPTIONS),
         },
         lists=(SEEDS, *(option for option in choices.scheme_options() if option.takes_lists)),
     )
@@ -55,6 +57,7 @@ class Request:
     """The paper's tables to repeat. With none, it is the user's own experiment."""
     reading: Reading
     protocol: "Protocol"
+    judging: "Judging"
     paper: bool
     schemes: Sequence[str] | None
     settings: dict[str, list[Any]]
@@ -78,6 +81,7 @@ def request(arguments: Arguments) -> Request:
         studies=studies,
         reading=choices.chosen_reading(arguments),
         protocol=choices.chosen_protocol(arguments),
+        judging=choices.chosen_judging(arguments),
         paper=arguments[protocol.PAPER],
         schemes=choices.chosen_schemes(arguments),
         settings={flag: each if isinstance(each, list) else [each] for flag, each in settings.items()},
@@ -99,7 +103,15 @@ def _studies(arguments: Arguments) -> list[str]:
     if not (paper and is_study_list(first)) or Path(first).is_file():
         return []
     splits = (option for option in protocol.PROTOCOL_OPTIONS if option is not protocol.PAPER)
-    fixed = [protocol.SCHEMES, CLASS, *READING_OPTIONS, *splits, BASE_LEARNER]
+    fixed = [
+        protocol.SCHEMES,
+        CLASS,
+        WEIGHT,
+        *READING_OPTIONS,
+        *splits,
+        *protocol.JUDGING_OPTIONS,
+        BASE_LEARNER,
+    ]
     arguments.refuse(fixed, "the paper's tables have their own data, splits and schemes")
     return parse_studies(first)
 
@@ -109,8 +121,8 @@ def _seeds(arguments: Arguments) -> list[int]:
 
     first, *others = dict.fromkeys(arguments.given.get(SEEDS.flag, [SEEDS.default]))
     if others:
-        arguments.refuse([REPEATS], "-S lists the seed of each run")
+        arguments.refuse([SEEDED_RUNS], "-S lists the seed of each run")
         return [first, *others]
     return list(
-        range(first, first + (arguments[REPEATS] or (PAPER_RUNS if arguments[protocol.PAPER] else 1)))
+        range(first, first + (arguments[SEEDED_RUNS] or (PAPER_RUNS if arguments[protocol.PAPER] else 1)))
     )

@@ -69,13 +69,15 @@ def run(request: Request) -> int:
 
 def _own_experiment(request: Request) -> _Results:
     protocol, files = request.protocol, _data_files(request.paths)
-    _prepare_outputs(request, list(files.values()), ["results"])
+    _prepare_outputs(request, [*files.values(), *filter(None, [request.judging.cost_file])], ["results"])
     plans, failures = [], []
     with progress.shown(), progress.task("Reading", len(files)) as advance:
         for name, path in files.items():
             try:
                 loaded = data_input.load(request.reading, path)
-                problem = protocol.problem(loaded.train, loaded.targets[0])
+                problem = request.judging.applied(
+                    protocol.problem(loaded.train, loaded.targets[0], loaded.groups)
+                )
                 settings = {
                     flag: [loaded.resolve(flag, value) for value in values]
                     for flag, values in request.settings.items()
@@ -92,8 +94,13 @@ def _own_experiment(request: Request) -> _Results:
     experiment = _run(request, plans, failures)
     tables = [table for found in standings(experiment) for table in standings_tables(found)]
     results = _written(request, "results", experiment, tables)
-    _show(results, f"Test mode:  {protocol.description}")
+    _show(results, f"Test mode:  {_test_mode(request)}")
     return results
+
+
+def _test_mode(request: Request) -> str:
+    whole = "" if request.reading.group is None else f", keeping whole the groups of {request.reading.group}"
+    return request.protocol.description + whole
 
 
 def _schemes(
@@ -214,7 +221,7 @@ def _write_report(request: Request, path: str, results: dict[str, _Results]) -> 
         Study(name, result.tables, result.experiment, [peak_figure(result.peak)] if result.peak else [])
         for name, result in results.items()
     ]
-    test_mode = request.protocol.description if "" in results else ""
+    test_mode = _test_mode(request) if "" in results else ""
     experiment_page(studies, test_mode).write(path, request.outputs.command_line)
     print(f"Saved the report to {path}.")
 

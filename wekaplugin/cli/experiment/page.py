@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.experiment.running import Experiment
-from wekaplugin.evaluation.experiment.standings import MEASURES, Standings, standings
-from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
+from wekaplugin.evaluation.experiment.standings import Standings, standings
 from wekaplugin.evaluation.plots import comparison_panel, standings_gallery
+from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
 from wekaplugin.report.page import Page
 from wekaplugin.report.panel import Gallery, Panel
 from wekaplugin.report.style import COLOURS
@@ -45,7 +45,7 @@ def experiment_page(studies: Sequence[Study], test_mode: str) -> Page:
 
 def _add_study(page: Page, study: Study) -> None:
     plots = {} if study.experiment is None else {
-        MEASURES[found.measure]: _plot(found, study.experiment) for found in standings(study.experiment)
+        MEASURES[found.measure].title: _plot(found, study.experiment) for found in standings(study.experiment)
     }  # fmt: skip
     if study.name:
         page.section(study.name.capitalize().replace("Table", "Table "))
@@ -59,7 +59,7 @@ def _add_study(page: Page, study: Study) -> None:
 
 
 def _plot(found: Standings, experiment: Experiment) -> Gallery | Panel:
-    measure, is_gain = MEASURES[found.measure], found.measure in HIGHER_IS_BETTER
+    measure, is_gain = MEASURES[found.measure].title, found.measure in HIGHER_IS_BETTER
     means = {
         name: {short_name(s): each.mean for s, each in row.items()} for name, row in found.figures.items()
     }

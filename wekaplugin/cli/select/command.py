@@ -11,7 +11,7 @@ from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import OptionError
 from wekaplugin.options.common import MAX_FEATURES, SEED
-from wekaplugin.options.data import CLASS, READING_OPTIONS, TEST, TRAIN
+from wekaplugin.options.data import CLASS, GROUP, READING_OPTIONS, TEST, TRAIN, WEIGHT
 from wekaplugin.options.option import Option
 from wekaplugin.schemes.snb.options import FILL, FREE_SIZE, METHOD, PENALTY_SCALE, PRIOR, SELECTOR_OPTIONS
 
@@ -42,9 +42,15 @@ def command() -> Command:
                 SEED,
                 protocol.ALL_SLOTS,
             ),
-            "Held-out rows": (TEST, protocol.SPLIT_PERCENTAGE, protocol.PRESERVE_ORDER, protocol.SPLIT_SEED),
+            "Held-out rows": (
+                TEST,
+                protocol.SPLIT_PERCENTAGE,
+                protocol.PRESERVE_ORDER,
+                protocol.SPLIT_SEED,
+                GROUP,
+            ),
             "Output": (REDUCED_DATA, protocol.JSON, protocol.REPORT),
-            "Data": (TRAIN, _TARGETS, *READING_OPTIONS),
+            "Data": (TRAIN, _TARGETS, WEIGHT, *READING_OPTIONS),
         },
     )
 

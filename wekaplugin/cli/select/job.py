@@ -10,7 +10,6 @@ from wekaplugin.cli.select.text import selection_text
 from wekaplugin.cli.shared import data_input
 from wekaplugin.cli.shared.outputs import check_outputs, dataset_name
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.folds import percentage_split
 from wekaplugin.data.writing import write_arff
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.evaluation.experiment.store import make_folder
@@ -61,7 +60,7 @@ def _read(request: Request) -> tuple[Dataset, Dataset | None, list[int]]:
         raise DataError("there is no attribute besides the target", data.source)
     if (split := request.split) is None:
         return data, loaded.test, loaded.targets
-    train_rows, test_rows = percentage_split(len(data), split.percent, split.seed, split.preserve_order)
+    ((train_rows, test_rows),) = split.split(data, None, loaded.groups)
     return data.take(train_rows), data.take(test_rows), loaded.targets
 
 

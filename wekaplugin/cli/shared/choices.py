@@ -6,10 +6,13 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from wekaplugin.cli.shared.options import (
+    COST_FILE,
     FOLDS,
     JSON,
+    MIN_COST,
     PAPER,
     PRESERVE_ORDER,
+    REPEATS,
     REPORT,
     SCHEMES,
     SPLIT_PERCENTAGE,
@@ -20,12 +23,25 @@ from wekaplugin.cli.shared.parser import Arguments
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import OptionError
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, ORDERED, RUNS, SEED, SLOTS
-from wekaplugin.options.data import CLASS, FORMAT_OPTIONS, IGNORE, NOMINAL, NUMERIC, TEST, TRAIN
+from wekaplugin.options.data import (
+    BY,
+    CLASS,
+    FORMAT_OPTIONS,
+    GROUP,
+    IGNORE,
+    NOMINAL,
+    NUMERIC,
+    TEST,
+    TRAIN,
+    WEIGHT,
+)
 from wekaplugin.options.decisions import DECISION_OPTIONS
+from wekaplugin.options.measures import COMPARE
 from wekaplugin.options.option import Option
 from wekaplugin.schemes import registry
 
 if TYPE_CHECKING:
+    from wekaplugin.evaluation.judging import Judging
     from wekaplugin.evaluation.protocols import Protocol
 
 
@@ -68,7 +84,7 @@ def chosen_schemes(arguments: Arguments) -> list[str] | None:
 
 
 def chosen_reading(arguments: Arguments) -> Reading:
-    columns = arguments.keywords([CLASS, IGNORE, NOMINAL, NUMERIC])
+    columns = arguments.keywords([CLASS, IGNORE, NOMINAL, NUMERIC, GROUP, WEIGHT, BY])
     return Reading(**columns, file_format=arguments.keywords(FORMAT_OPTIONS))
 
 
@@ -99,6 +115,8 @@ def chosen_protocol(arguments: Arguments) -> "Protocol":
         if first in arguments and second in arguments:
             raise OptionError(f"{first.flag} and {second.flag} each choose the test rows; give only one")
     is_split = SPLIT_PERCENTAGE in arguments or (arguments[PAPER] and TEST not in arguments)
+    if is_split or TEST in arguments:
+        arguments.refuse([REPEATS], "it repeats a cross-validation, and this test mode has one split")
     if arguments[PRESERVE_ORDER] and not is_split:
         raise OptionError("-preserve-order needs a split: give -split-percentage or -paper")
     if arguments[ORDERED] and not arguments[PRESERVE_ORDER] and TEST not in arguments:
@@ -108,7 +126,7 @@ def chosen_protocol(arguments: Arguments) -> "Protocol":
         )
     seed = PAPER_SEED if arguments[PAPER] and SPLIT_SEED not in arguments else arguments[SPLIT_SEED]
     if not is_split:
-        return Protocol("cross-validation", seed, folds=arguments[FOLDS])
+        return Protocol("cross-validation", seed, folds=arguments[FOLDS], repeats=arguments[REPEATS])
     if SPLIT_PERCENTAGE not in arguments:
         return Protocol("paper", seed, preserve_order=arguments[PRESERVE_ORDER])
     if not 0 < arguments[SPLIT_PERCENTAGE] < 100:
@@ -116,6 +134,14 @@ def chosen_protocol(arguments: Arguments) -> "Protocol":
     return Protocol(
         "percentage", seed, percent=arguments[SPLIT_PERCENTAGE], preserve_order=arguments[PRESERVE_ORDER]
     )
+
+
+def chosen_judging(arguments: Arguments) -> "Judging":
+    from wekaplugin.estimator.decision import Decision
+    from wekaplugin.evaluation.judging import Judging
+
+    decision = Decision(**arguments.keywords(DECISION_OPTIONS))
+    return Judging(arguments[COMPARE], decision, arguments[COST_FILE], arguments[MIN_COST])
 
 
 def scheme_settings(arguments: Arguments) -> dict[str, Any]:

@@ -7,8 +7,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from wekaplugin.cli.shared.choices import scheme_options
 from wekaplugin.cli.shared.reading import Reading
+from wekaplugin.cli.shared.roles import Roles
 from wekaplugin.data.alignment import merge_labels, positions
 from wekaplugin.data.columns import column_namer, parse_columns
 from wekaplugin.data.dataset import Attribute, Dataset
@@ -31,12 +34,15 @@ class Input:
     """Training and test rows under one header, without ignored or string columns. `targets` are positions.
 
     `file_names` are all the columns of the training file, in which a command line counts positions.
+    `groups` names the subject of each training row, and each of `by` the subgroup of each tested row.
     """
 
     train: Dataset
     test: Dataset | None
     targets: list[int]
     file_names: Sequence[str]
+    groups: pd.Series | None
+    by: Sequence[pd.Series]
 
     def resolve(self, flag: str, value: Any) -> Any:
         """The value of a scheme's option, with any columns in it as names."""
@@ -48,9 +54,12 @@ def load(
     reading: Reading, path: str, test_path: str | None = None, *, several_targets: bool = False
 ) -> Input:
     with opened(reading, path) as table:
-        targets, ignored = _targets_and_ignored(reading, table, several_targets)
-        data = read_table(table, replace(column_plan(reading, table), unused=frozenset(ignored)))
+        roles = Roles.in_table(reading, table)
+        targets, ignored = _targets_and_ignored(reading, table, several_targets, roles)
+        unused = frozenset(j for j in ignored if table.names[j] not in roles.typed)
+        data = read_table(table, replace(column_plan(reading, table), unused=unused))
     _check_rows(data)
+    data, groups = roles.weighted(data), roles.groups(data)
     for target in targets:
         if data.attributes[target].kind == "string":
             cause = f"the target {data.names[target]!r} is a string attribute; -nominal makes it a class"
@@ -69,10 +78,27 @@ def load(
         _warn_of_summaries(train)
     _warn_of_suspects(train, targets)
     if test_path is None:
-        return Input(train, None, targets, data.names)
+        return Input(train, None, targets, data.names, groups, roles.subgroups(data))
     forced = [table.names[j] for j in _columns(reading, NUMERIC, table)]
-    test = load_like(reading, test_path, train.attributes, numeric=forced)
-    return Input(*merge_labels(train, test), targets, data.names)
+    with_roles = roles.not_attributes | roles.typed
+    extras = [data.attributes[data.index(name)] for name in sorted(with_roles.difference(train.names))]
+    test = roles.weighted(load_like(reading, test_path, train.attributes, extras, forced))
+    roles.warn_of_overlap(groups, test)
+    return Input(*merge_labels(train, test), targets, data.names, groups, roles.subgroups(test))
+
+
+def load_for_model(
+    reading: Reading, path: str, header: Sequence[Attribute]
+) -> tuple[Dataset, Sequence[pd.Series]]:
+    """As `load_like`, with the weights of -weight and the subgroups of -by."""
+    with opened(reading, path) as table:
+        roles, plan = Roles.in_table(reading, table), trained_plan(reading, table, header)
+        unused = frozenset(j for j in plan.unused if table.names[j] not in roles.typed)
+        nominal = frozenset(_columns(reading, NOMINAL, table)) & (plan.unused - unused)
+        data = read_table(table, replace(plan, unused=unused, nominal=nominal))
+    _check_rows(data)
+    roles.check_target(header[-1].name)
+    return respelled(roles.weighted(data), header), roles.subgroups(data)
 
 
 def load_like(
@@ -123,8 +149,10 @@ def _columns(reading: Reading, option: Option, table: Table) -> list[int]:
     return parse_columns(getattr(reading, option.name), table.names, option.flag, table.source)
 
 
-def _targets_and_ignored(reading: Reading, table: Table, several: bool) -> tuple[list[int], set[int]]:
-    ignored = set(_columns(reading, IGNORE, table))
+def _targets_and_ignored(
+    reading: Reading, table: Table, several: bool, roles: Roles
+) -> tuple[list[int], set[int]]:
+    ignored = {*_columns(reading, IGNORE, table), *map(table.names.index, roles.not_attributes)}
     if reading.target is None:
         remaining = set(range(len(table.names))) - ignored
         if not remaining:
@@ -133,6 +161,8 @@ def _targets_and_ignored(reading: Reading, table: Table, several: bool) -> tuple
     targets = _columns(reading, CLASS, table)
     if len(targets) > 1 and not several:
         raise OptionError(f"-c names {len(targets)} columns, but this command takes one target")
+    for target in targets:
+        roles.check_target(table.names[target])
     return targets, ignored.difference(targets)  # so that a range can leave out all the other labels
 
 

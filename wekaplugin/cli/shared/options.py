@@ -3,9 +3,16 @@
 from dataclasses import replace
 
 from wekaplugin.options.common import SLOTS
+from wekaplugin.options.data import GROUP
+from wekaplugin.options.decisions import COST_MATRIX, POSITIVE, THRESHOLD
+from wekaplugin.options.measures import COMPARE
 from wekaplugin.options.option import Option
 
 FOLDS = Option("-x", "folds", int, 10, "Folds of the cross-validation.", low=2)
+REPEATS = Option(
+    "-repeats", "repeats", int, None,
+    "Repeat the cross-validation with the next seeds, and give 95% confidence intervals.", low=1, high=1000,
+)  # fmt: skip
 SPLIT_SEED = Option(
     "-s", "split_seed", int, 1, "Seed of the shuffle before folds or a split.", low=-(2**63), high=2**63 - 1
 )
@@ -24,7 +31,15 @@ SCHEMES = Option(
     'What to compare. {} Also any WEKA class with its options, such as "LR,lazy.IBk -K 3".',
     metavar="A,B",
 )  # fmt: skip
+FEATURE = Option(
+    "-feature", "feature", str, None, "The scheme to show, save, and test the others against.", metavar="NAME"
+)
 ALL_SLOTS = replace(SLOTS, default=0)
+
+COST_FILE = Option(
+    "-m", "cost_file", str, None, "Report costs by WEKA's cost matrix in this file.", metavar="FILE"
+)
+MIN_COST = Option("-min-cost", "min_cost", bool, False, "Predict the class of least expected cost under -m.")
 
 JSON = Option("-json", "json", str, None, "Write the results at full precision.", metavar="FILE")
 REPORT = Option("-report", "report", str, None, "Write a self-contained HTML report.", metavar="FILE")
@@ -38,4 +53,5 @@ SAVE_SPLIT = Option(
     "-save-split", "save_split", str, None, "Write the training and test rows as ARFF files.", metavar="DIR"
 )
 
-PROTOCOL_OPTIONS = (FOLDS, SPLIT_PERCENTAGE, PRESERVE_ORDER, SPLIT_SEED, PAPER)
+PROTOCOL_OPTIONS = (FOLDS, REPEATS, SPLIT_PERCENTAGE, PRESERVE_ORDER, SPLIT_SEED, PAPER, GROUP)
+JUDGING_OPTIONS = (COMPARE, POSITIVE, THRESHOLD, COST_FILE, MIN_COST, COST_MATRIX)

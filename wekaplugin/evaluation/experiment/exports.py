@@ -29,6 +29,10 @@ _WEKA_MEASURES = {
     "Percent_correct": ("accuracy", 100),
     "Kappa_statistic": ("kappa", 1),
     "Weighted_avg_area_under_ROC": ("auc", 1),
+    "True_positive_rate": ("sensitivity", 1),
+    "True_negative_rate": ("specificity", 1),
+    "IR_precision": ("ppv", 1),
+    "Avg_cost": ("average_cost", 1),
     "Log_loss": ("log_loss", 1),
     "Root_mean_squared_error": ("rmse", 1),
     "Mean_absolute_error": ("mae", 1),
@@ -77,12 +81,13 @@ def write_figures(experiment: Experiment, stem: Path) -> list[Path]:
 def experimenter_results(experiment: Experiment) -> Dataset:
     """A row for each data set, scheme, run and fold, under the names that the Analyse tab looks for.
 
-    Its tests pair rows and count each as evidence. So a fold has one row, with the mean of its runs; and on a
-    single split, the one run of a scheme with no seed stands beside each run of the others.
+    Its tests pair rows and count each as evidence. So a fold has one row, with the mean of its runs, and a
+    repeat is its run. On a single split, the one run of a scheme with no seed stands beside each run of the
+    others.
     """
     keys, figures = [], []
     for name, row in experiment.runs.items():
-        folds = experiment.problems[name].folds
+        folds, per_repeat = experiment.problems[name].folds, experiment.problems[name].folds_per_repeat
         for scheme, runs in row.items():
             title, _, options = short_name(scheme).partition(" ")
             measures = np.array([[_weka_measures(scores) for scores in run.folds] for run in runs])
@@ -91,7 +96,8 @@ def experimenter_results(experiment: Experiment) -> Dataset:
             elif len(runs) == 1:
                 measures = measures.repeat(max(map(len, row.values())), axis=0)
             for run, fold in np.ndindex(measures.shape[:2]):
-                keys.append((name, str(run + 1), str(fold + 1), title, options, __version__))
+                repeat, place = divmod(fold, per_repeat)
+                keys.append((name, str(run + repeat + 1), str(place + 1), title, options, __version__))
                 figures.append([len(folds[fold].train), len(folds[fold].test), *measures[run, fold]])
     attributes, columns = [], []
     for key, texts in zip(_KEYS, zip(*keys, strict=True), strict=True):

@@ -11,7 +11,7 @@ from wekaplugin.evaluation.experiment.store import RunStore, fingerprint, identi
 from wekaplugin.evaluation.meter import Meter, metered
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.evaluation.recipes import Recipe
-from wekaplugin.evaluation.trials import Run, mean_scores, run_trial, score_run
+from wekaplugin.evaluation.trials import Run, confidence_intervals, mean_scores, run_trial, score_run
 from wekaplugin.evaluation.workers import run_jobs
 
 FORMAT_VERSION = 1
@@ -77,6 +77,11 @@ class Experiment:
         schemes = {
             scheme: {
                 **mean_scores(runs),
+                **(
+                    {"confidence_intervals": confidence_intervals(runs, problem.test_to_train)}
+                    if problem.shows_confidence
+                    else {}
+                ),
                 "options": self.schemes[name][scheme].settings(),
                 "runs": [run.to_json() for run in runs],
             }
@@ -85,6 +90,7 @@ class Experiment:
         return {
             "target": problem.data.names[problem.target],
             "protocol": problem.description,
+            **problem.stakes.to_json(problem.classes or ()),
             "schemes": schemes,
         }
 

@@ -2,31 +2,37 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.stats import rankdata
 
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.experiment.running import Experiment
-from wekaplugin.evaluation.metrics import HIGHER_IS_BETTER
-from wekaplugin.evaluation.trials import Run, compare
+from wekaplugin.evaluation.protocols import Problem
+from wekaplugin.evaluation.significance import CONFIDENCE
+from wekaplugin.evaluation.trials import Run, compare, confidence_intervals
+from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
 from wekaplugin.schemes.registry import references
 from wekaplugin.text.tables import NO_FIGURE, Table, counted, figure, number_format
 
-MEASURES = {"rmse": "RMSE", "accuracy": "Accuracy", "auc": "AUC", "log_loss": "Log loss"}
 _MOST_COLUMNS = 6
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A scheme's runs on one data set. `p_value` is one-sided, for its being better than the baseline."""
+    """A scheme's runs on one data set. `p_value` is one-sided, for its being better than the baseline.
+
+    `low` and `high` are its confidence interval, if one was asked for.
+    """
 
     runs: int
     mean: float
     deviation: float
     best: float
     p_value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
 
     @classmethod
     def of(cls, runs: Sequence[Run], measure: str = "rmse", p_value: float = math.nan) -> "Figure":
@@ -60,13 +66,13 @@ class Standings:
 
 
 def standings(experiment: Experiment) -> list[Standings]:
-    """By RMSE over the numeric targets, and by accuracy, AUC and log loss over the nominal ones."""
+    """For each measure, over the data sets that are judged by it."""
     found = []
     for measure in MEASURES:
         names = [
             name
             for name, problem in experiment.problems.items()
-            if (problem.classes is None) == (measure == "rmse") and experiment.runs[name]
+            if measure in _measures(problem) and experiment.runs[name]
         ]
         if names:
             found.append(_standings(experiment, names, measure))
@@ -77,6 +83,13 @@ def geometric_mean(ratios: Sequence[float] | np.ndarray) -> float:
     """Of the ratios that are positive and finite."""
     logs = [math.log(ratio) for ratio in ratios if 0 < ratio < math.inf]
     return math.exp(sum(logs) / len(logs)) if logs else math.nan
+
+
+def _measures(problem: Problem) -> list[str]:
+    if problem.chosen_measure is not None or problem.classes is None:
+        return [problem.measure]
+    detection = ["sensitivity", "specificity"] * (problem.stakes.positive is not None)
+    return ["accuracy", "auc", "log_loss", *detection, *["average_cost"] * (problem.stakes.costs is not None)]
 
 
 def _standings(experiment: Experiment, datasets: Sequence[str], measure: str) -> Standings:
@@ -90,6 +103,9 @@ def _standings(experiment: Experiment, datasets: Sequence[str], measure: str) ->
             tested = scheme != baseline and baseline in runs
             p_value = compare(runs[scheme], runs[baseline], measure, share) if tested else math.nan
             figures[name][scheme] = Figure.of(runs[scheme], measure, p_value)
+            if experiment.problems[name].shows_confidence:
+                low, high = confidence_intervals(runs[scheme], share)[measure]
+                figures[name][scheme] = replace(figures[name][scheme], low=low, high=high)
 
     complete = [
         name
@@ -130,6 +146,8 @@ def _figures_table(standings: Standings) -> Table:
         for found in map(figures.get, schemes):
             text = show(found.mean) if found else NO_FIGURE
             spread = f" ± {show(found.deviation)}" if found and found.deviation > 0 else ""
+            if found and not math.isnan(found.low):
+                spread += f" ({show(found.low)} to {show(found.high)})"
             stars = "*" * ((found.p_value < 0.05) + (found.p_value < 0.01)) if found else ""
             grid[-1].append(f"{text}{spread} {stars:<2}")
     grid[0][1:] = [f"{name}   " for name in grid[0][1:]]  # above the figures, not their stars
@@ -140,10 +158,12 @@ def _figures_table(standings: Standings) -> Table:
     all_figures = [found for row in standings.figures.values() for found in row.values()]
     runs, varies = max(found.runs for found in all_figures), any(f.deviation > 0 for f in all_figures)
     notes = [f"± is the standard deviation of {runs} runs."] if varies else []
+    if any(not math.isnan(found.low) for found in all_figures):
+        notes.append(f"In brackets is the {CONFIDENCE:.0%} confidence interval.")
     if any(not math.isnan(found.p_value) for found in all_figures):
         test = "corrected paired t-test over the folds" if standings.over_folds else "t-test over the runs"
         notes.append(f"Better than {baseline} at p < 0.05 (*) or 0.01 (**): one-sided {test}.")
-    return Table(MEASURES[standings.measure], grid[0], grid[1:], notes)
+    return Table(MEASURES[standings.measure].title, grid[0], grid[1:], notes)
 
 
 def _records_table(standings: Standings) -> Table:
@@ -154,7 +174,7 @@ def _records_table(standings: Standings) -> Table:
         rows.append([short_name(scheme), f"{record.mean_rank:.2f}", figure(record.ratio, ".3f"), *counts])
     baseline = short_name(standings.baseline)
     return Table(
-        f"{MEASURES[standings.measure]} over {counted(len(standings.complete), 'data set')}",
+        f"{MEASURES[standings.measure].title} over {counted(len(standings.complete), 'data set')}",
         ["Scheme", "Mean rank", "Ratio", "Wins", "p < 0.05", "p < 0.01"],
         rows,
         [f"Ratio is the geometric mean of the scheme's figure over {baseline}'s. Wins are over {baseline}."],

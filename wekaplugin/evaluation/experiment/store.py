@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 
 
 def fingerprint(problem: Problem) -> str:
-    """A hash of the header, cells, weights, target and folds. A file's name and layout are no part of it."""
+    """A hash of the header, cells, weights, target, folds and stakes; not of the file's name or layout."""
     data = problem.data
     header = [[a.name, a.kind, a.labels] for a in data.attributes]
     digest = hashlib.sha256(json.dumps([header, problem.target]).encode())
@@ -32,6 +32,10 @@ def fingerprint(problem: Problem) -> str:
         numbers = np.ascontiguousarray(array, dtype="<f8")
         digest.update(repr(numbers.shape).encode())
         digest.update(numbers.data)
+    if problem.groups is not None:
+        digest.update(problem.groups.astype("<i8").data)
+    if stakes := problem.stakes.to_json(problem.classes or ()):
+        digest.update(json.dumps(stakes).encode())
     return digest.hexdigest()
 
 
