@@ -17,7 +17,6 @@ import numpy as np
 
 from wekaplugin import CSONBRegressor, NBRegressor, read_dataset
 from wekaplugin.evaluation.metrics import rmse
-from wekaplugin.schemes.nbr import model as nbr_model
 
 APPLIANCES_TRAINING_ROWS = 13_025
 
@@ -52,10 +51,11 @@ def appliances(arguments):
     X, y = read_dataset(arguments.data / "modern" / "appliances.arff.gz").xy()
     train, test = slice(APPLIANCES_TRAINING_ROWS), slice(APPLIANCES_TRAINING_ROWS, None)
     NBRegressor().fit(*generate(100))
-    for name, exact_rows in {"binned": nbr_model.EXACT_ROWS, "exact": len(y)}.items():
-        nbr_model.EXACT_ROWS = exact_rows
+    for name, exact_rows in {"binned": 0, "exact": len(y)}.items():
         start = time.process_time()
-        error = rmse(y[test].to_numpy(), NBRegressor().fit(X[train], y[train]).predict(X[test]))
+        error = rmse(
+            y[test].to_numpy(), NBRegressor(exact_rows=exact_rows).fit(X[train], y[train]).predict(X[test])
+        )
         print(f"{name}: RMSE {error:.3f}, {time.process_time() - start:.1f} core-seconds", flush=True)
 
 

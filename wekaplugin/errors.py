@@ -33,3 +33,7 @@ class SetupError(UserError, RuntimeError):
 
 class DataWarning(UserWarning):
     """The data was usable, but the user should know what was done with it."""
+
+
+class RowWarning(DataWarning):
+    """It names a row of the fit's X. The commands shuffle rows, so they name the file's row themselves."""

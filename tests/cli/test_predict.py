@@ -57,7 +57,8 @@ def test_rows_keep_their_order_and_identifiers_across_chunks(predict, model, mon
     rows = pd.DataFrame({"soil": ["clay", None] * 17, "id": names, "size": np.linspace(12, 1, 34)})
     columns, messages = predict(rows.to_csv(index=False), "-coverage", "0.5")
     assert list(columns) == ["soil", "id", "size", "prediction", "lower", "upper"]
-    assert (columns["id"], messages) == (names, "")
+    assert columns["id"] == names
+    assert messages.count("notice") == messages.count("intervals are uncalibrated") == 1
     written = np.transpose([numbers(columns[name]) for name in ("prediction", "lower", "upper")])
     expected = np.column_stack([model.predict(rows), model.predict_interval(rows, 0.5)])
     np.testing.assert_allclose(written, expected, rtol=1e-12)

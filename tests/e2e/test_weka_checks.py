@@ -12,8 +12,8 @@ TINY = "-I 2 -swarm-size 4"
 # Every option away from its default.
 UNUSUAL = {
     CSONBR: "-n auto -phi 0.3 -swarm-size 8 -I 5 -runs 2 -optimizer spso -sample-size 50 -batch-rows 40 "
-    "-time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean",
-    NBR: "-prediction mean",
+    "-bounded -time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean -calibrate",
+    NBR: "-prediction mean -calibrate -exact-rows 9",
     POOLED: "-time-limit 2.5 -N 3 -ordered -S -7 -num-slots 2",
     SNB: "-method mnb -prior classic -N 3 -S -7 -num-slots 2",
     ATTRIBUTE_EVAL: "-measure level -method mnb -prior classic -N 3 -S -7 -num-slots 2",

@@ -147,6 +147,36 @@ def test_densities(spec, estimator):
     assert_agree(densities, estimator.fit(X, y).predict_log_density(X[:5], y[:5]))
 
 
+@pytest.mark.parametrize(
+    ("spec", "estimator"),
+    [
+        (NBR, NBRegressor()),
+        (f"{NBR} -calibrate", NBRegressor(calibrate=True)),
+        (
+            f"{CSONBR} {SMALL} -bounded -calibrate",
+            CSONBRegressor(**SMALL_ARGUMENTS, bounded=True, calibrate=True),
+        ),
+        (f"{CSONBR} {SMALL} -W {NBR} -- -calibrate", CSONBRegressor(**SMALL_ARGUMENTS, calibrate=True)),
+    ],
+)
+def test_intervals_of_the_papers_schemes(spec, estimator):
+    data = bundled("veteran")
+    rows, (X, y) = for_weka(data), data.xy()
+    model = built(spec, rows).jobject
+    intervals = [model.predictIntervals(rows.jobject.get(i), 0.8)[0] for i in range(5)]
+    assert_agree(np.array(intervals), estimator.fit(X, y).predict_interval(X[:5], 0.8))
+
+
+def test_a_tiny_class_does_not_change_the_search_around_wekas_learner():
+    data = bundled("peak")
+    tiny = replace(data, values=data.values * [1, 1, 2.0**-560])
+    usual, scaled = (
+        predicted(built(f"{CSONBR} {SMALL} -W weka.classifiers.lazy.IBk", r), r)
+        for r in map(for_weka, [data, tiny])
+    )
+    np.testing.assert_allclose(scaled * 2.0**560, usual)
+
+
 def test_weka_scores_the_intervals_with_a_batch_size_of_one():
     data = bundled("veteran")
     rows, (X, y) = for_weka(data), data.xy()

@@ -64,7 +64,7 @@ def test_a_parameter_table_tests_on_the_files_first_third(capsys):
     text = capsys.readouterr().out
     schemes = json.loads(Path("o.json").read_text())["datasets"]["energy-heating"]["schemes"]
     X, y = read_dataset("Energy_Heating.arff").xy()
-    errors = NBRegressor().fit(X[256:], y[256:]).predict(X[:256]) - y[:256]
+    errors = NBRegressor(exact_rows=3000).fit(X[256:], y[256:]).predict(X[:256]) - y[:256]
     assert f"NBR scores {np.sqrt(np.mean(errors**2)):.4f} (paper: 6.2906)" in text
     assert re.search(
         rf"0\.5 +20 +{schemes['CSONBR -phi 0.5 -n 20']['rmse']:.4f} ± \S+ +4\.4657 ± 1\.0296", text

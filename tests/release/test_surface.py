@@ -6,10 +6,19 @@ import pytest
 
 from tests.release import surface
 
+CHANGED_ON_PURPOSE = {
+    # Ten rows are still the default, except for more than three classes, which they cannot serve.
+    "CSONBClassifier argument 0: n_surrogates = 10",
+    "CSONBClassifier.n_surrogates",
+    "evaluate -n by default 10",
+    "experiment -n by default 10",
+    "weka.classifiers.meta.CSONBR -n by default 10",
+}
+
 
 @pytest.mark.parametrize("part", ["python", "flags", "files", pytest.param("weka", marks=pytest.mark.slow)])
 def test_every_released_name_remains(part):
     records = list(Path(__file__).parent.glob(f"*/{part}.txt"))
     released = {line for record in records for line in record.read_text().splitlines()}
     assert released
-    assert sorted(released - set(surface.lines(part))) == []
+    assert sorted(released - CHANGED_ON_PURPOSE - set(surface.lines(part))) == []

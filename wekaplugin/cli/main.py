@@ -16,7 +16,7 @@ from typing import TextIO
 from wekaplugin import __version__
 from wekaplugin.cli.shared.parser import HELP_FLAGS
 from wekaplugin.cli.signals import Terminated, unwinding_on_termination
-from wekaplugin.errors import DataWarning, OptionError, UserError
+from wekaplugin.errors import DataWarning, OptionError, RowWarning, UserError
 
 COMMANDS = {
     "evaluate": "compare our schemes with WEKA's baselines on one data set",
@@ -80,6 +80,7 @@ def _show_warnings_as_notices() -> None:
             print(f"wekaplugin: notice: {message}", file=sys.stderr)
 
     warnings.simplefilter("always", DataWarning)
+    warnings.simplefilter("ignore", RowWarning)
     warnings.showwarning = show
 
 

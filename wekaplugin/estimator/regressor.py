@@ -12,13 +12,13 @@ from wekaplugin.estimator.explainable import Explainable
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.explain.effects import GlobalExplanation, global_tables, numeric_effects
 from wekaplugin.explain.evidence import Findings, measure_shifts, weigh_evidence
+from wekaplugin.model.calibrated import CalibratedModel
 from wekaplugin.model.model import Model
 
 
 class Regressor(RegressorMixin, Explainable):
     """A regressor whose fit sets `model_`."""
 
-    _has_calibrated_intervals = False
     prediction: str = "mean"
 
     @property
@@ -57,6 +57,10 @@ class Regressor(RegressorMixin, Explainable):
         if not 0 < coverage < 1:
             raise OptionError(f"coverage must lie between 0 and 1, not {coverage!r}")
         return self.predict_quantiles(X, [(1 - coverage) / 2, (1 + coverage) / 2])
+
+    @property
+    def _has_calibrated_intervals(self) -> bool:
+        return isinstance(getattr(self, "model_", None), CalibratedModel)
 
     def _posterior(self) -> Model:
         if not self._has_terms():

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from wekaplugin.data.units import power_of_two_near
 from wekaplugin.evaluation.stakes import NO_STAKES, Stakes
 
 SMALLEST_PROBABILITY = 1e-15
@@ -140,11 +141,6 @@ def interval_scores(actual: np.ndarray, intervals: np.ndarray, weights: np.ndarr
     low, high = intervals.T
     inside = (low <= actual) & (actual <= high)
     return {"coverage": _mean(inside, weights), "width": _mean(high - low, weights)}
-
-
-def power_of_two_near(values: np.ndarray) -> float:
-    """Dividing by this is exact, and keeps the squares of tiny or huge values within a float's range."""
-    return math.ldexp(0.5, math.frexp(np.abs(values).max(initial=0))[1])
 
 
 def _errors(errors: np.ndarray, prior_errors: np.ndarray, weights: np.ndarray) -> Scores:

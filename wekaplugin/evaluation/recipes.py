@@ -256,9 +256,12 @@ class AroundWeka(Recipe):
     learner: tuple[str, str]
 
     def fit(self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None) -> Fitted:
-        given = " ".join(
-            f"{flag} {value}" for flag, value in self.search.settings().items() if value is not None
-        )
+        chosen = {
+            f: value
+            for f, value in self.search.settings().items()
+            if value is not None and value is not False
+        }
+        given = " ".join(flag if value is True else f"{flag} {value}" for flag, value in chosen.items())
         java_seed = ((seed or 0) + 2**31) % 2**32 - 2**31
         spec = f"{self.kind} {given} {SEED.flag} {java_seed} {BASE_LEARNER.flag} {' -- '.join(self.learner)}"
         return WekaRecipe(self.name, spec).fit(train, target, seed, slots)

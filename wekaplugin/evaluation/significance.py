@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from wekaplugin.evaluation.metrics import power_of_two_near
+from wekaplugin.data.units import power_of_two_near
 
 CONFIDENCE = 0.95
 

@@ -9,14 +9,14 @@ A `floor` is the least log of a kernel in y.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
 from wekaplugin.model.outcomes import Outcomes, log_sum_exp
 from wekaplugin.model.parts import LARGEST, Indices, Part, Prior, Reader, Term, lies_within
-from wekaplugin.model.tables import Labels, Table
+from wekaplugin.model.tables import Labels
 
 FINE_GRID = 481
 MARGIN = 0.1
@@ -29,6 +29,7 @@ NO_FLOOR = -LARGEST
 
 # Factors are kept between 1e-150 and 1e150, so that their products neither underflow nor turn denormal.
 _LOG_HEADROOM = 345.0
+_LABELS_KEPT = 2000  # a table of all labels by all nodes could take gigabytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,9 +117,21 @@ class LabelKernels(Term, kind="label kernels"):
 
     def reader(self, outcomes: Outcomes) -> Reader:
         assert outcomes.scaled is not None
-        log_sums = np.array([density.log_sum(outcomes.scaled) for density in self.densities])
-        logs = log_sums - log_sum_exp(log_sums, axis=0)
-        return Table.of_known(self.columns[0], Labels.apart(self.codes), logs).read
+        nodes, labels = outcomes.scaled, Labels.apart(self.codes)
+        log_sum = lru_cache(_LABELS_KEPT)(lambda density: density.log_sum(nodes))
+        parts = (self.densities[k : k + _LABELS_KEPT] for k in range(0, len(self.codes), _LABELS_KEPT))
+        log_totals = [log_sum_exp(np.array([*map(log_sum, part)]), axis=0) for part in parts]
+        log_total = log_sum_exp(np.array(log_totals), axis=0)
+
+        def read(cells: np.ndarray) -> np.ndarray:
+            ((lines, _),) = labels.locate(cells[:, 0])
+            distinct, inverse = np.unique(lines, return_inverse=True)
+            table = np.zeros((len(distinct), len(nodes)))
+            for row, line in enumerate(distinct[distinct < len(self.codes)]):
+                table[row] = log_sum(self.densities[line]) - log_total
+            return table[inverse]
+
+        return read
 
     def is_sound(self) -> bool:
         return len(self.columns) == 1 and self.codes.shape == (len(self.densities),)

@@ -1,7 +1,7 @@
 """A prior and a list of terms. Every prediction is read from their sum, so no two can disagree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -78,7 +78,7 @@ class Model(Part, kind="model"):
         return self._readers[term, outcomes]
 
     def __getstate__(self) -> dict[str, object]:
-        return {"prior": self.prior, "terms": self.terms}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def _readers(self) -> dict[tuple[Term, Outcomes], Reader]:

@@ -44,6 +44,8 @@ class Scheme:
     paper_settings: Mapping[str, Any] = field(default_factory=dict)
     """By flag, what ``-paper`` puts in place of the defaults."""
     uses_every_attribute: bool = False
+    scales_by_range: bool = False
+    """If so, one stray value can blind it to the others of a column, and the commands look for such."""
 
     weka_class: str | None = None
     options_around_weka: tuple[Option, ...] = ()
@@ -110,6 +112,8 @@ SCHEMES: list[Scheme] = [
         default_for=("numeric",),
         precedence=3,
         is_reference=True,
+        paper_settings={"-exact-rows": 3000},
+        scales_by_range=True,
         weka_class="weka.classifiers.bayes.NBR",
     ),
     Scheme(
@@ -123,7 +127,8 @@ SCHEMES: list[Scheme] = [
         precedence=7,
         cost=100,
         paper_runs=10,
-        paper_settings={"-batch-rows": 0},
+        paper_settings={"-n": 10, "-batch-rows": 0},
+        scales_by_range=True,
         uses_every_attribute=True,
         weka_class="weka.classifiers.meta.CSONBR",
         options_around_weka=SEARCH_OPTIONS,

@@ -87,7 +87,7 @@ public final class Settings implements Serializable {
   public Settings with(String flag, String value) {
     Settings copy = new Settings(scheme);
     copy.given.putAll(given);
-    copy.set(flag, value);
+    copy.given.put(flag, value);
     return copy;
   }
 

@@ -21,6 +21,8 @@ public final class Surrogates {
   private final SerializedObject base;
   private final Instances train;
   private final Instances questions;
+  // Dividing by a power of two is exact, and keeps the squares of a tiny class from underflow.
+  private final double unit;
   private boolean hasScored;
   private String rowsText;
 
@@ -29,6 +31,8 @@ public final class Surrogates {
     train = new Instances(data);
     train.deleteWithMissingClass();
     questions = Job.withoutClass(train);
+    double largest = train.stream().mapToDouble(row -> Math.abs(row.classValue())).max().orElse(0);
+    unit = largest > 0 ? Math.scalb(1.0, Math.getExponent(largest)) : 1;
   }
 
   /** The table on which the base learner best predicts the training rows. */
@@ -71,12 +75,13 @@ public final class Surrogates {
       }
       for (int k = 0; k < predicted[i].length; k++) {
         double actual = isNominal ? (k == row.classValue() ? 1 : 0) : row.classValue();
-        sum += row.weight() * (predicted[i][k] - actual) * (predicted[i][k] - actual);
+        double error = (predicted[i][k] - actual) / unit;
+        sum += row.weight() * error * error;
       }
     }
     return Double.isNaN(sum)
         ? Double.POSITIVE_INFINITY
-        : Math.sqrt(sum / train.numClasses() / rows.sumOfWeights());
+        : unit * Math.sqrt(sum / train.numClasses() / rows.sumOfWeights());
   }
 
   /** The rows, and the model made of them. It trains one of its own, since predicting changes an IBk. */

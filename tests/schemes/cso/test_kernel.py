@@ -27,7 +27,7 @@ def make_problem(seed, rows, is_nominal, prediction):
 
 
 def random_tables(problem, n, count=2):
-    space = TableSpace.of(problem.extremes(), problem.attributes)
+    space = TableSpace.of(problem, bounded=False)
     return space.decode(np.random.default_rng(n).normal(0.5, 0.5, (count, n * space.columns)))
 
 

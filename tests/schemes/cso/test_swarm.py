@@ -14,8 +14,8 @@ def sphere(positions):
 @pytest.mark.parametrize(
     ("create", "evaluations"),
     [
-        (lambda rng: CompetitiveSwarm(3, 101, rng, phi=0.0), 101 + 300 * 50),
-        (lambda rng: StandardSwarm(3, 50, rng), 301 * 50),
+        (lambda rng: CompetitiveSwarm(rng.random((101, 3)), rng, phi=0.0), 101 + 300 * 50),
+        (lambda rng: StandardSwarm(rng.random((50, 3)), rng), 301 * 50),
     ],
 )
 def test_finds_a_minimum_outside_the_starting_cube(create, evaluations):
@@ -33,7 +33,8 @@ def test_finds_a_minimum_outside_the_starting_cube(create, evaluations):
 
 @pytest.mark.parametrize("kind", [partial(CompetitiveSwarm, phi=0.1), StandardSwarm])
 def test_a_swarm_that_forgets_is_judged_wholly_by_the_new_function(kind):
-    swarm = kind(3, 11, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    swarm = kind(rng.random((11, 3)), rng)
     for offset in range(4):
         swarm.forget()
         for _ in range(3):
@@ -43,8 +44,8 @@ def test_a_swarm_that_forgets_is_judged_wholly_by_the_new_function(kind):
 
 def test_competition_follows_the_papers_algorithm():
     size, dimensions, phi = 6, 4, 0.3
-    swarm, rng = CompetitiveSwarm(dimensions, size, np.random.default_rng(5), phi), np.random.default_rng(5)
-    x, v = rng.random((size, dimensions)), np.zeros((size, dimensions))
+    x, v = np.random.default_rng(4).random((size, dimensions)), np.zeros((size, dimensions))
+    swarm, rng = CompetitiveSwarm(x.copy(), np.random.default_rng(5), phi), np.random.default_rng(5)
     for _ in range(5):
         swarm.tell(sphere(swarm.ask()))
         assert swarm.positions == pytest.approx(x)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +10,12 @@ from scipy.special import log_softmax
 from tests.schemes.nbr import textbook
 from wekaplugin import DataWarning, NBRegressor
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.synthetic import peak
+from wekaplugin.evaluation.catalogue import build_scheme
+from wekaplugin.evaluation.protocols import first_rows_train
+from wekaplugin.model import kernels
 from wekaplugin.model.kernels import Pairs
-from wekaplugin.schemes.nbr import bandwidth, fitting
+from wekaplugin.schemes.nbr import bandwidth
 from wekaplugin.schemes.nbr.fitting import COARSE, FINE, fit_nbr
 
 X = pd.DataFrame({"x": [1, 2, 4, 5, 7, 9], "label": list("aababb")})
@@ -58,18 +64,42 @@ def test_near_pairs_equal_all_pairs_even_for_outliers_and_duplicates(seed, decim
     assert near == pytest.approx(bandwidth.leave_one_out(points, widths, widths, -1e299), rel=1e-9)
 
 
-@pytest.mark.slow
-def test_snapping_a_large_table_keeps_the_error(monkeypatch):
+def test_snapping_a_large_table_keeps_the_error():
     is_nominal = [False, False, True]
-    cells, y = textbook.random_table(0, 3500, is_nominal, missing=0.05)
+    cells, y = textbook.random_table(0, 900, is_nominal, missing=0.05)
     cells[:2, 0] = cells[2, 0] + [-1000, 1000]  # beyond the lattice
 
-    def predictions():
-        return fit_nbr(cells[300:], y[300:], is_nominal).predict(cells[:300], "mean")
+    def predictions(**options):
+        return NBRegressor("mean", is_nominal, **options).fit(cells[300:], y[300:]).predict(cells[:300])
 
     snapped = predictions()
-    monkeypatch.setattr(fitting, "EXACT_ROWS", 10**9)
-    assert 0 < np.std(snapped - predictions()) < 0.01 * np.std(snapped - y[:300])
+    assert 0 < np.std(snapped - predictions(exact_rows=600)) < 0.01 * np.std(snapped - y[:300])
+
+
+def test_the_paper_keeps_its_tables_exact():
+    problem = first_rows_train(peak(20, 2, 0), 2, 10)
+    assert build_scheme("NBR", problem, {}, paper=True).settings()["-exact-rows"] == 3000
+
+
+def test_labels_beyond_those_that_are_kept_read_the_same(monkeypatch):
+    rng = np.random.default_rng(0)
+    cells, y = rng.integers(0, 30, (60, 1)).astype(float), rng.integers(0, 4, 60).astype(float)
+    queries = np.r_[cells, [[np.nan], [-1], [99]]]
+    monkeypatch.setattr(kernels, "_LABELS_KEPT", 7)
+    model = fit_nbr(cells, y, [True])
+    found = log_softmax(model.log_joint(queries, model.prior.on_grid(32)), axis=1)
+    assert found == pytest.approx(textbook.log_posterior(cells, y, [True], queries, 32), abs=1e-7)
+
+
+def test_many_labels_take_little_memory():
+    cells, y = np.arange(20_000.0)[:, None], np.arange(20_000.0) % 50
+    tracemalloc.start()
+    predicted = fit_nbr(cells, y, [True]).predict(cells[:100], "mean")
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (np.diff(predicted[:50]) > 0).all()
+    assert predicted[50:] == pytest.approx(predicted[:50])
+    assert peak_bytes < 20_000 * 481 * 8 / 2
 
 
 def test_density_quantiles_and_points_describe_one_distribution():

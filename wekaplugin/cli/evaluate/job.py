@@ -87,6 +87,7 @@ def _fresh(request: Request) -> _Work:
     given = {flag: loaded.resolve(flag, value) for flag, value in request.settings.items()}
     given[BACKEND.flag] = request.backend
     schemes = [catalogue.build_scheme(name, problem, given, paper=request.paper) for name in names]
+    notices.mention_strays(loaded.train, target, schemes)
     notices.mention_unused(request.settings, schemes)
     return _Work(problem, schemes, catalogue.featured(schemes, feature), loaded.by)
 

@@ -75,6 +75,7 @@ def predicted_chunks(predictor: Predictor, table: Table, reading: Reading) -> It
     if carried is None:
         raise DataError("the file has no rows", table.source)
     predictor.warn(table.source)
+    predictor.mention_uncalibrated()
 
 
 def _with_answers(predictor: Predictor, chunk: Chunk, carried: list[int]) -> Iterator[Chunk]:

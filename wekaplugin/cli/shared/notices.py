@@ -4,6 +4,10 @@ import math
 import warnings
 from collections.abc import Iterable
 
+import numpy as np
+
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.strays import stray_notice
 from wekaplugin.errors import DataWarning
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.evaluation.recipes import Recipe
@@ -13,6 +17,17 @@ def mention_unused(flags: Iterable[str], schemes: Iterable[Recipe]) -> None:
     taken = {flag for scheme in schemes for flag in scheme.flags}
     if unused := [flag for flag in flags if flag not in taken]:
         warnings.warn(f"none of these schemes uses {', '.join(unused)}", DataWarning, stacklevel=2)
+
+
+def mention_strays(data: Dataset, target: int, schemes: Iterable[Recipe]) -> None:
+    """`data` are the training file's rows, in its order."""
+    if data.attributes[target].is_nominal or not any(
+        s.entry.scales_by_range and not s.in_jvm for s in schemes
+    ):
+        return
+    used = np.flatnonzero(~np.isnan(data.column(target)) & (data.weights > 0))
+    if notice := stray_notice(data.attributes, (cells[used] for cells in data.dense().T), used + 1):
+        warnings.warn(f"{data.source}: {notice}", DataWarning, stacklevel=2)
 
 
 def mention_two_valued_target(problem: Problem) -> None:

@@ -70,6 +70,16 @@ class Predictor:
         interval = [self.model.predict_interval(inputs, self._coverage)] if self._coverage else []
         return np.column_stack([self.model.predict(inputs), *interval])
 
+    def mention_uncalibrated(self) -> None:
+        if self._coverage and not self.model.target_.is_nominal and not self.model._has_calibrated_intervals:
+            warnings.warn(
+                f"this model's intervals are uncalibrated, and may hold far fewer or more than "
+                f"{self._coverage * 100:g}% of the targets; "
+                "fit it with -calibrate, or omit them with -coverage 0",
+                DataWarning,
+                stacklevel=2,
+            )
+
     def _tally(self, inputs: Dataset) -> None:
         if inputs.is_sparse:
             cells, columns = inputs.values.data, inputs.values.indices

@@ -16,6 +16,7 @@ from wekaplugin.estimator.explainable import Explainable
 from wekaplugin.explain.sections import Context
 from wekaplugin.model.model import Model
 from wekaplugin.parallel import count_slots
+from wekaplugin.schemes.cso.classes import default_rows, mention_too_few
 from wekaplugin.schemes.cso.learner import Learner, LearnerProblem
 from wekaplugin.schemes.cso.nearest import nearest_table
 from wekaplugin.schemes.cso.problem import ExternalProblem, OutsideFitness, Problem
@@ -23,6 +24,8 @@ from wekaplugin.schemes.cso.roles import Roles
 from wekaplugin.schemes.cso.saved_learners import learner_state, restored_learner
 from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
 from wekaplugin.schemes.cso.sizing import evolve_sized
+from wekaplugin.schemes.cso.space import origin_of_rows
+from wekaplugin.schemes.nbr.strays import mention_strays
 from wekaplugin.text.cells import format_cells
 from wekaplugin.text.plain_json import with_nulls
 from wekaplugin.text.tables import Table, align_columns
@@ -33,7 +36,7 @@ _ROWS_ACROSS = 10
 class SurrogateEstimator(Explainable):
     """A base learner fitted on evolved rows. `_table` holds their cells, with the target last."""
 
-    n_surrogates: int | str
+    n_surrogates: int | str | None
     phi: float
     swarm_size: int
     max_iter: int
@@ -46,6 +49,7 @@ class SurrogateEstimator(Explainable):
     sample_size: int
     backend: str
     batch_rows: int | str
+    bounded: bool
 
     @property
     def surrogates_(self) -> pd.DataFrame:
@@ -61,9 +65,15 @@ class SurrogateEstimator(Explainable):
     def _fit_bayes(self, columns: tuple[Attribute, ...]) -> Model:
         """The default base learner, fitted to `_table`."""
 
+    def _evolve_model(self, problem: Problem, settings: Settings) -> Model:
+        self._keep(self._search(problem, settings, count_slots(self.n_jobs)))
+        return self._fit_bayes(problem.attributes)
+
     def _fit(self, X: Any, y: np.ndarray, target: Attribute, sample_weight: Any) -> None:
         data, y, positions = self._training_rows(X, y, sample_weight)
-        rows, settings = _rows(data, y, target), self._settings()
+        if self.estimator is None and not target.is_nominal:
+            mention_strays(data, y, target, positions)
+        rows, settings = _rows(data, y, target), self._settings(target)
         self._learner: Learner | None = None
         self.__dict__.pop("estimator_", None)
         if self.estimator is None:
@@ -73,10 +83,10 @@ class SurrogateEstimator(Explainable):
             problem = LearnerProblem(*rows, self._learner)
         else:
             raise OptionError(f"estimator must be a scikit-learn estimator or None, not {self.estimator!r}")
-        self._keep(self._search(problem, settings, count_slots(self.n_jobs)))
         if self._learner is None:
-            self.model_ = self._fit_bayes(problem.attributes)
+            self.model_ = self._evolve_model(problem, settings)
         else:
+            self._keep(self._search(problem, settings, count_slots(self.n_jobs)))
             self.estimator_ = self._learner.fit(self._table)
         self._roles = Roles.of(problem, self._table, positions)
         self.target_ = target
@@ -93,14 +103,17 @@ class SurrogateEstimator(Explainable):
         """The other side owns the rows and the cores, so there is no sample and one slot."""
         data, y, positions = self._training_rows(X, y, None)
         problem = ExternalProblem(*_rows(data, y, target), fitness, positions)
-        settings = replace(self._settings(), sample_size=0)
+        settings = replace(self._settings(target), sample_size=0)
         self._keep(self._search(problem, settings if takes_batches else replace(settings, batch_rows=0), 1))
         return self._table
 
-    def _settings(self) -> Settings:
+    def _settings(self, target: Attribute) -> Settings:
         """The time limit counts from now."""
+        rows = self.n_surrogates or default_rows(len(target.labels))
+        if rows != "auto":
+            mention_too_few(int(rows), len(target.labels))
         return Settings(
-            n_surrogates=0 if self.n_surrogates == "auto" else int(self.n_surrogates),
+            n_surrogates=0 if rows == "auto" else int(rows),
             phi=self.phi,
             swarm_size=self.swarm_size,
             max_iter=self.max_iter,
@@ -108,6 +121,7 @@ class SurrogateEstimator(Explainable):
             sample_size=self.sample_size,
             batch_rows=None if self.batch_rows == "auto" else int(self.batch_rows),
             seed=resolve_seed(self.random_state),
+            bounded=self.bounded,
             deadline=time.monotonic() + (self.time_limit or np.inf),
         )
 
@@ -130,7 +144,8 @@ class SurrogateEstimator(Explainable):
     def _describe_rows(self, base: str) -> str:
         learner = base if self._learner is None else type(self._learner.estimator).__name__
         title = f"{learner}, fitted on {self.n_surrogates_} artificial rows"
-        rows = describe_surrogates(self._table, (*self.attributes_, self.target_), self._roles.lines())
+        columns = (*self.attributes_, self.target_)
+        rows = describe_surrogates(self._table, columns, self._roles.lines(), bounded=self.bounded)
         return f"{title} (training RMSE {self.fitness_:.4g})\n\n{rows}"
 
     def _facts(self) -> dict[str, float]:
@@ -185,7 +200,7 @@ class SurrogateEstimator(Explainable):
 
 
 def describe_surrogates(
-    table: np.ndarray, columns: tuple[Attribute, ...], more: Sequence[list[str]] = ()
+    table: np.ndarray, columns: tuple[Attribute, ...], more: Sequence[list[str]] = (), *, bounded: bool
 ) -> str:
     """One line for each attribute, the target first: a wide table reads better on its side."""
     lines = [[column.name, *format_cells(column, table[:, j])] for j, column in enumerate(columns)]
@@ -194,7 +209,7 @@ def describe_surrogates(
         align_columns([[line[0], *line[start : start + _ROWS_ACROSS]] for line in lines])
         for start in range(1, len(table) + 1, _ROWS_ACROSS)
     ]
-    return "\n\n".join(["The rows were evolved, not observed, and may hold impossible values.", *parts])
+    return "\n\n".join([f"The rows {origin_of_rows(bounded=bounded)}", *parts])
 
 
 def _rows(

@@ -9,6 +9,7 @@ With m rows of class c in a table of n rows and J classes:
 A class with no row takes the table's mean and variance. A constant attribute says nothing.
 """
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -87,9 +88,13 @@ def fit_class_bayes(table: np.ndarray, label_counts: np.ndarray) -> ClassBayes:
         if informative[j] and label_counts[j]:
             for k in range(n):
                 log_labels[starts[j] + int(x[k]), y[k]] += 1
-            for label in range(starts[j], starts[j] + label_counts[j]):
-                for c in range(classes):
-                    log_labels[label, c] = np.log(log_labels[label, c] / (sizes[c] + label_counts[j]))
+            for c in range(classes):
+                log_unseen = np.log(1 / (sizes[c] + label_counts[j]))  # most labels, if there are many
+                for label in range(starts[j], starts[j] + label_counts[j]):
+                    count = log_labels[label, c]
+                    log_labels[label, c] = (
+                        np.log(count / (sizes[c] + label_counts[j])) if count > 1 else log_unseen
+                    )
         elif informative[j]:
             _fit_normals(x, y, sizes, means[j], deviations[j])
     log_prior = np.log((sizes + 1) / (n + classes))
@@ -100,6 +105,8 @@ def fit_class_bayes(table: np.ndarray, label_counts: np.ndarray) -> ClassBayes:
 def _fit_normals(
     x: np.ndarray, y: np.ndarray, sizes: np.ndarray, means: np.ndarray, deviations: np.ndarray
 ) -> None:
+    unit = math.ldexp(0.5, math.frexp(x.max() - x.min())[1])  # exact, and keeps the squares in range
+    x = x / unit
     mean, variance = x.mean(), x.var()
     for c in range(len(sizes)):
         means[c], deviations[c] = mean, variance / len(sizes) ** 2 if sizes[c] else variance
@@ -108,7 +115,8 @@ def _fit_normals(
     for k in range(len(x)):
         deviations[y[k]] += (x[k] - means[y[k]]) ** 2
     for c in range(len(sizes)):
-        deviations[c] = max(np.sqrt(deviations[c] / (sizes[c] + 1)), 1e-300)
+        means[c] *= unit
+        deviations[c] = max(unit * np.sqrt(deviations[c] / (sizes[c] + 1)), 1e-300)
 
 
 @kernel(error_model="numpy")

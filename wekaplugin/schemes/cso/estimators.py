@@ -7,6 +7,7 @@ import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.frames import label_text
+from wekaplugin.errors import OptionError
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
@@ -17,7 +18,11 @@ from wekaplugin.schemes.cso.base import SurrogateEstimator
 from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
 from wekaplugin.schemes.cso.problem import NBRProblem, OutsideFitness, Problem
+from wekaplugin.schemes.cso.search import Settings
+from wekaplugin.schemes.nbr.calibration import calibrated
 from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
+
+NO_INTERVALS = "-calibrate is for the intervals of NBR, and another base learner gives none"
 
 
 class CSONBRegressor(SurrogateEstimator, Regressor):
@@ -52,6 +57,11 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
     batch_rows : int or "auto"
         A longer table is judged on changing batches, which grow to this many rows (0: all, as in the paper).
         "auto" is 100 for each artificial row, and at least 1,000. The winner is picked on all rows.
+    bounded : bool
+        Keep the artificial rows within the training ranges, and whole numbers whole.
+    calibrate : bool
+        Calibrate quantiles and intervals on held-out training rows, which takes up to four more searches.
+        Predictions and densities stay as they are.
 
     Attributes
     ----------
@@ -63,10 +73,11 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
     """
 
     _options = CSO_OPTIONS
+    calibrate: bool
 
     def __init__(
         self,
-        n_surrogates: int | str = 10,
+        n_surrogates: int | str | None = 10,
         phi: float = 0.1,
         swarm_size: int = 100,
         max_iter: int = 1000,
@@ -81,6 +92,8 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
         sample_size: int = 20_000,
         backend: str = "threads",
         batch_rows: int | str = "auto",
+        bounded: bool = False,
+        calibrate: bool = False,
     ) -> None:
         self._store_arguments(locals())
 
@@ -102,6 +115,21 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
         target, cells = encode_numeric_target(y)
         return self._evolve_rows(X, cells, target, fitness, takes_batches)
 
+    def _check_options(self) -> None:
+        super()._check_options()
+        if self.calibrate and self.estimator is not None:
+            raise OptionError(NO_INTERVALS)
+
+    def _evolve_model(self, problem: Problem, settings: Settings) -> Model:
+        evolve = super()._evolve_model
+        if not self.calibrate:
+            return evolve(problem, settings)
+
+        def fit(rows: np.ndarray, fits_left: int) -> Model:
+            return evolve(problem.take(rows), settings.first_of(fits_left))
+
+        return calibrated(fit, problem.X, problem.y, problem.weights, self.prediction)
+
     def _bayes_problem(self, *rows: Any) -> Problem:
         return NBRProblem(*rows, prediction=self.prediction)  # type: ignore[misc]
 
@@ -118,8 +146,9 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
 class CSONBClassifier(SurrogateEstimator, Classifier):
     """Surrogate rows for a nominal target. The fitness is the RMSE of the class probabilities.
 
-    The parameters and attributes are those of `CSONBRegressor`, without `prediction`. The default base
-    learner is naive Bayes with normal densities. Give `n_surrogates` at least two rows for each class.
+    The parameters and attributes are those of `CSONBRegressor`, without `prediction` and `calibrate`. The
+    default base learner is naive Bayes with normal densities. Unless given, `n_surrogates` is ten, or three
+    for each class if that is more.
     `positive`, `threshold` and `cost_matrix` are as in `SNBClassifier`.
     """
 
@@ -127,7 +156,7 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
 
     def __init__(
         self,
-        n_surrogates: int | str = 10,
+        n_surrogates: int | str | None = None,
         phi: float = 0.1,
         swarm_size: int = 100,
         max_iter: int = 1000,
@@ -144,6 +173,7 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
         threshold: float | None = None,
         cost_matrix: Any = None,
         batch_rows: int | str = "auto",
+        bounded: bool = False,
     ) -> None:
         self._store_arguments(locals())
 

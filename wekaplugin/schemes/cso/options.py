@@ -2,10 +2,11 @@
 
 from wekaplugin.options.common import BACKEND, RUNS, SEED, SLOTS, TIME_LIMIT
 from wekaplugin.options.option import Option
-from wekaplugin.schemes.nbr.options import PREDICTION
+from wekaplugin.schemes.nbr.options import CALIBRATE, PREDICTION
 
 SURROGATES = Option(
-    "-n", "n_surrogates", int, 10, "Artificial rows to evolve; auto chooses from the training rows.",
+    "-n", "n_surrogates", int, None,
+    "Artificial rows to evolve: 10 unless given, or 3 for each class if that is more; auto chooses.",
     low=1, high=1000, choices=("auto",), weka_name="numSurrogates",
 )  # fmt: skip
 PHI = Option("-phi", "phi", float, 0.1, "How strongly the swarm's mean attracts a loser.", low=0, high=10)
@@ -29,8 +30,13 @@ BATCH_ROWS = Option(
     low=0, high=10**9, choices=("auto",), sets_effort=True,
 )  # fmt: skip
 
+BOUNDED = Option(
+    "-bounded", "bounded", bool, False,
+    "Keep the artificial rows within the training ranges, and whole numbers whole.",
+)  # fmt: skip
+
 SEARCH_OPTIONS = (
-    SURROGATES, PHI, SWARM_SIZE, ITERATIONS, RUNS, OPTIMIZER, SAMPLE_SIZE, BATCH_ROWS, TIME_LIMIT,
+    SURROGATES, PHI, SWARM_SIZE, ITERATIONS, RUNS, OPTIMIZER, SAMPLE_SIZE, BATCH_ROWS, BOUNDED, TIME_LIMIT,
     SEED, SLOTS, BACKEND,
 )  # fmt: skip
-CSO_OPTIONS = (*SEARCH_OPTIONS, PREDICTION)
+CSO_OPTIONS = (*SEARCH_OPTIONS, PREDICTION, CALIBRATE)

@@ -3,11 +3,13 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.units import power_of_two_near
 from wekaplugin.model.model import Model
 from wekaplugin.parallel import checkpoint
 from wekaplugin.schemes.cso.kernel.layout import arrange
@@ -31,13 +33,20 @@ class Problem(ABC):
     weights: np.ndarray
     attributes: tuple[Attribute, ...]
 
+    owns_rows: ClassVar[bool] = True
+    """If not, its fitness may refuse to leave rows out."""
+
     @property
     def is_nominal(self) -> list[bool]:
         return [attribute.is_nominal for attribute in self.attributes[:-1]]
 
-    def extremes(self) -> np.ndarray:
-        """Two rows: the least and the greatest known value of each column."""
-        return np.array([np.r_[pick.reduce(self.X), pick.reduce(self.y)] for pick in (np.fmin, np.fmax)])
+    @property
+    def classes(self) -> int:
+        """0 for a numeric target."""
+        return len(self.attributes[-1].labels)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, X=self.X[rows], y=self.y[rows], weights=self.weights[rows])
 
     @abstractmethod
     def fitness(self, rows: np.ndarray | slice) -> Fitness:
@@ -72,6 +81,8 @@ class ExternalProblem(Problem):
 
     errors: OutsideFitness
     positions: np.ndarray  # of these rows, over there
+
+    owns_rows = False
 
     def fitness(self, rows: np.ndarray | slice) -> Fitness:
         if isinstance(rows, slice):
@@ -109,6 +120,7 @@ class KernelFitness:
 
 def rmse(errors: np.ndarray, weights: np.ndarray) -> float:
     """A second axis of `errors` is averaged over too, as WEKA does for class probabilities."""
-    squares = np.square(errors).reshape(len(errors), -1).mean(axis=1)
-    result = float(np.sqrt(np.average(squares, weights=weights)))
+    unit = power_of_two_near(errors)
+    squares = np.square(errors / unit).reshape(len(errors), -1).mean(axis=1)
+    result = unit * float(np.sqrt(np.average(squares, weights=weights)))
     return result if result < np.inf else np.inf

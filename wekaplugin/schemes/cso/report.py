@@ -12,6 +12,7 @@ from wekaplugin.report.page import Page
 from wekaplugin.report.panel import Gallery
 from wekaplugin.schemes.cso.nearest import nearest_table, real_rows
 from wekaplugin.schemes.cso.plots import convergence_panel, surrogate_gallery
+from wekaplugin.schemes.cso.space import origin_of_rows
 from wekaplugin.text.cells import format_cells
 from wekaplugin.text.tables import Table, counted
 
@@ -34,8 +35,8 @@ def add_search(page: Page, model: Any, context: Context) -> None:
     shown = strongest(explanation, model, _SURROGATE_COLUMNS) or list(model.attributes_[:_SURROGATE_COLUMNS])
     page.section(
         "Artificial rows",
-        f"The model is fitted on {counted(model.n_surrogates_, 'row')}. They were evolved, not observed, "
-        "and may hold impossible values.",
+        f"The model is fitted on {counted(model.n_surrogates_, 'row')}. They "
+        + origin_of_rows(bounded=model.bounded),
     )
     if context.rows is not None:
         page.add(surrogates_over(model, real_rows(model, context), shown[:_SURROGATE_PANELS]))

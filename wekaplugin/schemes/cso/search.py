@@ -10,6 +10,7 @@ from wekaplugin import progress
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.parallel import Pool
 from wekaplugin.schemes.cso.batches import Batches, BatchFitness, automatic_size
+from wekaplugin.schemes.cso.classes import Referee, are_dealt, dealt_tables
 from wekaplugin.schemes.cso.problem import Problem
 from wekaplugin.schemes.cso.space import TableSpace
 from wekaplugin.schemes.cso.spreading import SpreadFitness
@@ -17,6 +18,7 @@ from wekaplugin.schemes.cso.swarm.base import Swarm
 
 FINALISTS = 5
 _AFTER_BATCHES = 30
+_WATCHED_EVERY = 10
 MAX_SWARM_CELLS = 100_000_000
 """Positions, velocities, noise and decoded tables then take about 4 GB."""
 
@@ -31,6 +33,7 @@ class Settings:
     sample_size: int
     batch_rows: int | None  # None is automatic
     seed: int
+    bounded: bool = False
     deadline: float = math.inf  # by `time.monotonic`
 
     def first_of(self, searches: int) -> "Settings":
@@ -79,9 +82,13 @@ def _take_turn(problem: Problem, turn: tuple[Settings, int, bool]) -> Outcome | 
 
 def evolve(problem: Problem, settings: Settings, slots: int = 1, backend: str = "threads") -> Outcome:
     rng = np.random.default_rng(settings.seed)
-    space = TableSpace.of(problem.extremes(), problem.attributes)
-    swarm = _create_swarm(settings, space.columns, rng)
+    space = TableSpace.of(problem, bounded=settings.bounded)
+    swarm = _create_swarm(settings, _start(problem, space, settings, rng), rng)
     rows = _sample(len(problem.y), settings.sample_size, rng)
+    referee = None
+    if are_dealt(settings.n_surrogates, problem.classes) and problem.owns_rows:
+        referee = Referee(problem, rows, rng)
+        rows = referee.searched
     size = automatic_size(settings.n_surrogates) if settings.batch_rows is None else settings.batch_rows
     batches, batch = Batches(problem, rows, size, settings.max_iter), None
     history: list[float] = []
@@ -99,25 +106,36 @@ def evolve(problem: Problem, settings: Settings, slots: int = 1, backend: str = 
             if history[0] == np.inf:
                 problem.explain_failure(space.decode(swarm.positions[:1])[0])
                 raise DataError("the base learner gave no usable predictions for any table of surrogate rows")
+            if referee and iteration % _WATCHED_EVERY == 0:
+                referee.watch(space.decode(_leaders(swarm, 1, with_centre=True)))
             advance(batches.work_before(iteration + 1) - batches.work_before(iteration))
             if time.monotonic() >= settings.deadline:
                 break
-        finalists = _finalists(problem, swarm, space, after_batches=batches.are_used)
+        if referee:
+            referee.watch(space.decode(_leaders(swarm, 1, with_centre=True)))
+            finalists = _sorted_by_target(referee.best[None])
+        else:
+            finalists = _finalists(problem, swarm, space, after_batches=batches.are_used)
     errors = problem.judge(finalists)
     return Outcome(finalists[errors.argmin()], float(errors.min()), np.array(history))
 
 
 def _finalists(problem: Problem, swarm: Swarm, space: TableSpace, *, after_batches: bool) -> np.ndarray:
+    # Batches jostle the particles about the optimum, so their centre is often better than any of them.
+    positions = _leaders(swarm, _AFTER_BATCHES if after_batches else FINALISTS, with_centre=after_batches)
+    tables = _sorted_by_target(space.decode(positions))
+    return tables[[problem.fitness(slice(None))(tables).argmin()]] if after_batches else tables
+
+
+def _leaders(swarm: Swarm, count: int, *, with_centre: bool) -> np.ndarray:
     ranking = np.argsort(swarm.fitness, kind="stable")
     usable = swarm.positions[ranking[swarm.fitness[ranking] < np.inf]]
-    # Batches jostle the particles about the optimum, so their centre is often better than any of them.
-    positions = (
-        np.vstack([usable[:_AFTER_BATCHES], usable.mean(axis=0)]) if after_batches else usable[:FINALISTS]
-    )
-    tables = space.decode(positions)
-    # Rows are sorted by target for the reader. That comes before judging, since a learner may mind the order.
-    tables = np.take_along_axis(tables, tables[..., -1:].argsort(axis=1, kind="stable"), axis=1)
-    return tables[[problem.fitness(slice(None))(tables).argmin()]] if after_batches else tables
+    return np.vstack([usable[:count], usable.mean(axis=0)]) if with_centre else usable[:count]
+
+
+def _sorted_by_target(tables: np.ndarray) -> np.ndarray:
+    """For the reader. It comes before judging, since a learner may mind the order."""
+    return np.take_along_axis(tables, tables[..., -1:].argsort(axis=1, kind="stable"), axis=1)
 
 
 def check_size(swarm_size: int, n_surrogates: int, columns: int) -> None:
@@ -128,15 +146,23 @@ def check_size(swarm_size: int, n_surrogates: int, columns: int) -> None:
         )
 
 
-def _create_swarm(settings: Settings, columns: int, rng: np.random.Generator) -> Swarm:
+def _start(problem: Problem, space: TableSpace, settings: Settings, rng: np.random.Generator) -> np.ndarray:
+    particles, rows = settings.swarm_size, settings.n_surrogates
+    check_size(particles, rows, space.columns)
+    uniform = rng.random((particles, rows * space.columns))
+    if not are_dealt(rows, problem.classes):
+        return uniform
+    dealt = space.encode(dealt_tables(problem, particles, rows, rng))
+    return np.where(np.isnan(dealt), uniform, dealt)
+
+
+def _create_swarm(settings: Settings, positions: np.ndarray, rng: np.random.Generator) -> Swarm:
     from wekaplugin.schemes.cso.swarm.cso import CompetitiveSwarm  # predicting alone should not load numba
     from wekaplugin.schemes.cso.swarm.spso import StandardSwarm
 
-    check_size(settings.swarm_size, settings.n_surrogates, columns)
-    dimensions = settings.n_surrogates * columns
     if settings.optimizer == "spso":
-        return StandardSwarm(dimensions, settings.swarm_size, rng)
-    return CompetitiveSwarm(dimensions, settings.swarm_size, rng, float(settings.phi))
+        return StandardSwarm(positions, rng)
+    return CompetitiveSwarm(positions, rng, float(settings.phi))
 
 
 def _sample(rows: int, size: int, rng: np.random.Generator) -> np.ndarray | slice:

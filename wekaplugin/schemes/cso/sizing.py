@@ -4,10 +4,12 @@ import math
 from dataclasses import replace
 
 from wekaplugin import progress
+from wekaplugin.schemes.cso.classes import FEW_CLASSES
 from wekaplugin.schemes.cso.problem import Problem
 from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
 
-FEWEST, FEW, USUAL, MOST = 2, 3, 10, 16
+_SIZES = 2, 3, 10, 16
+_SIZES_PER_CLASS = 1, 2, 3, 5
 _OPTIMISM = 1.5
 
 
@@ -22,9 +24,11 @@ def evolve_sized(problem: Problem, settings: Settings, runs: int, slots: int, ba
     def expected(outcome: Outcome) -> float:
         return expected_log_error(outcome, len(problem.y))
 
+    is_by_class = problem.classes > FEW_CLASSES
+    fewest, few, usual, most = (problem.classes * n for n in _SIZES_PER_CLASS) if is_by_class else _SIZES
     with progress.task("Choosing n", 3) as advance:
-        better = min(search(FEW, 3), search(USUAL, 2), key=expected)
-        return min(better, search(FEWEST if len(better.table) == FEW else MOST, 1), key=expected)
+        better = min(search(few, 3), search(usual, 2), key=expected)
+        return min(better, search(fewest if len(better.table) == few else most, 1), key=expected)
 
 
 def expected_log_error(outcome: Outcome, training_rows: int) -> float:

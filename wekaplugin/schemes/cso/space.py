@@ -1,11 +1,10 @@
 """How a particle becomes a table of artificial rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.schemes.cso.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,18 +15,21 @@ class TableSpace:
     """
 
     low: np.ndarray
-    span: np.ndarray
-    nominal: np.ndarray
-    last_label: np.ndarray
+    high: np.ndarray
+    whole: np.ndarray  # the columns that are rounded
+    limits: np.ndarray  # two rows: the least and the greatest value of each of those
+    is_bounded: bool
 
     @classmethod
-    def of(cls, cells: np.ndarray, attributes: Sequence[Attribute]) -> "TableSpace":
+    def of(cls, problem: Problem, *, bounded: bool) -> "TableSpace":
         """A column with no known value stays missing."""
-        low, high = np.fmin.reduce(cells), np.fmax.reduce(cells)
-        nominal = np.flatnonzero([attribute.is_nominal for attribute in attributes])
-        return cls(
-            low, high - low, nominal, np.array([len(a.labels) - 1.0 for a in attributes if a.is_nominal])
-        )
+        low, high = (np.r_[pick.reduce(problem.X), pick.reduce(problem.y)] for pick in (np.fmin, np.fmax))
+        if bounded:
+            whole = np.flatnonzero([not (cells % 1 > 0).any() for cells in (*problem.X.T, problem.y)])
+            return cls(low, high, whole, np.array([low[whole], high[whole]]), bounded)
+        whole = np.flatnonzero([attribute.is_nominal for attribute in problem.attributes])
+        last_labels = [len(problem.attributes[j].labels) - 1.0 for j in whole]
+        return cls(low, high, whole, np.array([np.zeros(len(whole)), last_labels]), bounded)
 
     @property
     def columns(self) -> int:
@@ -35,9 +37,22 @@ class TableSpace:
 
     def decode(self, positions: np.ndarray) -> np.ndarray:
         """Shape (particles, rows, columns). A nominal coordinate becomes the nearest legal label."""
-        tables = positions.reshape(len(positions), -1, self.columns) * self.span
+        tables = positions.reshape(len(positions), -1, self.columns) * (self.high - self.low)
         tables += self.low
-        if len(self.nominal):
-            labels = np.abs(np.maximum(np.rint(tables[..., self.nominal]), 0.0))  # abs: no negative zero
-            tables[..., self.nominal] = np.minimum(labels, self.last_label)
+        if self.is_bounded:
+            tables.clip(self.low, self.high, out=tables)
+        if len(self.whole):
+            rounded = np.rint(tables[..., self.whole]).clip(*self.limits)
+            tables[..., self.whole] = rounded + 0.0  # no negative zero
         return tables
+
+    def encode(self, tables: np.ndarray) -> np.ndarray:
+        """The positions of tables. A missing value, or one of a constant column, has NaN."""
+        with np.errstate(invalid="ignore"):
+            return ((tables - self.low) / (self.high - self.low)).reshape(len(tables), -1)
+
+
+def origin_of_rows(*, bounded: bool) -> str:
+    """What a reader of the rows is told of them."""
+    values = "keep within the training ranges" if bounded else "may hold impossible values"
+    return f"were evolved, not observed, and {values}."

@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.errors import OptionError
 from wekaplugin.options.decisions import refuse_decisions
 from wekaplugin.schemes.cso.base import describe_surrogates
-from wekaplugin.schemes.cso.estimators import CSONBClassifier, CSONBRegressor
-from wekaplugin.schemes.nbr.options import PREDICTION
+from wekaplugin.schemes.cso.estimators import NO_INTERVALS, CSONBClassifier, CSONBRegressor
+from wekaplugin.schemes.nbr.options import CALIBRATE, PREDICTION
 
 
 def evolve(arguments: dict[str, Any], data: Dataset, target: int, ask_java: Callable[..., Any]) -> list[Any]:
     """The search's tables have the class last, and WEKA's have it in its own column."""
     arguments.pop(PREDICTION.name, None)  # the base learner predicts
+    if arguments.pop(CALIBRATE.name, False):
+        raise OptionError(NO_INTERVALS)
     refuse_decisions(arguments, "with -W, put this scheme inside meta.CostSensitiveClassifier")
     estimator = (CSONBClassifier if data.attributes[target].is_nominal else CSONBRegressor)(**arguments)
     inputs, y = data.separate(target)
@@ -27,4 +30,5 @@ def evolve(arguments: dict[str, Any], data: Dataset, target: int, ask_java: Call
         return ask_java(["fitness", *for_java(tables), np.array(batch, np.int32)])[0]
 
     best = estimator.evolve_rows(inputs, y, fitness, takes_batches=True)
-    return [*for_java(best[None]), describe_surrogates(best, (*inputs.attributes, data.attributes[target]))]
+    columns = (*inputs.attributes, data.attributes[target])
+    return [*for_java(best[None]), describe_surrogates(best, columns, bounded=estimator.bounded)]

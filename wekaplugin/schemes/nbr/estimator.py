@@ -3,14 +3,18 @@
 import warnings
 from typing import Any, Self
 
+import numpy as np
+
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
 from wekaplugin.model.kernels import KernelPrior, Kernels, LabelKernels
 from wekaplugin.model.model import Model
 from wekaplugin.model.saved import version_1_kernels
+from wekaplugin.schemes.nbr.calibration import calibrated
 from wekaplugin.schemes.nbr.fitting import fit_nbr
 from wekaplugin.schemes.nbr.options import NBR_OPTIONS
+from wekaplugin.schemes.nbr.strays import mention_strays
 from wekaplugin.text.cells import format_numbers
 from wekaplugin.text.tables import align_columns
 
@@ -24,21 +28,42 @@ class NBRegressor(Regressor):
         The point of the posterior that `predict` returns.
     categorical_features : "from_dtype", names, indices or a mask
         Columns to treat as nominal, besides a DataFrame's categorical, text and boolean ones.
+    calibrate : bool
+        Calibrate quantiles and intervals on held-out training rows. Predictions and densities do not change.
+    exact_rows : int
+        A longer table's values are snapped to a fine lattice, which keeps the cost linear in the rows.
     """
 
     _options = NBR_OPTIONS
 
-    def __init__(self, prediction: str = "mode", categorical_features: Any = "from_dtype") -> None:
+    def __init__(
+        self,
+        prediction: str = "mode",
+        categorical_features: Any = "from_dtype",
+        calibrate: bool = False,
+        exact_rows: int = 500,
+    ) -> None:
         self.prediction = prediction
         self.categorical_features = categorical_features
+        self.calibrate = calibrate
+        self.exact_rows = exact_rows
 
     def fit(self, X: Any, y: Any) -> Self:
         target, cells = encode_numeric_target(y)
-        data, cells = self._start_fit(X, cells)
+        data, cells, positions = self._training_rows(X, cells, None)
+        mention_strays(data, cells, target, positions)
         if data.is_weighted:
             message = "NBR ignores instance weights, except that it drops rows of weight zero"
             warnings.warn(message, DataWarning, stacklevel=2)
-        self.model_ = fit_nbr(data.dense(), cells, [a.is_nominal for a in data.attributes])
+        inputs, is_nominal = data.dense(), [attribute.is_nominal for attribute in data.attributes]
+
+        def fit(rows: np.ndarray | slice, *_: int) -> Model:
+            return fit_nbr(inputs[rows], cells[rows], is_nominal, snapped=len(cells) > self.exact_rows)
+
+        if self.calibrate:
+            self.model_ = calibrated(fit, inputs, cells, np.ones(len(cells)), self.prediction)
+        else:
+            self.model_ = fit(slice(None))
         self.target_ = target
         return self
 
@@ -58,6 +83,11 @@ class NBRegressor(Regressor):
             f"from {prior.density.counts.sum():,} rows"
         )
         return f"{title}\n\n{align_columns(lines)}"
+
+    @classmethod
+    def _from_options(cls, options: dict[str, Any]) -> Self:
+        released: dict[str, Any] = {"exact_rows": 3000}  # a file of release 0.1 does not name it
+        return cls(**released | options)
 
     def _model_of_version_1(self, state: dict[str, Any]) -> Model:
         return version_1_kernels(state["posterior"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -20,9 +21,6 @@ from wekaplugin.model.parts import Term
 from wekaplugin.parallel import checkpoint
 from wekaplugin.schemes.nbr.bandwidth import joint_widths, marginal_width
 
-EXACT_ROWS = 3000
-"""Larger tables are snapped to a lattice, which makes fitting and predicting linear in the rows."""
-
 
 @dataclass(frozen=True)
 class Resolution:
@@ -38,10 +36,19 @@ COARSE = Resolution(32, -56 * np.log(2))
 keeps the fitness kernel's grid, and the floor that keeps float32 from underflow. Ten rows never reach it."""
 
 
-def fit_nbr(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], resolution: Resolution = FINE) -> Model:
-    """A row with a missing value is left out of that attribute's estimate. A constant one has no term."""
+def fit_nbr(
+    X: np.ndarray,
+    y: np.ndarray,
+    is_nominal: Sequence[bool],
+    resolution: Resolution = FINE,
+    *,
+    snapped: bool = False,
+) -> Model:
+    """A row with a missing value is left out of that attribute's estimate. A constant one has no term.
+
+    Values that are `snapped` to a lattice make fitting and predicting linear in the rows.
+    """
     y_low, y_span, floor = float(y.min()), float(np.ptp(y)), resolution.floor
-    snapped = len(y) > EXACT_ROWS
     scaled_y = _scaled(y, y_low, y_span or 1.0, snapped)
     terms: list[Term] = []
     for j, nominal in enumerate(is_nominal):
@@ -60,10 +67,11 @@ def fit_nbr(X: np.ndarray, y: np.ndarray, is_nominal: Sequence[bool], resolution
 
 
 def _label_kernels(column: int, x: np.ndarray, y: np.ndarray, floor: float) -> LabelKernels:
-    order = np.argsort(x, kind="stable")
+    order = np.lexsort([y, x])
     codes, starts = np.unique(x[order], return_index=True)
+    density = cache(lambda targets: _density(np.frombuffer(targets), floor))  # rare labels are often alike
     return LabelKernels(
-        (column,), codes, tuple(_density(each, floor) for each in np.split(y[order], starts[1:]))
+        (column,), codes, tuple(density(own.tobytes()) for own in np.split(y[order], starts[1:]))
     )
 
 

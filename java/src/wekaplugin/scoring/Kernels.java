@@ -2,6 +2,7 @@ package wekaplugin.scoring;
 
 import java.lang.ref.SoftReference;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import weka.core.Instance;
@@ -11,6 +12,8 @@ final class Kernels implements Term {
   private static final double FARTHEST = 1000;
   private static final int LATTICE_STEPS = 1200;
   private static final double LOG_HEADROOM = 345;
+  private static final int LABELS_KEPT = 2000;
+  private static final int FEW_TARGETS = 20;
 
   private final Part saved;
   private final int column;
@@ -37,16 +40,21 @@ final class Kernels implements Term {
 
   static Term ofLabels(Part saved, int column, double[] nodes) {
     double[] codes = saved.ascending("codes");
-    double[][] logs = saved.parts("densities").stream().map(part -> logSums(part, nodes)).toArray(double[][]::new);
-    for (int node = 0; node < nodes.length; node++) {
-      int at = node;
-      double total = Numbers.logSumExp(Arrays.stream(logs).mapToDouble(own -> own[at]).toArray());
-      Arrays.stream(logs).forEach(own -> own[at] -= total);
+    List<Part> densities = saved.parts("densities");
+    double[][] kept = new double[densities.size()][];
+    double[] logTotal = new double[nodes.length];
+    Arrays.fill(logTotal, Double.NEGATIVE_INFINITY);
+    for (int label = 0; label < kept.length; label++) {
+      double[] logs = logSums(densities.get(label), nodes);
+      Arrays.setAll(logTotal, node -> Numbers.logSumExp(new double[] {logTotal[node], logs[node]}));
+      // All labels by all nodes could take gigabytes, and an estimate from few targets is quick to make again.
+      kept[label] = label < LABELS_KEPT || densities.get(label).numbers("y").length > FEW_TARGETS ? logs : null;
     }
     return (totals, row) -> {
       int found = Arrays.binarySearch(codes, row.value(column) + 0.0);
       if (found >= 0) {
-        Numbers.add(totals, 1, logs[found], 0);
+        Numbers.add(totals, 1, kept[found] != null ? kept[found] : logSums(densities.get(found), nodes), 0);
+        Numbers.add(totals, -1, logTotal, 0);
       }
     };
   }

@@ -20,6 +20,7 @@ public final class Scorer {
   private final boolean predictsMode;
   private final UnaryOperator<double[]> rule;
   private final Sum coarse;
+  private final Outcomes calibration;
   private volatile Sum fine;
 
   private Scorer(Part saved, Instances header) {
@@ -29,6 +30,8 @@ public final class Scorer {
     predictsMode = saved.text("prediction").equals("mode");
     rule = Rules.of(saved.part("rule"), classes.length);
     coarse = new Sum(false);
+    Part model = saved.part("model");
+    calibration = model.has("calibration") ? new Tabled(model.part("calibration")) : null;
   }
 
   /** `tables` is what wekaplugin/bridge/worker/scoring.py wrote for rows with this header. */
@@ -69,7 +72,15 @@ public final class Scorer {
     }
     List<Instance> rows = Collections.singletonList(row);
     double[] levels = {(1 - coverage) / 2, (1 + coverage) / 2};
-    return scored(rows, () -> new double[][] {fine().outcomes.quantiles(fine().totals(rows)[0], levels)})[0];
+    return scored(rows, () -> new double[][] {quantiles(rows, levels)})[0];
+  }
+
+  /** Of one row. Those of a calibrated model are as in model/calibrated.py. */
+  private double[] quantiles(List<Instance> row, double[] levels) {
+    if (calibration == null) {
+      return fine().outcomes.quantiles(fine().totals(row)[0], levels);
+    }
+    return calibration.quantiles(distribution(coarse.totals(row)[0]), levels);
   }
 
   private double[] distribution(double[] totals) {

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekaplugin.data.units import power_of_two_near
+
 BATCH = 32
 """Distinct values that are tabulated side by side."""
 
@@ -37,7 +39,8 @@ class Layout(NamedTuple):
     segments: np.ndarray  # [block, attribute]: start in `values`, count, first entry
     panels: np.ndarray  # block, first row, rows, first attribute, end attribute, start in `entries`
     entries: np.ndarray  # for each panel, row and attribute: the entry of the row's value
-    targets: np.ndarray
+    targets: np.ndarray  # in `unit`s
+    unit: float
     weights: np.ndarray  # their sum is 1
 
     @property
@@ -82,6 +85,7 @@ def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Seque
         values += distinct
     values.append(np.zeros(BATCH, np.float32))  # the last load may run past the end
     entries.append(np.full(LOOKAHEAD, NEUTRAL, np.uint16))
+    unit = power_of_two_near(y)
     return Layout(
         columns,
         len(numeric_columns),
@@ -91,7 +95,8 @@ def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Seque
         segments,
         np.array(panels, np.int64),
         np.concatenate(entries),
-        np.array(y, np.float64),
+        y / unit,
+        unit,
         weights / weights.sum(),
     )
 

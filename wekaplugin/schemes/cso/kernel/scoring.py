@@ -47,6 +47,7 @@ def score(tables: np.ndarray, layout: Layout, work: Workspace, use_mean: bool, e
 @compiled
 def _rmse(table: np.ndarray, layout: Layout, work: Workspace, use_mean: bool) -> float:
     y_low, y_span = fit(table, layout, work)
+    y_low, y_span = y_low / layout.unit, y_span / layout.unit
     grid_low, grid_step = y_low - MARGIN * y_span, (1 + 2 * MARGIN) * y_span / (GRID - 1)
     squares = 0.0
     for block, first_row, rows, first, end, entries_start in layout.panels:
@@ -64,7 +65,7 @@ def _rmse(table: np.ndarray, layout: Layout, work: Workspace, use_mean: bool) ->
             for row in range(rows):
                 position = _mean(work.log_posteriors, row) if use_mean else _mode(work.log_posteriors, row)
                 squares += weights[row] * (grid_low + grid_step * position - targets[row]) ** 2
-    return np.sqrt(squares) if squares < np.inf else np.inf
+    return layout.unit * np.sqrt(squares) if squares < np.inf else np.inf
 
 
 @compiled

@@ -8,15 +8,15 @@ import numpy as np
 class Swarm(ABC):
     """Minimises a function that it never calls: `ask` for positions, then `tell` their fitness.
 
-    Particles start uniformly in the unit cube, at rest, and are free to leave it. The first `ask` gives
-    them all. `positions` and `fitness` are the candidates for a result, and are valid after each `tell`.
+    Particles start at rest, and nothing bounds them. The first `ask` gives them all.
+    `positions` and `fitness` are the candidates for a result, and are valid after each `tell`.
     """
 
-    def __init__(self, dimensions: int, size: int, rng: np.random.Generator) -> None:
+    def __init__(self, positions: np.ndarray, rng: np.random.Generator) -> None:
         self._rng = rng
-        self.positions = rng.random((size, dimensions))
-        self.fitness = np.full(size, np.inf)
-        self._velocities = np.zeros((size, dimensions))
+        self.positions = positions
+        self.fitness = np.full(len(positions), np.inf)
+        self._velocities = np.zeros_like(positions)
         self._is_stale = False
 
     def forget(self) -> None:

@@ -12,8 +12,8 @@ from wekaplugin.schemes.cso.swarm.base import Swarm
 class CompetitiveSwarm(Swarm):
     """Particles meet in random pairs. The loser learns from the winner; only losers are evaluated again."""
 
-    def __init__(self, dimensions: int, size: int, rng: np.random.Generator, phi: float) -> None:
-        super().__init__(dimensions, size, rng)
+    def __init__(self, positions: np.ndarray, rng: np.random.Generator, phi: float) -> None:
+        super().__init__(positions, rng)
         self._phi = phi
         self._moved: np.ndarray | None = None
 

@@ -11,8 +11,8 @@ COGNITIVE = SOCIAL = 1.7
 class StandardSwarm(Swarm):
     """Every particle moves towards its own best position and the swarm's. `positions` are the own bests."""
 
-    def __init__(self, dimensions: int, size: int, rng: np.random.Generator) -> None:
-        super().__init__(dimensions, size, rng)
+    def __init__(self, positions: np.ndarray, rng: np.random.Generator) -> None:
+        super().__init__(positions, rng)
         self._current = self.positions.copy()
         self._started = False
 

@@ -1,6 +1,7 @@
 package weka.classifiers.bayes;
 
 import weka.classifiers.ConditionalDensityEstimator;
+import weka.classifiers.IntervalEstimator;
 import weka.core.Capabilities;
 import weka.core.Capabilities.Capability;
 import weka.core.Instance;
@@ -10,7 +11,7 @@ import wekaplugin.PythonClassifier;
 import wekaplugin.Tables;
 
 /** Naive Bayes for regression: wekaplugin's NBRegressor. */
-public class NBR extends PythonClassifier implements ConditionalDensityEstimator {
+public class NBR extends PythonClassifier implements ConditionalDensityEstimator, IntervalEstimator {
   private static final long serialVersionUID = 1L;
 
   public NBR() {
@@ -40,5 +41,11 @@ public class NBR extends PythonClassifier implements ConditionalDensityEstimator
   @Override
   public double logDensity(Instance row, double value) throws Exception {
     return model().logDensity(row, value);
+  }
+
+  /** One central interval, calibrated if -calibrate was given. */
+  @Override
+  public double[][] predictIntervals(Instance row, double confidenceLevel) throws Exception {
+    return new double[][] {model().interval(row, confidenceLevel)};
   }
 }

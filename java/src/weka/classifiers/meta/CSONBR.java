@@ -3,6 +3,7 @@ package weka.classifiers.meta;
 import java.util.Enumeration;
 import weka.classifiers.Classifier;
 import weka.classifiers.ConditionalDensityEstimator;
+import weka.classifiers.IntervalEstimator;
 import weka.classifiers.SingleClassifierEnhancer;
 import weka.classifiers.bayes.NBR;
 import weka.core.Capabilities;
@@ -27,7 +28,8 @@ import wekaplugin.Tables;
  * other, Python searches and this JVM trains and scores.
  */
 public class CSONBR extends SingleClassifierEnhancer
-    implements ConditionalDensityEstimator, Randomizable, TechnicalInformationHandler, WeightedInstancesHandler {
+    implements ConditionalDensityEstimator, IntervalEstimator, Randomizable, TechnicalInformationHandler,
+        WeightedInstancesHandler {
   private static final long serialVersionUID = 1L;
 
   private final Settings settings = new Settings("CSONBR");
@@ -77,9 +79,11 @@ public class CSONBR extends SingleClassifierEnhancer
     learner = null;
     getCapabilities().testWithFail(data);
     if (hasDefaultBase()) {
-      // -prediction can be given to this scheme or to its base.
-      boolean baseWantsMean = ((NBR) m_Classifier).getPrediction().getSelectedTag().getReadable().equals("mean");
-      model = new PythonModel(baseWantsMean ? settings.with("prediction", "mean") : settings, data);
+      // -prediction and -calibrate can be given to this scheme or to its base.
+      NBR base = (NBR) m_Classifier;
+      boolean baseWantsMean = base.getPrediction().getSelectedTag().getReadable().equals("mean");
+      Settings all = baseWantsMean ? settings.with("prediction", "mean") : settings;
+      model = new PythonModel(base.getCalibrate() ? all.with("calibrate", "true") : all, data);
       return;
     }
     Surrogates surrogates = new Surrogates(m_Classifier, data);
@@ -114,6 +118,18 @@ public class CSONBR extends SingleClassifierEnhancer
       return ((ConditionalDensityEstimator) learner).logDensity(row, value);
     }
     return learner != null ? Utils.missingValue() : PythonModel.require(model).logDensity(row, value);
+  }
+
+  /** As NBR's. Another base learner gives its own, and a missing value if it has none. */
+  @Override
+  public double[][] predictIntervals(Instance row, double confidenceLevel) throws Exception {
+    if (learner instanceof IntervalEstimator) {
+      return ((IntervalEstimator) learner).predictIntervals(row, confidenceLevel);
+    }
+    if (learner != null || row.classAttribute().isNominal()) {
+      return new double[][] {{Utils.missingValue(), Utils.missingValue()}};
+    }
+    return new double[][] {PythonModel.require(model).interval(row, confidenceLevel)};
   }
 
   @Override
