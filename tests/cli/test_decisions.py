@@ -78,6 +78,14 @@ def test_costs_are_only_reported_unless_they_are_to_choose(run):
     assert totals[1] < totals[0]
 
 
+def test_the_interval_of_a_cost_stays_within_the_costs(run):
+    Path("steep.txt").write_text("[0 0; 1000 0]")
+    line = "evaluate rows.csv -schemes SNB -m steep.txt -x 3 -repeats 1 -positive ill -threshold 0.04"
+    scores = run(line)["schemes"]["SNB"]
+    low, high = scores["confidence_intervals"]["average_cost"]
+    assert low == 0 and high > 2 * scores["average_cost"] > 0
+
+
 def test_a_saved_model_keeps_its_rule_and_the_order_of_its_costs(run):
     fitted = run(f"{FIT} -m costs.txt -min-cost -d m.json")["schemes"]["SNB"]
     for flags in ("", "-m costs.txt", "-m costs.txt -min-cost", "-positive well"):

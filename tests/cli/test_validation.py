@@ -170,6 +170,25 @@ def test_repeats_are_the_next_seeds_and_give_corrected_intervals(run):
     assert len(run.text.split("inst#")[1].strip().splitlines()) == 1 + 30 * VISITS
 
 
+def test_confidence_intervals_cover_the_error_on_new_rows():
+    """Least squares on five standard normal attributes, with noise of 1, whose true error is known."""
+    random, covered = np.random.default_rng(0), []
+    for _ in range(100):
+        X = random.normal(size=(100, 5))
+        y = X.sum(axis=1) + random.normal(size=100)
+        data = Dataset(tuple(map(Attribute, "abcdey")), np.column_stack([X, y]), np.ones(100))
+        problem = Protocol(folds=5, repeats=2).problem(data, 5)
+        made = [
+            trials.Trial(
+                X[test] @ np.linalg.lstsq(X[train], y[train])[0], None, problem.prior(train), 0, {}, "", None
+            )
+            for train, test in problem.folds
+        ]
+        low, high = trials.confidence_intervals([trials.score_run(problem, None, made)], problem)["rmse"]
+        covered.append(low < np.sqrt(1 + np.sum((np.linalg.lstsq(X, y)[0] - 1) ** 2)) < high)
+    assert np.mean(covered) >= 0.9
+
+
 def test_an_experiment_repeats_and_compares_by_the_chosen_measure(run):
     line = "classes.csv -schemes NB,SNB -ignore count,patient -x 3 -repeats 2 -compare log-loss"
     expected = run(f"evaluate {line}")["schemes"]

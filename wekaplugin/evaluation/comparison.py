@@ -68,7 +68,7 @@ class SchemeResult:
 
     @cached_property
     def confidence(self) -> dict[str, tuple[float, float]]:
-        return confidence_intervals(self.runs, self.problem.test_to_train)
+        return confidence_intervals(self.runs, self.problem)
 
     @cached_property
     def calibration(self) -> dict[int, Scores]:

@@ -17,7 +17,7 @@ from wekaplugin.options.common import BACKEND, BASE_LEARNER, SEED, SLOTS
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 from wekaplugin.progress import starting_up
-from wekaplugin.schemes.registry import Scheme, Target
+from wekaplugin.schemes.registry import Scheme, Target, revisions_in
 
 COVERAGE = 0.9
 
@@ -229,7 +229,8 @@ class WekaRecipe(Recipe):
 
     @property
     def entry(self) -> Scheme:
-        return Scheme(self.name, {}, precedence=-1, uses_every_attribute=self.uses_every_attribute)
+        scheme = Scheme(self.name, {}, precedence=-1, uses_every_attribute=self.uses_every_attribute)
+        return replace(scheme, revision=1 + revisions_in(self.spec))
 
     def fit(self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None) -> Fitted:
         from wekaplugin.bridge.client.baselines import WekaModel
@@ -272,7 +273,8 @@ class AroundWeka(Recipe):
 
     @property
     def entry(self) -> Scheme:
-        return replace(self.search.entry, cost=50 * self.search.cost)
+        revision = self.search.entry.revision + revisions_in(" ".join(self.learner))
+        return replace(self.search.entry, cost=50 * self.search.cost, revision=revision)
 
     def settings(self) -> dict[str, Any]:
         return {**self.search.settings(), BASE_LEARNER.flag: " ".join(self.learner).strip()}

@@ -141,10 +141,12 @@ def mean_scores(runs: Sequence[Run]) -> Scores:
     return mean_of([run.scores for run in runs])
 
 
-def confidence_intervals(runs: Sequence[Run], test_to_train: float) -> dict[str, tuple[float, float]]:
+def confidence_intervals(runs: Sequence[Run], problem: Problem) -> dict[str, tuple[float, float]]:
     """Around each figure of a cross-validation, from how it varies over the folds."""
     bounds = {name: measure.bounds for name, measure in MEASURES.items()} | _FURTHER_BOUNDS
-    intervals = {}
+    if (costs := problem.stakes.costs) is not None:
+        bounds["average_cost"] = costs.min(), costs.max()
+    intervals, test_to_train = {}, problem.test_to_train
     for name, figure in mean_scores(runs).items():
         if name in bounds:
             by_fold = np.mean([[fold[name] for fold in run.folds] for run in runs], axis=0)

@@ -4,6 +4,7 @@ It imports options only, so that ``-h`` is instant. Code is named as "module:nam
 """
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
@@ -31,6 +32,8 @@ class Scheme:
     fixed: Mapping[str, Any] = field(default_factory=dict)
     """Arguments that make a variant of another scheme's estimator."""
     selector: Code | None = None
+    revision: int = 1
+    """Raise it when the same data, options and seed give other results: experiments then make new runs."""
 
     default_for: tuple[Target, ...] = ()
     """The targets for which it runs without being named."""
@@ -91,6 +94,7 @@ _SNB = Scheme(
     {"nominal": "wekaplugin.schemes.snb.classifier:SNBClassifier"},
     SNB_OPTIONS,
     selector="wekaplugin.schemes.snb.selector:SNBSelector",
+    revision=2,
     default_for=("nominal",),
     precedence=5,
     weka_class="weka.classifiers.bayes.SNB",
@@ -101,7 +105,7 @@ _SNB = Scheme(
 
 def _snb_variant(name: str, **particulars: Any) -> Scheme:
     variant = Scheme(name, _SNB.estimators, SNB_OPTIONS, {"method": name.lower()}, default_for=("nominal",))
-    return replace(variant, **particulars)
+    return replace(variant, revision=_SNB.revision, **particulars)
 
 
 SCHEMES: list[Scheme] = [
@@ -109,6 +113,7 @@ SCHEMES: list[Scheme] = [
         "NBR",
         {"numeric": "wekaplugin.schemes.nbr.estimator:NBRegressor"},
         NBR_OPTIONS,
+        revision=2,
         default_for=("numeric",),
         precedence=3,
         is_reference=True,
@@ -123,6 +128,7 @@ SCHEMES: list[Scheme] = [
             "nominal": "wekaplugin.schemes.cso.estimators:CSONBClassifier",
         },
         (*CSO_OPTIONS, *DECISION_OPTIONS),
+        revision=2,
         default_for=("numeric",),
         precedence=7,
         cost=100,
@@ -138,6 +144,7 @@ SCHEMES: list[Scheme] = [
         "PooledNBR",
         {"numeric": "wekaplugin.schemes.pooled.estimator:PooledNBRegressor"},
         POOLED_OPTIONS,
+        revision=2,
         default_for=("numeric",),
         precedence=6,
         cost=40,
@@ -190,6 +197,13 @@ def weka_classes() -> dict[str, tuple[Option, ...]]:
     """Each of our WEKA classes, and its options."""
     classifiers = {scheme.weka_class: scheme.options for scheme in SCHEMES if scheme.weka_class}
     return classifiers | {name: each for scheme in SCHEMES for name, each in scheme.weka_selectors.items()}
+
+
+def revisions_in(weka_command: str) -> int:
+    """How often the schemes of ours that it names have been revised: it may be Bagging around NBR."""
+    words = set(re.findall(r"\w+", weka_command))
+    classes = ((s, name) for s in SCHEMES for name in (s.weka_class, *s.weka_selectors) if name)
+    return sum(scheme.revision - 1 for scheme, name in classes if name.rpartition(".")[2] in words)
 
 
 def _loaded(code: Code) -> Any:

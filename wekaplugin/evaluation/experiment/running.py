@@ -1,18 +1,20 @@
 """Data sets x schemes x seeds: the work of ``wekaplugin experiment``. Only unsaved runs are made."""
 
+import warnings
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from wekaplugin import __version__, progress
-from wekaplugin.errors import DataError, UserError
+from wekaplugin.errors import DataError, DataWarning, UserError
 from wekaplugin.evaluation.experiment.store import RunStore, fingerprint, identity
 from wekaplugin.evaluation.meter import Meter, metered
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.evaluation.trials import Run, confidence_intervals, mean_scores, run_trial, score_run
 from wekaplugin.evaluation.workers import run_jobs
+from wekaplugin.text.tables import counted
 
 FORMAT_VERSION = 1
 
@@ -78,7 +80,7 @@ class Experiment:
             scheme: {
                 **mean_scores(runs),
                 **(
-                    {"confidence_intervals": confidence_intervals(runs, problem.test_to_train)}
+                    {"confidence_intervals": confidence_intervals(runs, problem)}
                     if problem.shows_confidence
                     else {}
                 ),
@@ -122,9 +124,10 @@ def run_experiment(
         ((turn, job) for jobs in cells.values() for turn, job in enumerate(jobs)), key=lambda t: t[0]
     )
     identities = {job: identity(hashes[job.dataset], job.scheme, job.seed) for _, job in by_turn}
-    finished = {job: run for job in identities if (run := store.load(identities[job])) is not None}
+    finished = {job: run for job in identities if (run := store.find(identities[job], problems[job.dataset]))}
     waiting = [job for job in identities if job not in finished]
     reused = len(finished)
+    _mention_outdated([job for job in waiting if store.has_outdated(identities[job], problems[job.dataset])])
 
     failed: dict[tuple[str, str], Failure] = {}
     costs = {job: job.scheme.cost * _size(problems[job.dataset]) for job in waiting}
@@ -161,6 +164,13 @@ def run_job(problem: Problem, job: Job, slots: int) -> Outcome:
             cause = f"{type(error).__name__}: {error}"
         return Failure(job.dataset, job.scheme.name, cause)
     return score_run(problem, job.seed, trials)
+
+
+def _mention_outdated(jobs: Sequence[Job]) -> None:
+    if jobs:
+        names = ", ".join(dict.fromkeys(job.scheme.name.split()[0] for job in jobs))
+        cause = f"this version gives other results for {names} than the one that saved the runs"
+        warnings.warn(f"{cause}, so it makes {counted(len(jobs), 'run')} again", DataWarning, stacklevel=3)
 
 
 def _run_one_of(problems: Mapping[str, Problem], job: Job, slots: int) -> Outcome:

@@ -104,7 +104,7 @@ def _standings(experiment: Experiment, datasets: Sequence[str], measure: str) ->
             p_value = compare(runs[scheme], runs[baseline], measure, share) if tested else math.nan
             figures[name][scheme] = Figure.of(runs[scheme], measure, p_value)
             if experiment.problems[name].shows_confidence:
-                low, high = confidence_intervals(runs[scheme], share)[measure]
+                low, high = confidence_intervals(runs[scheme], experiment.problems[name])[measure]
                 figures[name][scheme] = replace(figures[name][scheme], low=low, high=high)
 
     complete = [

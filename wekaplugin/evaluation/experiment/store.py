@@ -12,6 +12,7 @@ import numpy as np
 
 from wekaplugin import __version__
 from wekaplugin.errors import DataWarning, OptionError
+from wekaplugin.evaluation.experiment import first_release
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.evaluation.recipes import Recipe
@@ -41,9 +42,9 @@ def fingerprint(problem: Problem) -> str:
 
 def identity(problem_hash: str, scheme: Recipe, seed: int | None) -> dict[str, Any]:
     return {
-        "version": __version__,
         "data": problem_hash,
         "scheme": scheme.kind,
+        "revision": scheme.entry.revision,
         "options": json.loads(json.dumps(scheme.settings())),  # as it will be read back
         "seed": seed,
     }
@@ -64,6 +65,21 @@ class RunStore:
         make_folder(folder)
         check_writable(self._folder / "run.json")
 
+    def find(self, identity: dict[str, Any], problem: Problem) -> Run | None:
+        """The run, or else one of release 0.1 that has the same figures."""
+        if (run := self.load(identity)) is not None:
+            return run
+        released = first_release.released_identity(identity)
+        is_usable = self.path(released).exists() and first_release.is_unchanged(identity, problem)
+        run = self.load(released) if is_usable else None
+        return run and first_release.completed(run, problem)
+
+    def has_outdated(self, identity: dict[str, Any], problem: Problem) -> bool:
+        """Whether an earlier revision of the scheme made this run."""
+        if self.path(first_release.released_identity(identity)).exists():
+            return not first_release.is_unchanged(identity, problem)
+        return any(self.path(identity | {"revision": k}).exists() for k in range(1, identity["revision"]))
+
     def load(self, identity: dict[str, Any]) -> Run | None:
         path = self.path(identity)
         try:
@@ -79,8 +95,8 @@ class RunStore:
         return None
 
     def save(self, identity: dict[str, Any], run: Run) -> None:
-        document = {"format_version": FORMAT_VERSION, "identity": identity, **asdict(run)}
-        write_text(self.path(identity), json_text(document))
+        document = {"format_version": FORMAT_VERSION, "version": __version__, "identity": identity}
+        write_text(self.path(identity), json_text(document | asdict(run)))
 
     def path(self, identity: dict[str, Any]) -> Path:
         text = json.dumps([FORMAT_VERSION, identity], sort_keys=True)
