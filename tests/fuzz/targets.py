@@ -1,13 +1,15 @@
 """What is fuzzed. A target reads a file, and may raise nothing but `DataError`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tests.places import CASES
-from wekaplugin import read_dataset
+from wekaplugin import DataError, read_dataset
+from wekaplugin.data.costs import costs_text, parse_costs, read_costs
 from wekaplugin.data.writing import write_arff
 
 
@@ -30,7 +32,27 @@ def read_and_write(path: Path) -> None:
     assert np.array_equal(copy.weights, data.weights)
 
 
+def read_costs_back(path: Path) -> None:
+    """A matrix is square and finite, and comes back the same from its one-line form."""
+    for classes in ("ab", "abc"):
+        with suppress(DataError):
+            costs = read_costs(str(path), classes)
+            break
+    else:
+        return
+    assert costs.shape == (len(classes), len(classes)) and np.isfinite(costs).all()
+    try:
+        assert np.array_equal(parse_costs(costs_text(costs), classes), costs)
+    except DataError as error:
+        raise AssertionError("the copy is refused") from error
+
+
 TARGETS = {
+    "costs": Target(
+        read_costs_back,
+        sorted((CASES / "costs").iterdir()),
+        "[ ] ; % 2 3 -0 1e100 1e-400 0x1p3 1d NaN Infinity \ufeff \u0662",
+    ),
     "arff": Target(
         read_and_write,
         sorted(CASES.glob("*.arff")),

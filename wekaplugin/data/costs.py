@@ -1,5 +1,7 @@
 """WEKA's cost matrices, as a file and as one line. Rows are actual classes, and columns predicted ones."""
 
+import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from wekaplugin.errors import DataError
 
 LARGEST_COST = 1e100
 MOST_BYTES = 2**24
+_SPARE_WORDS = 10_000  # enough to say what is wrong with a matrix of another size
 
 _Line = tuple[int | None, list[str]]
 """Its number in the file, and its words."""
@@ -24,17 +27,25 @@ def read_costs(path: str, classes: Sequence[str]) -> np.ndarray:
         raise DataError(error.strerror or "it cannot be read", path) from None
     if len(content) > MOST_BYTES:
         raise DataError(f"it is larger than the limit for a cost matrix, {MOST_BYTES:,} bytes", path)
-    return parse_costs(content.decode("utf-8-sig", errors="replace"), classes, path)
+    encoding = "utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
+    return parse_costs(content.decode(encoding, errors="replace"), classes, path)
 
 
 def parse_costs(text: str, classes: Sequence[str], source: str | None = None) -> np.ndarray:
     """The file that WEKA saves: the size, as in ``2 2``, then a line for each class. Or ``[0 1; 5 0]``."""
-    numbered = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
-    lines: list[_Line] = [(at, words) for at, line in numbered if (words := line.partition("%")[0].split())]
+    text = re.sub("%.*", "", text.replace("\r\n", "\n").replace("\r", "\n"))
+    most = len(classes) ** 2 + _SPARE_WORDS
+    if len(text.replace(";", " ").split(maxsplit=most)) > most:
+        raise DataError(f"this is far too long to be a cost matrix for {_listed(classes)}", source)
+    lines: list[_Line] = [
+        (at, words) for at, line in enumerate(text.split("\n"), 1) if (words := line.split())
+    ]
     if not lines:
         raise DataError("the cost matrix is empty", source)
     first, size = lines[0]
     if size[0].startswith("["):
+        if not lines[-1][1][-1].endswith("]"):
+            raise DataError("a cost matrix that starts with [ must end with ]", source)
         rows = " ".join(word for _, words in lines for word in words).removeprefix("[").removesuffix("]")
         return _matrix([(None, row.split()) for row in rows.split(";") if row.strip()], classes, source)
     if size != [str(len(classes))] * 2:

@@ -151,7 +151,7 @@ def _base_learner(spec: str, data: Dataset, target: int) -> tuple[str, str]:
 
 
 def _any_weka_class(spec: str, data: Dataset, target: int) -> Recipe:
-    from wekaplugin.bridge.client.baselines import check_spec, takes_weights
+    from wekaplugin.bridge.client.baselines import check_spec
 
     try:
         check_spec(spec, data, target)
@@ -161,7 +161,4 @@ def _any_weka_class(spec: str, data: Dataset, target: int) -> Recipe:
         close = difflib.get_close_matches(spec.lower(), _known(), n=1)
         hint = f"did you mean {_known()[close[0]]}?" if close else _all_schemes()
         raise OptionError(f"unknown scheme {spec!r}; {hint}") from None
-    if data.is_weighted and not takes_weights(spec):
-        notice = f"WEKA's {short_name(spec)} does not take instance weights; they count only in its figures"
-        warnings.warn(notice, DataWarning, stacklevel=2)
     return WekaRecipe(spec, spec)

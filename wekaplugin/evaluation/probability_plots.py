@@ -76,7 +76,7 @@ def draw_calibration(schemes: Mapping[str, Forecasts], axes: Axes) -> None:
     line = f"Slope {figure(own.slope(), 'z.2f')}\nIntercept {own.intercept():z.2f}"
     text = f"{line}\nBrier score {own.brier():.4f}"
     axes.plot(mean, share, "o-", color=BLUE, markersize=4, linewidth=1, label=text)
-    _legend(axes, label(name, 20), "best")
+    _legend(axes, label(name, 20), "best", alignment="left", handlelength=0, handletextpad=0, markerscale=0)
     top = min(1, 1.1 * max(mean.max(), high.max()))
     limits = (-0.02 * top, 1.02 * top)
     axes.set(xlabel="Predicted probability", ylabel="Observed share", xlim=limits, ylim=limits)
@@ -96,15 +96,15 @@ def _line(
     axes.plot(x, y, color=COLOURS[rank], drawstyle=style, label=text, linewidth=width, zorder=width + 1)
 
 
-def _legend(axes: Axes, title: str, place: Any) -> None:
+def _legend(axes: Axes, title: str, place: Any, **changes: Any) -> None:
+    layout = {"handlelength": 1.2, "alignment": "right"} | changes
     axes.legend(
         title=title,
         loc=place,
         fontsize=FONT_SIZE - 1,
         title_fontsize=FONT_SIZE - 1,
         edgecolor="none",
-        handlelength=1.2,
         labelspacing=0.25,
-        alignment="right",
         markerfirst=False,
+        **layout,
     )

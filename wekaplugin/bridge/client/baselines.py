@@ -62,10 +62,6 @@ def check_spec(spec: str, data: Dataset, target: int) -> None:
         classifier.getCapabilities().testWithFail(as_input(data, target))
 
 
-def takes_weights(spec: str) -> bool:
-    return isinstance(make_classifier(spec), java_class("weka.core.WeightedInstancesHandler"))
-
-
 def make_classifier(spec: str) -> Any:
     """The unfitted Java object that `spec` stands for."""
     utils = java_class("weka.core.Utils")
