@@ -69,6 +69,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=STUDIES)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--seeds", type=int, help="in place of the study's own number")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", DataWarning)
     names, seeds, fewest_rows = STUDIES[arguments.study]
@@ -79,7 +80,12 @@ def main():
     for model in (CSONBRegressor(max_iter=1), NBRegressor()):  # loads the compiled code
         model.fit(*read_dataset("auto93.arff").xy())
     sets = [name for name, (train, _) in splits.items() if len(train[1]) >= fewest_rows]
-    wanted = [(dataset, seed, name) for seed in range(1, seeds + 1) for dataset in sets for name in names]
+    wanted = [
+        (dataset, seed, name)
+        for seed in range(1, (arguments.seeds or seeds) + 1)
+        for dataset in sets
+        for name in names
+    ]
     for dataset, seed, name in (key for key in wanted if key not in saved):
         saved[dataset, seed, name] = measure(MODELS[name](seed), *splits[dataset])
         pd.DataFrame(saved).T.rename_axis(keys).to_csv(RESULTS, float_format="%.6g")
