@@ -71,7 +71,8 @@ class _Cache(caching.NullCache):
         self._sources = _digest([self._name, function.__code__.co_firstlineno, sources])
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        with starting_up:
+            context.refresh()
         try:
             saved = self._path(signature, context.codegen()).read_bytes()
         except OSError:

@@ -11,7 +11,7 @@ FACTORS = (0.4, 0.5, 0.6, 0.7, 0.8)
 WIDEST_SAMPLE = 25_000
 """Widths stop shrinking here, where the narrowest is one step of the grid that predictions are read from."""
 
-_DENSE_CELLS = 64
+_DENSE_CELLS = 128  # so few take milliseconds, and the compiled search takes seconds to load
 
 
 def candidate_widths(rows: int) -> np.ndarray:

@@ -17,6 +17,7 @@ from wekaplugin.schemes.cso.kernel.simd import (
     load,
     log2,
     maximum,
+    spliced,
     store,
 )
 from wekaplugin.schemes.cso.kernel.workspace import GRID, ONE, WIDTH_LANES, WIDTHS, Workspace
@@ -32,7 +33,7 @@ STEEPNESS = (-0.5 / np.log(2) / _FACTORS**2).astype(np.float32)
 """log2 of a kernel is this, times the rows in the estimate, times the squared distance."""
 
 
-@compiled
+@spliced
 def fit(table: np.ndarray, layout: Layout, work: Workspace) -> tuple[float, float]:
     """Fill the workspace from `table`, whose last column is the target. Returns its low and span."""
     n = table.shape[0]

@@ -24,6 +24,7 @@ from wekaplugin.schemes.cso.kernel.simd import (
     maximum,
     minimum,
     prefetch,
+    spliced,
     store,
     tallied,
     tally,
@@ -38,13 +39,13 @@ _TRAPEZOID = node_widths(np.arange(GRID)).astype(np.float32)
 _NEGLIGIBLE = np.float32(-90)  # log2; far below the floor of W, and far above the denormals
 
 
-@kernel(error_model="numpy")
+@kernel(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
 def score(tables: np.ndarray, layout: Layout, work: Workspace, use_mean: bool, errors: np.ndarray) -> None:
     for index in range(len(tables)):
         errors[index] = _rmse(tables[index], layout, work, use_mean)
 
 
-@compiled
+@spliced
 def _rmse(table: np.ndarray, layout: Layout, work: Workspace, use_mean: bool) -> float:
     y_low, y_span = fit(table, layout, work)
     y_low, y_span = y_low / layout.unit, y_span / layout.unit

@@ -11,7 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba import config, njit, types
 from numba.core import cgutils, codegen
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16 if "+avx512f" in (config.CPU_FEATURES or codegen.get_host_cpu_features()) else 8
 """A width at which about a dozen vectors fit in the registers. No result may depend on it."""
@@ -37,6 +37,9 @@ compiled: Any = njit(
     forceinline=True,
     _nrt=False,
 )
+
+# Numba optimises each function, and again within each caller. The largest are spliced in before that.
+spliced: Any = njit(inline="always")
 
 _intrinsic: Any = intrinsic(prefer_literal=True)  # lane counts must be known at compile time
 
@@ -123,23 +126,32 @@ class _Emitter:
         return self.ir.cttz(mask, cgutils.true_bit)
 
 
+def _vector_among(*operands: types.Type) -> Vector | None:
+    """None unless they are vectors of one width, and numbers."""
+    vector = next((kind for kind in operands if isinstance(kind, Vector)), None)
+    return vector if all(kind == vector or isinstance(kind, types.Number) for kind in operands) else None
+
+
+def _generator(emit: Callable[..., ir.Value]) -> Callable[..., ir.Value]:
+    """Numba's form of ``emit(emitter, *vectors)``. A number is spread over the lanes."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        vector = _vector_among(*signature.args)
+        assert vector is not None
+        emitter = _Emitter(builder, vector.lanes)
+        vectors = [
+            value if kind == vector else emitter.spread(context.cast(builder, value, kind, types.float32))
+            for kind, value in zip(signature.args, values, strict=True)
+        ]
+        return emit(emitter, *vectors)
+
+    return generate
+
+
 def _operation(emit: Callable[..., ir.Value], arity: int = 1, returns: types.Type | None = None) -> Any:
-    """A numba function from ``emit(emitter, *vectors)``. A number is spread over the lanes."""
-
     def define(*operands: types.Type) -> Any:
-        vector = next((kind for kind in operands if isinstance(kind, Vector)), None)
-        if vector is None or not all(kind == vector or isinstance(kind, types.Number) for kind in operands):
-            return None
-
-        def generate(context: Any, builder: ir.IRBuilder, _: Any, values: list[ir.Value]) -> ir.Value:
-            emitter = _Emitter(builder, vector.lanes)
-            vectors = [
-                value if kind == vector else emitter.spread(context.cast(builder, value, kind, types.float32))
-                for kind, value in zip(operands, values, strict=True)
-            ]
-            return emit(emitter, *vectors)
-
-        return (returns or vector)(*operands), generate
+        vector = _vector_among(*operands)
+        return None if vector is None else ((returns or vector)(*operands), _generator(emit))
 
     typers = (lambda _, a: define(a), lambda _, a, b: define(a, b), lambda _, a, b, c: define(a, b, c))
     return _intrinsic(typers[arity - 1])
@@ -160,13 +172,12 @@ argmax = _operation(_Emitter.argmax, returns=types.int64)  # the first of equals
 
 
 def _overload_operator(symbols: tuple[Any, ...], instruction: str) -> None:
-    operation = _operation(lambda e, a, b: getattr(e.ir, instruction)(a, b), 2)
-
-    def choose(a, b):  # type: ignore[no-untyped-def]  # numba wants the signature of the lambda below
-        return (lambda a, b: operation(a, b)) if isinstance(a, Vector) or isinstance(b, Vector) else None
-
+    """Lowered directly: ``numba.extending.overload`` would compile a function for each pair of types."""
+    generate = _generator(lambda e, a, b: getattr(e.ir, instruction)(a, b))
     for symbol in symbols:
-        overload(symbol)(choose)
+        type_callable(symbol)(lambda _: lambda a, b: _vector_among(a, b))
+        for operands in ((Vector, Vector), (Vector, types.Number), (types.Number, Vector)):
+            lower_builtin(symbol, *operands)(generate)
 
 
 _overload_operator((operator.add, operator.iadd), "fadd")

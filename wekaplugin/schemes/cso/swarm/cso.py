@@ -24,7 +24,10 @@ class CompetitiveSwarm(Swarm):
         else:
             order = self._rng.permutation(size)
             noise = uniform_noise(self._rng, (size // 2, 3, dimensions))  # line 15
-            self._moved = _compete(self.positions, self._velocities, self.fitness, order, noise, self._phi)
+            self._moved, centre = np.empty(size // 2, np.int64), np.zeros(dimensions)
+            _compete(
+                self.positions, self._velocities, self.fitness, order, noise, self._phi, centre, self._moved
+            )
         if self._is_stale:
             self._moved, self._is_stale = np.arange(size), False
         return self.positions[self._moved]
@@ -47,14 +50,17 @@ def _compete(
     order: np.ndarray,
     noise: np.ndarray,
     phi: float,
-) -> np.ndarray:
-    """Move the loser of each pair in `order`, and return the losers. An odd particle sits the round out."""
+    centre: np.ndarray,
+    losers: np.ndarray,
+) -> None:
+    """Move the loser of each pair in `order`, and note it in `losers`. An odd particle sits the round out.
+
+    `centre` starts as zeros. Allocating arrays here would double the time to compile.
+    """
     size, dimensions = positions.shape
-    centre = np.zeros(dimensions)
     for particle in range(size):
         for d in range(dimensions):
             centre[d] += positions[particle, d] * (1 / size)
-    losers = np.empty(size // 2, np.int64)
     for pair in range(size // 2):
         first, second = order[2 * pair], order[2 * pair + 1]
         winner, loser = (first, second) if fitness[first] <= fitness[second] else (second, first)  # line 9
@@ -65,4 +71,3 @@ def _compete(
         for d in range(dimensions):
             x[d] += v[d]  # line 17
         losers[pair] = loser
-    return losers
