@@ -58,4 +58,10 @@ TARGETS = {
         sorted(CASES.glob("*.arff")),
         "@attribute @data date string real 0x1p3 NaN Infinity 1e308 {2} \\0 \\377 yyyy MMM DDD hh a z X SSS",
     ),
+    "csv": Target(
+        read_and_write,
+        sorted(path for path in CASES.rglob("*.csv") if path.stat().st_size < 4096),
+        'Total Average Source: sep=; NA n.a. inf 1e999 1.234,5 "1,234" (7) $ € % km 15/01/24 2024-01-15 '
+        "T10:30:00 +02:00 9999-12-31 0001-01-01 Jan pm --- \ufeff \xa0 e\u0301 \u0661 \u0130",
+    ),
 }

@@ -1,7 +1,7 @@
 """Writing a table a chunk at a time, in memory that does not grow with its rows."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -12,7 +12,14 @@ import pyarrow.compute as pc
 from wekaplugin.data.csv.cells import text_bytes
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.table import Chunk
-from wekaplugin.data.writing import arff_header, arff_rows, cell_texts, number_texts, spreadsheet_text
+from wekaplugin.data.writing import (
+    FORMULA_START,
+    arff_header,
+    arff_rows,
+    cell_texts,
+    number_texts,
+    spreadsheet_text,
+)
 from wekaplugin.files import StrPath, replacing
 
 MOST_LABELS = 10_000
@@ -86,17 +93,24 @@ def _csv_column(attribute: Attribute, cells: np.ndarray) -> pa.Array:
         return pa.array(cell_texts(attribute, cells), pa.string())
     if attribute.kind != "numeric":
         return _csv_words(attribute.labels).take(_whole_numbers(cells))
-    # Arrow finds the same digits as Python, but turns to exponents at other sizes.
+    encoded = pa.array(cells, from_pandas=True).dictionary_encode()  # looking up is quicker than spelling
+    return _csv_numbers(encoded.dictionary).take(encoded.indices)
+
+
+def _csv_numbers(numbers: pa.Array) -> pa.Array:
+    """Arrow finds the same digits as Python, but turns to exponents at other sizes."""
+    cells = numbers.to_numpy()
     sizes = np.abs(cells)
     is_extreme = (sizes >= 1e10) | ((sizes < 1e-4) & (sizes > 1e-10))
-    texts = pa.array(cells, from_pandas=True).cast(pa.string())
-    return pc.replace_with_mask(
-        texts, pa.array(is_extreme), pa.array(number_texts(cells[is_extreme]), pa.string())
-    )
+    extremes = pa.array(number_texts(cells[is_extreme]), pa.string())
+    return pc.replace_with_mask(numbers.cast(pa.string()), pa.array(is_extreme), extremes)
 
 
-def _csv_words(texts: Iterable[str]) -> pa.Array:
-    words = pa.array(list(map(spreadsheet_text, texts)), pa.string())
+def _csv_words(texts: Sequence[str]) -> pa.Array:
+    words = pa.array(texts, pa.string())
+    if (is_suspect := pc.match_substring_regex(words, FORMULA_START.pattern)).true_count:
+        disarmed = list(map(spreadsheet_text, words.filter(is_suspect).to_pylist()))
+        words = pc.replace_with_mask(words, is_suspect, pa.array(disarmed, pa.string()))
     needs_quotes = pc.match_substring_regex(words, '[,"\r\n]')
     if not needs_quotes.true_count:
         return words

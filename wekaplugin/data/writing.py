@@ -17,8 +17,9 @@ from wekaplugin.data.dates import JAVA_ISO
 from wekaplugin.data.spellings import read_number
 from wekaplugin.files import StrPath, replacing
 
+FORMULA_START = re.compile(r"^ *[-=+@\t\r\n]")
+
 _CELLS_AT_ONCE = 200_000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _STILL_NEEDS_QUOTES = re.compile(r"\A\??\Z|[{}\0- ]|[^\0-\xff]")
 
 
@@ -60,7 +61,7 @@ def quoted(text: str) -> str:
 
 def spreadsheet_text(text: str) -> str:
     """`text` for a CSV cell. A leading apostrophe stops a spreadsheet from running it as a formula."""
-    is_formula = text.lstrip(" ").startswith(_FORMULA_STARTS) and len(text) > 1 and not read_number(text)
+    is_formula = FORMULA_START.match(text) and len(text) > 1 and not read_number(text)
     return f"'{text}" if is_formula else text
 
 

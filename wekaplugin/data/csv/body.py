@@ -76,6 +76,10 @@ class Body:
         for tally, cause in causes:
             if tally.count:
                 notice(f"{cause} ({tally.count:,} in all)", source, tally.line)
+        if self._rows and not self._grid.separator and not self._filled.all():
+            name = shown(self._layout.names[self._filled.argmin()])
+            advice = "if it holds formulas, open the workbook and save it, so that their results are stored"
+            notice(f"column {name} is empty; {advice}", source)
         if row := self._footer.spared:
             notice(
                 f"the row {shown(first_text(row))} is read as data, since it holds no sums", source, row.line

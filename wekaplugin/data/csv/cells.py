@@ -62,6 +62,11 @@ class Cells:
         blanked = stripped.filter(texts.is_null()).to_pylist()
         return cls(texts, encoded.indices.to_numpy(), converted or _nothing(texts), blanked)
 
+    @classmethod
+    def carried(cls, texts: pa.Array) -> "Cells":
+        """Mostly identifiers, which do not recur, and of which NA is one like any other."""
+        return cls(_without(pc.utf8_trim_whitespace(texts), [""]), None, _nothing(texts))
+
     @cached_property
     def unconverted(self) -> np.ndarray:
         """The positions of the texts that Arrow has left."""

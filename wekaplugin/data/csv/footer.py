@@ -56,7 +56,8 @@ class Footer:
 
     def _note_labels(self, part: Part) -> None:
         texts = column_of(part, self._layout.columns[0])
-        if text_bytes(texts)[0].max(initial=0) < ord("A"):  # only numbers
+        data, starts = text_bytes(texts)
+        if data[starts[starts > 0] - 1].max(initial=0) <= ord("9"):  # as numbers and identifiers end
             return
         found = texts.filter(pc.match_substring_regex(texts, f"^(?:{_SUMMARY_LABEL.pattern})$"))
         self._labels.update(map(str.lower, found.unique().to_pylist()))

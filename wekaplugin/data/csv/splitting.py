@@ -68,10 +68,12 @@ def _split(block: Block, dialect: Dialect, length: int) -> Batch | None:
     if (quotes := _quotes(data, dialect)) is None:
         return None
     names = list(map(str, range(length)))
+    # Arrow converts by column, which is quickest while the rows are in cache.
+    step = 2**20 * (1 + length // 50)
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=step, column_names=names),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char=dialect.quote,

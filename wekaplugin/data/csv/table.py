@@ -79,7 +79,9 @@ class GridTable:
         return Body(self._grid, self._layout, plan.trained[0].labels if 0 in plan.trained else ())
 
     def _cells(self, batch: Batch, j: int, plan: Plan) -> Cells:
-        missing = frozenset() if _is_carried(j, plan) else self._missing  # the identifier NA stays as it is
+        if _is_carried(j, plan):
+            return Cells.carried(batch.texts.column(j))
+        missing = self._missing
         if j in plan.trained:
             missing = missing.difference(plan.trained[j].labels)
         exact = None if batch.exact is None else batch.exact[j]

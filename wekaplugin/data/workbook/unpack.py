@@ -4,10 +4,13 @@ It has a process to itself, with capped memory, because calamine ends the proces
 fails, and a damaged length or a stray cell is enough for that. It imports nothing of the package.
 """
 
+import io
 import json
 import pickle
+import re
 import sys
 from contextlib import suppress
+from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
@@ -20,6 +23,7 @@ from python_calamine import (
 )
 
 _ROWS_TO_JUDGE = 300
+_DURATION = re.compile(r"(-?)PT([0-9]{1,9})H([0-9]{2})M([0-9]{2}(?:\.[0-9]+)?)S")
 
 
 class _Refusal(Exception):
@@ -27,14 +31,30 @@ class _Refusal(Exception):
 
 
 def unpack(wanted: str | int | None, most_cells: int) -> dict[str, Any]:
-    book = CalamineWorkbook.from_filelike(sys.stdin.buffer)
+    content = sys.stdin.buffer.read()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     tables = _sheets_with_tables(book) if wanted is None else [_named(wanted, book.sheet_names)]
     sheet = book.get_sheet_by_name(tables[0])
     if sheet.start is None:
         raise _Refusal(f"the sheet {sheet.name!r} is empty")
     if sheet.height * sheet.width > most_cells:
         raise MemoryError
-    return {"tables": tables, "first_line": sheet.start[0] + 1, "rows": sheet.to_python()}
+    rows = sheet.to_python()
+    if b"opendocument" in content[:100]:
+        _mend_durations(rows)
+    return {"tables": tables, "first_line": sheet.start[0] + 1, "rows": rows}
+
+
+def _mend_durations(rows: list[list[Any]]) -> None:
+    """In .ods, calamine takes a duration under a day for a time of day, and leaves any other as text."""
+    for j, column in enumerate(zip(*rows, strict=True)):
+        matches = [isinstance(cell, str) and _DURATION.fullmatch(cell) for cell in column]
+        for row, match in zip(rows, matches, strict=True) if any(matches) else ():
+            if match:
+                seconds = 3600 * int(match[2]) + 60 * int(match[3]) + float(match[4])
+                row[j] = -seconds if match[1] else seconds
+            elif isinstance(row[j], time):
+                row[j] = datetime.combine(datetime.min, row[j]) - datetime.min
 
 
 def _sheets_with_tables(book: CalamineWorkbook) -> list[str]:
