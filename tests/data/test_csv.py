@@ -196,6 +196,7 @@ def test_faults_name_their_line_and_cause(read, written, line, cause):
         (VARIANTS["totals"], "line 6: 'Total' and all below are skipped"),
         ('k,x\n"a\nb",1\n,\n\nc,2\n', r"line 4: empty rows in the table are skipped \(2 in all"),
         ("k;x\n0,5;1.234\n", "'1.234' in 'x' is read with a thousands separator"),
+        ("k;x\n0,5;3,300\n", "'3,300' in 'x' is read with a decimal comma"),
         ("k,x\na,24/01/15\n", "'24/01/15' in 'x' is read day first"),
         ("zip,x\n90210,1\n01234,2\n", "line 3: '01234' in 'zip' is read as a number"),
         (VARIANTS["Windows-1252"], "Windows-1252"),

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
+from tests.places import CASES
 from wekaplugin import DataError, DataWarning, read_dataset
 from wekaplugin.data import limits
 
@@ -108,6 +109,17 @@ def test_damaged_workbooks_get_one_message(book, capfd):
     with pytest.raises(DataError, match="a zip archive, not a workbook"):
         read_dataset(path)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
+def test_a_password_gets_one_message(ending):
+    with pytest.raises(DataError, match="protected by a password"):
+        read_dataset(CASES / "workbooks" / f"password.{ending}")
+
+
+def test_a_column_with_nothing_stored_is_pointed_out(book):
+    with pytest.warns(DataWarning, match="column 'twice' is empty; if it holds formulas"):
+        read_dataset(book(a=[["town", "x", "twice"], *TABLE[1:]]))
 
 
 def test_a_stray_cell_in_the_far_corner(book):

@@ -129,6 +129,13 @@ def test_labels_made_of_numbers_and_dates_match_across_holders():
     np.testing.assert_array_equal(model.predict(as_a_database_returns_it(X)), model.predict(X))
 
 
+@pytest.mark.parametrize("hold", [pl.DataFrame, pa.table])
+def test_long_codes_stay_apart_beside_a_null(hold):
+    X = hold({"code": [None, 2**60 + 1, 2**60 + 2] * 5})
+    model = NBRegressor(categorical_features=["code"]).fit(X, np.arange(15.0))
+    assert model.attributes_[0].labels == (str(2**60 + 1), str(2**60 + 2))
+
+
 @pytest.mark.parametrize(
     "hold", [pl.from_pandas, pa.array, lambda y: y.astype(object), lambda y: y.to_numpy(), list]
 )
@@ -137,6 +144,12 @@ def test_any_holder_of_a_target(hold, target):
     X, _ = table()
     expected = NBRegressor().fit(X[["count"]], X[target]).predict(X)
     np.testing.assert_array_equal(NBRegressor().fit(X[["count"]], hold(X[target])).predict(X), expected)
+
+
+@pytest.mark.parametrize("hold", [pl.Series, pa.array])
+def test_whole_classes_beside_a_null(hold):
+    X, _ = table(gaps=0)
+    assert SNBClassifier().fit(X, hold([None, 10, 2] * 20)).classes_.tolist() == [2, 10]
 
 
 @pytest.mark.parametrize("names", [[0, 1, 2], [2, 0, 1], [2021, 2022, 2023], ["a", 1, (2, 3)]])
@@ -201,6 +214,8 @@ def test_what_cannot_be_read_as_meant_is_pointed_out():
     X, y = table(gaps=0)
     with pytest.warns(DataWarning, match="'size' holds text, so values such as '0.* are read as labels"):
         NBRegressor().fit(X.assign(size=[*X["size"][1:], "unknown"]), y)
+    with pytest.raises(DataError, match="lazy frame"):
+        NBRegressor().fit(pl.from_pandas(X).lazy(), y)
     for nested in (X.assign(tags=[[1]] * len(X)), pl.DataFrame({"tags": [{"a": 1}] * len(X)})):
         with pytest.raises(DataError, match="'tags' holds lists or other nested values"):
             NBRegressor().fit(nested, y)

@@ -17,7 +17,9 @@ def as_pandas(holder: Any) -> Any:
     """A frame or column of polars, Arrow or their like as one of pandas. Anything else is left as it is."""
     if not hasattr(holder, "to_pandas"):
         return holder
-    converted = holder.to_pandas()
+    # One null would turn whole numbers into floats, which cannot tell long codes apart.
+    is_arrow = type(holder).__module__.startswith(("polars.", "pyarrow."))
+    converted = holder.to_pandas(integer_object_nulls=True) if is_arrow else holder.to_pandas()
     if isinstance(converted, pd.Series):
         return _without_declared_order(converted)
     for j, dtype in enumerate(converted.dtypes):

@@ -37,6 +37,8 @@ def as_table(X: Any, *, accept_sparse: bool) -> Any:
     """A Dataset, DataFrame, CSR array or two-dimensional array, with scikit-learn's messages otherwise."""
     if isinstance(X := as_pandas(X), Dataset | pd.DataFrame):
         return X
+    if hasattr(X, "collect_schema"):
+        raise DataError("X is a lazy frame; pass X.collect()")
     if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # or a list that mixes text and numbers would become all text
     return check_array(

@@ -129,6 +129,8 @@ class TypeFinder:
         doubt = marks.doubt(marks.possible)
         if doubt and not given and ("," if mark == "point" else ".") in doubt.text:
             self._say_assumed(j, doubt, "with a thousands separator", f"-decimal {mark}")
+        elif doubt and not given and mark == "comma":
+            self._say_assumed(j, doubt, "with a decimal comma", "-decimal comma")
         return mark
 
     def _date_order(self, j: int, elsewhere: list[str]) -> str:
@@ -143,8 +145,8 @@ class TypeFinder:
 
     def _say_assumed(self, j: int, doubt: Sighting, reading: str, option: str) -> None:
         """Custom or another column has settled what this one leaves open. Say so once for the file."""
-        if option not in self._assumed:
-            self._assumed.add(option)
+        if reading not in self._assumed:
+            self._assumed.add(reading)
             cell = f"{shown(doubt.text)} in {shown(self._names[j])}"
             self._notice(doubt, f"{cell} is read {reading}, as with {option}")
 

@@ -21,7 +21,11 @@ from wekaplugin.data.text import notice, shown
 from wekaplugin.errors import DataError, OptionError, SetupError
 
 _DAMAGED = "the workbook is damaged or cut short"
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_PROTECTED = "the workbook is protected by a password; save a copy without one"
+# Of a stream, calamine says only that it knows no such format. These mark an encrypted .xlsx and .xls.
+_ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
+_FILE_PASS_RECORD = re.compile(rb"(?s)\x09\x08\x10\x00\x00\x06\x05\x00.{12}(\x86\x00{3})?\x2f\x00")
+_MANIFEST = "META-INF/manifest.xml"
 
 
 class SheetGrid:
@@ -73,6 +77,8 @@ def _check_archive(stream: IO[bytes], source: str) -> None:
         return
     try:
         with zipfile.ZipFile(stream) as archive:
+            if _is_encrypted_ods(archive):
+                raise DataError(_PROTECTED, source)
             if not any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
                 raise DataError("this is a zip archive, not a workbook; unpack it first", source)
             size = sum(member.file_size for member in archive.infolist())
@@ -86,6 +92,13 @@ def _check_archive(stream: IO[bytes], source: str) -> None:
         raise DataError(_DAMAGED, source)
 
 
+def _is_encrypted_ods(archive: zipfile.ZipFile) -> bool:
+    if _MANIFEST not in archive.namelist():
+        return False
+    with archive.open(_MANIFEST) as manifest:
+        return b":encryption-data" in manifest.read(2**20)
+
+
 def _unpacked(stream: IO[bytes], source: str, wanted: str | int | None) -> dict[str, Any]:
     stream.seek(0)
     content = stream.read()
@@ -96,8 +109,8 @@ def _unpacked(stream: IO[bytes], source: str, wanted: str | int | None) -> dict[
         complaint = done.stderr.decode(errors="replace")
         if "ModuleNotFoundError" in complaint:
             raise SetupError("reading a workbook needs python-calamine, which is not installed")
-        if _ENCRYPTED in content:
-            raise DataError("the workbook is protected by a password; save a copy without one", source)
+        if _ENCRYPTED_PACKAGE in content or _FILE_PASS_RECORD.search(content):
+            raise DataError(_PROTECTED, source)
         if re.search("memory allocation|MemoryError|limit exceeded", complaint):
             cause = (
                 f"a sheet is over the limit of {limits.SHEET_CELLS:,} cells between its corners, "

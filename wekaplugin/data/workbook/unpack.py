@@ -10,17 +10,11 @@ import pickle
 import re
 import sys
 from contextlib import suppress
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from itertools import islice
 from typing import Any
 
-from python_calamine import (
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 _ROWS_TO_JUDGE = 300
 _DURATION = re.compile(r"(-?)PT([0-9]{1,9})H([0-9]{2})M([0-9]{2}(?:\.[0-9]+)?)S")
@@ -40,21 +34,21 @@ def unpack(wanted: str | int | None, most_cells: int) -> dict[str, Any]:
     if sheet.height * sheet.width > most_cells:
         raise MemoryError
     rows = sheet.to_python()
-    if b"opendocument" in content[:100]:
-        _mend_durations(rows)
+    _mend_durations(rows, is_ods=b"opendocument" in content[:100])
     return {"tables": tables, "first_line": sheet.start[0] + 1, "rows": rows}
 
 
-def _mend_durations(rows: list[list[Any]]) -> None:
-    """In .ods, calamine takes a duration under a day for a time of day, and leaves any other as text."""
+def _mend_durations(rows: list[list[Any]], is_ods: bool) -> None:
+    """Beside 26:00, 1:30 is a duration too, not a time of day. In .ods, calamine leaves 26:00 as text."""
     for j, column in enumerate(zip(*rows, strict=True)):
-        matches = [isinstance(cell, str) and _DURATION.fullmatch(cell) for cell in column]
-        for row, match in zip(rows, matches, strict=True) if any(matches) else ():
-            if match:
-                seconds = 3600 * int(match[2]) + 60 * int(match[3]) + float(match[4])
-                row[j] = -seconds if match[1] else seconds
-            elif isinstance(row[j], time):
-                row[j] = datetime.combine(datetime.min, row[j]) - datetime.min
+        for row, cell in zip(rows, column, strict=True) if is_ods else ():
+            if isinstance(cell, str) and (match := _DURATION.fullmatch(cell)):
+                length = timedelta(hours=int(match[2]), minutes=int(match[3]), seconds=float(match[4]))
+                row[j] = -length if match[1] else length
+        if any(type(row[j]) is timedelta for row in rows):
+            for row in rows:
+                if isinstance(row[j], time):
+                    row[j] = datetime.combine(datetime.min, row[j]) - datetime.min
 
 
 def _sheets_with_tables(book: CalamineWorkbook) -> list[str]:
@@ -99,8 +93,6 @@ def main() -> None:
         answer = unpack(wanted, most_cells)
     except _Refusal as refusal:
         answer = {"fault": str(refusal)}
-    except PasswordError:
-        answer = {"fault": "the workbook is protected by a password; save a copy without one"}
     pickle.dump(answer, sys.stdout.buffer)
 
 
