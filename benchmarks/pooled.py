@@ -29,6 +29,9 @@ from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
+from wekaplugin.schemes.pooled.additive import LeastSquares
+from wekaplugin.schemes.pooled.axis import Axis
+from wekaplugin.schemes.pooled.pooling import Jury
 
 from wekaplugin import PooledNBRegressor
 from wekaplugin.data.dataset import Dataset
@@ -36,9 +39,6 @@ from wekaplugin.evaluation.catalogue import build_scheme
 from wekaplugin.evaluation.paper.sets import PaperSets, published
 from wekaplugin.evaluation.protocols import Problem, Protocol
 from wekaplugin.schemes.pooled import refinement
-from wekaplugin.schemes.pooled.additive import LeastSquares
-from wekaplugin.schemes.pooled.axis import Axis
-from wekaplugin.schemes.pooled.pooling import Jury
 
 FIELDS = ["scheme", "dataset", "split", "rmse", "seconds", "coverage"]
 CLASSIC = {row["dataset"]: float(row["gpr"]) for row in published("classic")}

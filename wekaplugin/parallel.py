@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import resource_tracker
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, Self, TypeVar
@@ -26,6 +26,7 @@ _MOST_WINDOWS_PROCESSES = 60  # one wait there can watch only so many
 
 _this_thread = threading.local()
 _process_shared: Any = None
+_blas_lock, _blas_limit, _blas_users = threading.Lock(), ExitStack(), 0
 
 
 class Abandoned(BaseException):
@@ -59,6 +60,25 @@ def stopped_by(*signals: threading.Event) -> Iterator[None]:
         yield
     finally:
         _this_thread.stop_signals = outer
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently on more threads. Its limit is process-wide, so the last user lifts it."""
+    from threadpoolctl import threadpool_limits
+
+    global _blas_users
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit.enter_context(threadpool_limits(1, "blas"))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.close()
 
 
 class Pool(Generic[Shared]):

@@ -25,8 +25,9 @@ from wekaplugin.evaluation.metrics import confusion_matrix
 from wekaplugin.explain.stories import row_story
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.report import effect_plots
-from wekaplugin.report.model import strongest
+from wekaplugin.report.model import gallery_of, strongest
 from wekaplugin.report.panel import HALF, THIRD, Gallery
+from wekaplugin.report.point_plots import pair_gallery
 from wekaplugin.report.stories import story_panels
 from wekaplugin.schemes.cso import plots as search_plots
 from wekaplugin.schemes.cso.report import surrogates_over
@@ -40,6 +41,7 @@ __all__ = [
     "effects",
     "evidence",
     "importances",
+    "pairs",
     "precision_recall",
     "predictions",
     "roc",
@@ -69,7 +71,15 @@ def effects(model: Any, attributes: Sequence[str] | None = None, target: str | N
         raise OptionError(f"the model does not use {unused[0]!r}, so it has no effect to draw")
     if not shown:
         raise OptionError("there is no effect to draw: the model uses no attribute, or none was named")
-    return effect_plots.effect_gallery(table, shown, chosen).figure()
+    return gallery_of(table, shown, chosen).figure()
+
+
+def pairs(model: Any) -> Figure:
+    """A heat map of each pair of a Pooled model. A cross marks a cell with few training rows."""
+    table = _learned(model).pairs
+    if table is None:
+        raise OptionError("there is no pair to draw: the model has none")
+    return pair_gallery(table).figure()
 
 
 def evidence(model: Any, X: Any, row: int = 0, most: int = ATTRIBUTES_SHOWN) -> Figure:

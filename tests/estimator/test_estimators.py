@@ -54,7 +54,7 @@ def test_constructor_defaults_are_the_declared_ones(kind):
     defaults = {name: parameter.default for name, parameter in inspect.signature(kind).parameters.items()}
     declared = {option.name: option.default for option in kind._options}
     assert declared.items() <= defaults.items()
-    assert defaults.keys() - declared.keys() <= {"categorical_features", "estimator"}
+    assert defaults.keys() - declared.keys() <= {"categorical_features", "estimator", "monotonic_cst"}
 
 
 def test_grid_search_over_a_pipeline(regressor, table):

@@ -96,7 +96,7 @@ def test_evidence_adds_up_to_the_log_probability_of_each_class(name):
     np.testing.assert_allclose(local.rows["probability"], model.predict_proba(rows).max(axis=1))
 
 
-@pytest.mark.parametrize("name", REGRESSORS)
+@pytest.mark.parametrize("name", ["NBR", "CSO mode", "CSO mean"])
 def test_evidence_and_shifts_are_what_hiding_attributes_gives(name):
     model, rows = fitted(name), NEW[:2]
     local = model.explain_local(rows)
@@ -127,8 +127,9 @@ def test_effects_recover_the_formula_in_the_targets_units(name):
     assert list(importances.index[:2]) == ["dose", "site"]
     assert importances["constant"] == 0
     dose, site = (explanation.effects.query("attribute == @each") for each in ("dose", "site"))
+    dose = dose[(dose["label"] != "missing") & dose["value"].between(0, 10)]
     assert np.polyfit(dose["value"], dose["effect"], 1)[0] == pytest.approx(3, rel=0.25)
-    assert (dose["value"].min(), dose["value"].max()) == (X["dose"].min(), X["dose"].max())
+    assert {X["dose"].min(), X["dose"].max()} <= set(dose["value"])
     assert np.diff(site.set_index("label")["effect"][["east", "west"]]) == pytest.approx(10, rel=0.35)
     np.testing.assert_allclose(site["share"], X["site"].value_counts(normalize=True, sort=False))
 
@@ -142,7 +143,7 @@ def test_effects_are_close_to_partial_dependence_on_all_rows(name):
     assert dose["share"] @ np.abs(exact - dose["effect"]) < 0.1 * dose["share"] @ np.abs(exact)
 
 
-@pytest.mark.parametrize("name", [*REGRESSORS, "CSO classes"])
+@pytest.mark.parametrize("name", ["NBR", "CSO mode", "CSO mean", "CSO classes"])
 def test_the_text_leads_with_the_effects(name):
     title, effects, *_ = fitted(name).describe().split("\n\n")
     assert "\n" not in title

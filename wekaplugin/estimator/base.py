@@ -52,6 +52,9 @@ class Estimator(BaseEstimator, ABC):
     def _describe(self) -> str:
         """A title, and after an empty line whatever else there is to say."""
 
+    def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
+        """Raises if its arguments do not suit this header. The commands ask before any long work."""
+
     def _state(self) -> dict[str, Any]:
         """Its own fitted numbers, as JSON values and finite arrays."""
         return {}

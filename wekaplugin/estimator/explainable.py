@@ -55,10 +55,11 @@ class Explainable(Estimator):
     def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:
         """The effects follow the first paragraph of the scheme's own text."""
         title, _, details = self._describe().partition("\n\n")
-        effects = (
-            effects_text(self._learned(), self.target_, most) if self._has_terms() else f"Note: {NO_TERMS}."
-        )
+        effects = self._effects_text(most) if self._has_terms() else f"Note: {NO_TERMS}."
         return "\n\n".join(filter(None, [title, effects, details]))
+
+    def _effects_text(self, most: int) -> str:
+        return effects_text(self._learned(), self.target_, most)
 
     def _learned(self) -> GlobalExplanation:
         """Kept until the next fit: a text and a report both need it, and a wide model's takes seconds."""

@@ -73,7 +73,9 @@ def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper
     recipe = EstimatorRecipe(name, scheme, _kind(attribute))
     recipe = recipe.configured({**scheme.paper_settings, **given} if paper else given)
     recipe = recipe.deciding(problem.stakes.decision)
-    recipe.estimator()._check_options()
+    estimator = recipe.estimator()
+    estimator._check_options()
+    estimator._check_against([each for each in data.attributes if each is not attribute], attribute)
     if recipe.entry.options_around_weka and BASE_LEARNER.flag in given:
         return AroundWeka(name, recipe, _base_learner(given[BASE_LEARNER.flag], data, target))
     return recipe

@@ -25,7 +25,10 @@ class GlobalExplanation:
     Attributes
     ----------
     importances : attribute, importance; strongest first. SNB adds level and weight.
-    effects : attribute, value, label, share, effect; for a classifier also class and probability
+    effects : attribute, value, label, share, effect; for a classifier also class and probability.
+        In a Pooled model the effect is the points themselves, and low and high are their 95% band.
+    pairs : first, first_value, first_label, likewise second, share, effect: each cell of each pair's table
+    totals : total, and prediction, lower and upper, or probability: a Pooled model's last table
     surrogates : error_increase, for each artificial row in the order of `surrogates_`
     neighbours : surrogate, row, distance: the training rows nearest to each, by their position in X
     """
@@ -34,6 +37,8 @@ class GlobalExplanation:
     effects: pd.DataFrame | None = None
     surrogates: pd.DataFrame | None = None
     neighbours: pd.DataFrame | None = None
+    pairs: pd.DataFrame | None = None
+    totals: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,11 +31,15 @@ class LocalExplanation:
     evidence : a column for each attribute in use: ln(posterior from that attribute alone / prior), in nats
     shifts : likewise: the prediction less the prediction without that attribute's term, or for a classifier
         that difference in the outcome's posterior. Shifts do not add up.
+    contributions : for PooledNBR, a column for each term, in the target's units. They do add up::
+
+            rows.baseline + contributions.sum(axis=1) == rows.prediction
     """
 
     rows: pd.DataFrame
     evidence: pd.DataFrame
     shifts: pd.DataFrame
+    contributions: pd.DataFrame | None = None
 
 
 class Findings(NamedTuple):
@@ -44,12 +48,13 @@ class Findings(NamedTuple):
     rows: dict[str, Any]
     evidence: np.ndarray
     shifts: np.ndarray
+    contributions: pd.DataFrame | None = None
 
 
 def weigh_evidence(model: Model, data: Dataset, at: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The parts of each row's log posterior at the fine outcome with index `at`."""
     outcomes = model.prior.fine_outcomes
-    log_prior = outcomes.normalised(outcomes.log_prior)
+    log_prior = outcomes.normalised(outcomes.log_base)
     evidence = np.empty((len(data), len(model.used)))
     normaliser, log_posterior = np.empty(len(data)), np.empty(len(data))
     for rows, cells in _chunks(model, outcomes, data):
@@ -73,7 +78,7 @@ def measure_shifts(
         # Each term is needed twice. A few rows' terms are kept; many rows' are computed again.
         each = partial(_logs_by_attribute, model, outcomes, cells)
         kept = list(each()) if cells.size * len(outcomes) <= _CELLS_KEPT else None
-        total = sum(kept or each(), np.tile(outcomes.log_prior, (len(cells), 1)))
+        total = sum(kept or each(), np.tile(outcomes.log_base, (len(cells), 1)))
         whole = read(total, rows)
         for k, logs in enumerate(kept or each()):
             shifts[rows, k] = whole - read(total - logs, rows)
@@ -84,7 +89,9 @@ def local_tables(X: Any, names: list[str], found: Findings) -> LocalExplanation:
     """A DataFrame lends its index."""
     index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(found.evidence))
     by_attribute = (pd.DataFrame(table, index, names) for table in (found.evidence, found.shifts))
-    return LocalExplanation(pd.DataFrame(found.rows).set_axis(index), *by_attribute)
+    evidence, shifts = by_attribute
+    contributions = None if found.contributions is None else found.contributions.set_axis(index)
+    return LocalExplanation(pd.DataFrame(found.rows).set_axis(index), evidence, shifts, contributions)
 
 
 def _logs_by_attribute(model: Model, outcomes: Outcomes, cells: np.ndarray) -> Iterator[np.ndarray]:

@@ -16,7 +16,10 @@ from wekaplugin.text.cells import format_cells
 
 @dataclass(frozen=True, eq=False)
 class RowStory:
-    """`lines` has attribute, value, evidence and shift, strongest first. `parts` is its line of `rows`."""
+    """`lines` has attribute, value, evidence and shift, strongest first. `parts` is its line of `rows`.
+
+    `contributions` has term, value and amount, if the model has any.
+    """
 
     title: str
     prediction: str
@@ -25,6 +28,7 @@ class RowStory:
     weaker: int
     weaker_evidence: float
     parts: pd.Series
+    contributions: pd.DataFrame | None = None
 
 
 def row_story(
@@ -49,7 +53,21 @@ def row_story(
     else:
         prediction, outcome = (_target_text(model, parts[key]) for key in ("prediction", "outcome"))
     rest = evidence.to_numpy()[order[most:]]
-    return RowStory(title, prediction, outcome, lines, len(rest), float(rest.sum()), parts)
+    amounts = (
+        None if local.contributions is None else _amounts(model, local.contributions.iloc[at], cells, most)
+    )
+    return RowStory(title, prediction, outcome, lines, len(rest), float(rest.sum()), parts, amounts)
+
+
+def _amounts(model: Any, amounts: pd.Series, cells: np.ndarray, most: int) -> pd.DataFrame:
+    order, terms = np.argsort(-amounts.abs().to_numpy(), kind="stable"), model.model_.terms
+    values = (
+        " & ".join(value_text(model.attributes_[j], cells[j]) for j in terms[at].columns) for at in order
+    )
+    lines = list(zip(amounts.index[order[:most]], values, amounts.iloc[order], strict=False))
+    if len(order) > most:
+        lines.append((f"{len(order) - most:,} weaker", "", amounts.iloc[order[most:]].sum()))
+    return pd.DataFrame(lines, columns=["term", "value", "amount"])
 
 
 def value_text(attribute: Attribute, cell: float) -> str:

@@ -10,9 +10,12 @@ from scipy import sparse
 
 from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.model.parts import Part, Prior, Reader, Term
+from wekaplugin.model.tables import Table
 from wekaplugin.parallel import checkpoint
 
 CELLS_AT_ONCE = 1_000_000
+_BULK_ROWS = 100_000  # from here on, compiled lookups repay the loading of numba
+_BULK_BLOCK = 8192
 _MOST_READERS_KEPT = 64  # they are dear to build on long tables, and too large to keep on wide ones
 
 
@@ -88,7 +91,29 @@ class Model(Part, kind="model"):
         self, X: Any, outcomes: Outcomes, read: Callable[[np.ndarray, slice], np.ndarray]
     ) -> np.ndarray:
         parts = row_chunks(X.shape[0], outcomes)
-        return np.concatenate([read(self.log_joint(X[rows], outcomes), rows) for rows in parts])
+        is_bulk = X.shape[0] >= _BULK_ROWS and not sparse.issparse(X) and self._tables is not None
+        totals = self._bulk_totals if is_bulk else self.totals
+        return np.concatenate([read(outcomes.log_joint(totals(X[rows], outcomes)), rows) for rows in parts])
+
+    @cached_property
+    def _tables(self) -> list[Table] | None:
+        """The terms, if they are all tables of one or two attributes."""
+        tables = [term for term in self.terms if isinstance(term, Table) and len(term.axes) <= 2]
+        return tables if len(tables) == len(self.terms) else None
+
+    def _bulk_totals(self, X: np.ndarray, outcomes: Outcomes) -> np.ndarray:
+        from wekaplugin.model.bulk import Places, add_points
+
+        totals = np.tile(outcomes.base, (len(X), 1))
+        for start in range(0, len(X), _BULK_BLOCK):
+            checkpoint()
+            cells, own = X[start : start + _BULK_BLOCK], totals[start : start + _BULK_BLOCK]
+            for table in self._tables or ():
+                places = [
+                    Places.of(axis, cells[:, j]) for axis, j in zip(table.axes, table.columns, strict=True)
+                ]
+                add_points(table.points, places, own)
+        return totals
 
     def _sparse_totals(self, X: sparse.csc_array, outcomes: Outcomes) -> np.ndarray:
         """Only zero and the stored cells are looked up. The sums equal a dense table's bit for bit."""

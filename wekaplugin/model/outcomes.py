@@ -43,6 +43,11 @@ class Outcomes:
             return self.start
         return self.log_prior if self.curves is None else np.zeros(len(self.curves))
 
+    @cached_property
+    def log_base(self) -> np.ndarray:
+        """The log joint of a row with no points."""
+        return self.log_prior if self.start is None else self.log_joint(self.start[None])[0]
+
     def logs(self, points: np.ndarray) -> np.ndarray:
         """What some points add to the log joint."""
         # Not BLAS, whose rounding depends on a row's place in the batch.
@@ -65,7 +70,7 @@ class Outcomes:
 
     def evidence(self, logs: np.ndarray) -> np.ndarray:
         """A term's logs with their constant fixed: ln(posterior from this term alone / prior)."""
-        return logs - (self.log_total(logs + self.log_prior) - self.log_total(self.log_prior))[:, None]
+        return logs - (self.log_total(logs + self.log_base) - self.log_total(self.log_base))[:, None]
 
     def point(self, log_joint: np.ndarray, prediction: str) -> np.ndarray:
         """The mode or the mean of each row."""

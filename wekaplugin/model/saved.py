@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wekaplugin.model import calibrated, kernels, normal, tables, totals  # noqa: F401  (known once imported)
+from wekaplugin.model import calibrated, kernels, normal, support, tables, totals  # noqa: F401  (known once imported)
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import from_state, to_state
 

@@ -105,14 +105,14 @@ def _with_room(limits: tuple[float, float], texts: Sequence[str]) -> tuple[float
 
 
 def _curve(axes: Axes, attribute: Attribute, lines: pd.DataFrame, unit: float) -> None:
-    x, y = _across(axes, attribute, lines), lines["effect"].to_numpy() / unit
+    x, y = across(axes, attribute, lines), lines["effect"].to_numpy() / unit
     axes.axhline(0, color=FAINT, linewidth=0.8)
     axes.grid(axis="y", color=RULE)
     axes.fill_between(x, y, color=BLUE, alpha=0.1, linewidth=0)
     axes.plot(x, y, color=BLUE, linewidth=2, marker="o" if len(x) <= 12 else "", markersize=4)
 
 
-def _across(axes: Axes, attribute: Attribute, lines: pd.DataFrame) -> np.ndarray:
+def across(axes: Axes, attribute: Attribute, lines: pd.DataFrame) -> np.ndarray:
     """Set up a numeric attribute's axis, with a mark at each quantile of the training rows."""
     values, shares = lines["value"].to_numpy(), lines["share"].to_numpy()
     x = style.plotted(axes.xaxis, attribute, values)
@@ -186,7 +186,7 @@ def _areas(
     target: Attribute,
     axes: Axes,
 ) -> None:
-    axes.stackplot(_across(axes, attribute, parts), stack.T, colors=list(legend.values()), alpha=0.85)
+    axes.stackplot(across(axes, attribute, parts), stack.T, colors=list(legend.values()), alpha=0.85)
     axes.margins(x=0)
     axes.set(ylim=(0, 1), ylabel=label(f"Probability of {target.name}", 26, lines=2))
     axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))

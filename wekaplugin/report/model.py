@@ -1,16 +1,21 @@
 """The sections that show a fitted model, on whichever page."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.frames import label_text
 from wekaplugin.estimator.explainable import NO_TERMS
 from wekaplugin.explain.effects import GlobalExplanation
+from wekaplugin.explain.points import BAND
 from wekaplugin.explain.sections import Captions
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN, difference_format
 from wekaplugin.report.effect_plots import effect_gallery, importance_panel
 from wekaplugin.report.page import Page
+from wekaplugin.report.panel import Gallery
+from wekaplugin.report.point_plots import pair_gallery, points_gallery, totals_panel
 from wekaplugin.text.tables import Table, counted
 
 _ATTRIBUTES_LISTED = 500
@@ -37,6 +42,11 @@ def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
         meaning = captions.effects or "The probability of each class, from one attribute alone."
     else:
         meaning = captions.effects or "How the prediction for typical rows moves with one attribute."
+    if "low" in explanation.effects:
+        _add_points(page, explanation, shown, target)
+        if shown:
+            add_importances(page, importances, target, captions)
+        return
     page.section(captions.heading, meaning if shown else "No attribute changes the prediction.")
     if not shown:
         return
@@ -45,6 +55,42 @@ def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
         page.note(f"The strongest {len(shown)} of the {in_use:,} attributes in use.")
     page.add(effect_gallery(explanation.effects, shown, target))
     add_importances(page, importances, target, captions)
+
+
+def gallery_of(effects: pd.DataFrame, attributes: Sequence[Attribute], target: Attribute) -> Gallery:
+    """A points model's effects have bands."""
+    return (
+        points_gallery(effects, attributes)
+        if "low" in effects
+        else effect_gallery(effects, attributes, target)
+    )
+
+
+def _add_points(
+    page: Page, explanation: GlobalExplanation, shown: Sequence[Attribute], target: Attribute
+) -> None:
+    effects, pairs, totals = explanation.effects, explanation.pairs, explanation.totals
+    assert effects is not None
+    if not shown:
+        page.section("Points", "No attribute changes the prediction.")
+        return
+    page.section(
+        "Points", f"The model's own tables, with {BAND:.0%} bands. A row's points add up to its total."
+    )
+    if (in_use := effects["attribute"].nunique()) > len(shown):
+        page.note(f"The strongest {len(shown)} of the {in_use:,} attributes in use.")
+    page.add(points_gallery(effects, shown))
+    if pairs is not None:
+        page.section(
+            "Pairs", "What two attributes add together, beyond their own points. A cross marks thin data."
+        )
+        page.add(pair_gallery(pairs))
+    if totals is not None:
+        page.section("From the total to the prediction")
+        meaning = (
+            f"Probability of {label_text(effects['class'].iloc[0])}" if target.is_nominal else target.name
+        )
+        page.add(totals_panel(totals, target, meaning))
 
 
 def add_importances(page: Page, importances: pd.DataFrame, target: Attribute, captions: Captions) -> None:

@@ -10,7 +10,7 @@ from wekaplugin.report.panel import Panel
 
 
 def story_panels(story: RowStory, target: Attribute) -> list[Panel]:
-    """The evidence, and for a numeric target the shifts, which are in its units."""
+    """The evidence, and for a numeric target the contributions or shifts, which are in its units."""
     names = [f"{line.attribute} = {line.value}" for line in story.lines.itertuples()]
     evidence = pd.Series(story.lines["evidence"].to_numpy(), names)
     if story.weaker:
@@ -22,7 +22,11 @@ def story_panels(story: RowStory, target: Attribute) -> list[Panel]:
         return [evidence_panel(story.title, evidence, f"Evidence for {story.outcome} (nats)", predicted)]
     unit, name = style.differences(target)
     shifts = pd.Series(story.lines["shift"].to_numpy() / unit, names)
+    meaning = f"Shift in {name}"
+    if (lines := story.contributions) is not None:
+        names = [" = ".join(filter(None, each)) for each in zip(lines["term"], lines["value"], strict=True)]
+        shifts, meaning = pd.Series(lines["amount"].to_numpy() / unit, names), f"Contribution to {name}"
     return [
-        evidence_panel(story.title, shifts, f"Shift in {name}", predicted),
+        evidence_panel(story.title, shifts, meaning, predicted),
         evidence_panel("", evidence, "Evidence for the prediction (nats)", "its evidence"),
     ]

@@ -1,10 +1,12 @@
 """Cells and tables as aligned text."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.writing import cell_texts
 
 
 def format_numbers(values: Sequence[float] | np.ndarray, digits: int = 3) -> list[str]:
@@ -21,7 +23,7 @@ def format_numbers(values: Sequence[float] | np.ndarray, digits: int = 3) -> lis
     return ["?" if np.isnan(number) else format(number, style) for number in numbers]
 
 
-def format_cells(attribute: Attribute, cells: np.ndarray) -> list[str]:
+def format_cells(attribute: Attribute, cells: np.ndarray, digits: int = 3) -> list[str]:
     """Labels, dates or numbers; ? is missing."""
     if attribute.is_nominal:
         return [attribute.labels[int(code)] if code >= 0 else "?" for code in cells]
@@ -33,4 +35,19 @@ def format_cells(attribute: Attribute, cells: np.ndarray) -> list[str]:
             .astype("datetime64[D]" if span > 30 * 864e5 else "datetime64[s]")
         )
         return ["?" if np.isnat(text) else str(text) for text in texts]
-    return format_numbers(cells)
+    return format_numbers(cells, digits)
+
+
+def cut_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
+    """In full, since a value may lie just beside one."""
+    if attribute.kind == "date":
+        return cell_texts(attribute, cuts)
+    return [repr(cut).removesuffix(".0") for cut in cuts.tolist()]
+
+
+def interval_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
+    """Such as ``<= 0.8``, ``(0.8, 1.65]`` and ``> 1.65``."""
+    ends = cut_texts(cuts, attribute)
+    if not ends:
+        return ["present"]
+    return [f"<= {ends[0]}", *(f"({low}, {high}]" for low, high in pairwise(ends)), f"> {ends[-1]}"]

@@ -161,4 +161,7 @@ def _document(model: Any, found: _Findings) -> dict[str, Any]:
             }
             for row, parts, evidence, shifts in lines
         ]
+        if local.contributions is not None:
+            for row, amounts in zip(document["rows"], local.contributions.to_numpy().tolist(), strict=True):
+                row["contributions"] = dict(zip(local.contributions.columns, amounts, strict=True))
     return document

@@ -32,7 +32,9 @@ def explanation_page(model: Any, path: str, stories: Sequence[RowStory], context
 
 def _add_rows(page: Page, stories: Sequence[RowStory], target: Attribute) -> None:
     note = "Evidence adds up to the log posterior, with the prior and a normaliser."
-    if not target.is_nominal:
+    if stories[0].contributions is not None:
+        note = f"With the baseline, the contributions add up to the prediction. {note}"
+    elif not target.is_nominal:
         note = f"A shift is how far one attribute moves the prediction, given the others. {note}"
     page.section("Rows", note + f" The first {MOST_ROWS} rows are drawn." * (len(stories) > MOST_ROWS))
     page.add(*(panel for story in stories[:MOST_ROWS] for panel in story_panels(story, target)))

@@ -1,17 +1,28 @@
 """What ``wekaplugin explain`` prints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.explain.sections import Context
 from wekaplugin.explain.stories import RowStory
 from wekaplugin.explain.text import difference_format, shortened, signed
+from wekaplugin.text.cells import format_cells
 from wekaplugin.text.tables import Table
 
 
 def explanation_text(model: Any, stories: Sequence[RowStory], context: Context) -> str:
     blocks = [model._text(context.most), *(table.text() for table in model._tables_about(context))]
+    if stories and stories[0].contributions is not None:
+        blocks += [_contributions_table(story, model.target_).text() for story in stories]
+        days = ", in days" if model.target_.kind == "date" else ""
+        blocks.append(
+            f"Contributions are in the target's units{days}. With the baseline they add up to the prediction."
+        )
+        stories = [
+            replace(story, title=f"Evidence for {story.title.replace('Row', 'row', 1)}") for story in stories
+        ]
     blocks += [_row_table(story, model.target_).text() for story in stories]
     if stories:
         moved = "probability" if model.target_.is_nominal else "prediction"
@@ -21,6 +32,20 @@ def explanation_text(model: Any, stories: Sequence[RowStory], context: Context) 
             f"the {moved}{days},\ngiven the others; shifts do not add up."
         )
     return "\n\n".join(blocks)
+
+
+def _contributions_table(story: RowStory, target: Attribute) -> Table:
+    lines, ends = story.contributions, story.parts[["baseline", "prediction"]].to_numpy(float)
+    assert lines is not None
+    show = difference_format(target, lines["amount"].abs().max())
+    baseline, prediction = format_cells(target, ends) if target.kind == "date" else map(show, ends)
+    rows = [
+        [shortened(term), shortened(value), signed(show(amount))] for term, value, amount in lines.to_numpy()
+    ]
+    rows = [["Baseline", "", baseline], *rows, ["Prediction", "", prediction]]
+    return Table(
+        f"{story.title}: predicted {story.prediction}", ["Term", "Value", "Contribution"], rows, left=(0, 1)
+    )
 
 
 def _row_table(story: RowStory, target: Attribute) -> Table:

@@ -1,115 +1,142 @@
-"""The training rows in the form that every fit reads."""
+"""The columns of the linear model behind the points: one for each shape of each term, on the rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from wekaplugin.parallel import checkpoint
-from wekaplugin.schemes.pooled import kernels
-from wekaplugin.schemes.pooled.knots import Knots
-from wekaplugin.schemes.pooled.shapes import Shape, shapes_of
+from wekaplugin.model.tables import Lookup
+from wekaplugin.schemes.pooled.inputs import Input, Kind, read_lines
 
-MOST_KNOTS = 64
-MOST_LABELS = 256
-_PRODUCTS_AT_ONCE = 20_000_000  # rows x attributes^2: a tenth of a second, in which Ctrl-C has to wait
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """An attribute that varies. `mass` is the share of all rows that each knot stands for."""
-
-    attribute: int
-    knots: Knots
-    mass: np.ndarray
-    shapes: list[Shape]
+_MOST_FACTORS = 32
+_PAIR_BANDS = {Kind.PAIR_SLOPE: 3, Kind.PAIR_BEND: 30, Kind.PAIR_WAVE: 160, Kind.PAIR_DETAIL: 400}
+"""Where each ends."""
+_ROWS_IN_DOUBLE = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
-    """A *table* has a row for each knot of each column, and a last one that applies to every training row.
+class Pair:
+    """Column c is `scales[c]` times factor `picks[0][c]` of one input times `picks[1][c]` of the other."""
 
-    Column j's knots begin at starts[j]. `left` and `share`, both (rows, columns), are from `Knots.locate`.
-    """
-
-    columns: list[Column]
-    left: np.ndarray
-    share: np.ndarray
+    inputs: tuple[Input, Input]
+    picks: tuple[np.ndarray, np.ndarray]
+    scales: np.ndarray
+    sizes: dict[Kind, int]
 
     @classmethod
-    def of(cls, X: np.ndarray, is_nominal: Sequence[bool], attributes: np.ndarray, room: float) -> "Design":
-        """`room` is about how many weights one of `attributes` may have; fitting time grows with its cube."""
-        most_knots = int(min(np.clip(1.5 * np.sqrt(len(X)), 8, MOST_KNOTS), max(2 * room, 4)))
-        labels = np.array([len(np.unique(X[:, j])) for j in attributes if is_nominal[j]])
-        most_labels = MOST_LABELS
-        while most_labels > 8 and np.minimum(labels, most_labels).sum() > room * len(attributes):
-            most_labels = most_labels * 3 // 4
-        left = np.empty((len(X), len(attributes)), np.int32)
-        share = np.empty(left.shape, np.float32)
-        columns: list[Column] = []
-        for j in attributes:
-            checkpoint()
-            knots = Knots.of(X[:, j], is_nominal[j], most_labels if is_nominal[j] else most_knots)
-            if len(knots):
-                here = len(columns)
-                left[:, here], share[:, here] = knots.locate(X[:, j])
-                columns.append(_column(int(j), knots, left[:, here], share[:, here], max(int(room) - 2, 2)))
-        return cls(columns, left, share).select(np.arange(len(columns)))
+    def of(cls, first: Input, second: Input, rows: int) -> "Pair":
+        if first.column > second.column:
+            first, second = second, first
+        variances = np.outer(first.factor_variances[:_MOST_FACTORS], second.factor_variances[:_MOST_FACTORS])
+        order = np.argsort(-variances.astype(np.float32), axis=None, kind="stable")[
+            : min(400, max(30, int(0.15 * rows)))
+        ]
+        parts = np.split(variances.flat[order], list(_PAIR_BANDS.values()))[:-1]
+        scales = np.concatenate([np.full(len(part), part.sum() ** -0.5) for part in parts if len(part)])
+        sizes = {kind: len(part) for kind, part in zip(_PAIR_BANDS, parts, strict=True) if len(part)}
+        left, right = np.unravel_index(order[: len(scales)], variances.shape)
+        return cls((first, second), (left, right), scales, sizes)
 
-    def __len__(self) -> int:
-        return len(self.left)
+    def points(self, coefficients: np.ndarray) -> np.ndarray:
+        """Lines of the first input by lines of the second."""
+        left, right = self._factors
+        return np.asarray((left * coefficients * self.scales) @ right.T)
+
+    def sums(self, cells: np.ndarray) -> np.ndarray:
+        """The transpose of `points`."""
+        left, right = self._factors
+        return np.asarray((left * (cells @ right)).sum(axis=0) * self.scales)
 
     @cached_property
-    def starts(self) -> np.ndarray:
-        return np.cumsum([0, *(len(column.knots) for column in self.columns)])
-
-    def block(self, column: int) -> slice:
-        """A column's rows of a table."""
-        return slice(self.starts[column], self.starts[column + 1])
-
-    def slots(self, columns: np.ndarray) -> np.ndarray:
-        """The rows of a table that make up a table of `select(columns)`."""
-        return np.r_[(*map(self.block, columns), self.starts[-1])]
-
-    def extrapolated(self, table: np.ndarray, guide: np.ndarray) -> np.ndarray:
-        """`table`, with the slopes of the table `guide` beyond the ends of each numeric column."""
-        numeric = np.array([not column.knots.is_nominal for column in self.columns], bool)
-        first, last = self.starts[:-1][numeric], self.starts[1:][numeric] - 1
-        outer, inner = np.r_[first, last], np.r_[first + 1, last - 1]
-        result = table.copy()
-        result[outer] = table[inner] + guide[outer] - guide[inner]
-        return result
-
-    def take(self, rows: np.ndarray | slice) -> "Design":
-        return replace(self, left=self.left[rows], share=self.share[rows])
-
-    def select(self, columns: np.ndarray) -> "Design":
-        left, share = (cells.take(columns, axis=1) for cells in (self.left, self.share))
-        return Design([self.columns[j] for j in columns], left, share)
-
-    def sums(self, table: np.ndarray) -> np.ndarray:
-        """For each row, the sum of `table` at its values: shape (rows, the table's columns)."""
-        result = np.empty((len(self), table.shape[1]), np.float32)
-        kernels.gather(self.left, self.share, self.starts, np.ascontiguousarray(table, np.float32), result)
-        return result
-
-    def products(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """H'H and H'values, where H holds each row's share of each knot."""
-        size = self.starts[-1] + 1
-        half, moments = np.zeros((size, size)), np.zeros((size, values.shape[1]))
-        at_once = int(np.clip(_PRODUCTS_AT_ONCE // (1 + len(self.columns) ** 2), 16, 1024))
-        for first in range(0, len(self), at_once):
-            checkpoint()
-            rows = slice(first, first + at_once)
-            kernels.add_products(self.left[rows], self.share[rows], self.starts, values[rows], half, moments)
-        return half[:-1, :-1] + half[:-1, :-1].T, moments[:-1]
+    def _factors(self) -> list[np.ndarray]:
+        return [each.factors[:, own] for each, own in zip(self.inputs, self.picks, strict=True)]
 
 
-def _column(attribute: int, knots: Knots, left: np.ndarray, share: np.ndarray, most_columns: int) -> Column:
-    known, size = left >= 0, len(knots) + 1
-    ahead = share[known].astype(float)
-    counts = (np.bincount(left[known], 1 - ahead, size) + np.bincount(left[known] + 1, ahead, size))[:-1]
-    return Column(
-        attribute, knots, counts / len(left), shapes_of(knots, counts, int((~known).sum()), most_columns)
-    )
+class Design:
+    """Column 0 is the base. The inputs' own columns follow, and then those of each pair as it is added.
+
+    Arrays of columns are columns by rows. Long ones are in single precision, which doubles their speed.
+    """
+
+    def __init__(
+        self, inputs: Sequence[Input], lookups: Sequence[Lookup], rows: int, left_out: float = 0
+    ) -> None:
+        self.inputs, self.rows = list(inputs), rows
+        self.left_out = left_out
+        """Attributes that were screened out, for each one that was not."""
+        self.pairs: list[Pair] = []
+        self.dtype = np.float64 if rows <= _ROWS_IN_DOUBLE else np.float32
+        self.lookups = dict(zip(inputs, lookups, strict=True))
+        self.spans: dict[Input | Pair, slice] = {}
+        self.band_of = np.zeros(0, np.intp)
+        """For each column but the base."""
+        self.kinds = np.zeros(0, np.intp)
+        self.term_of = np.zeros(0, np.intp)
+        """For each band, its term's place in `spans`."""
+        self.is_forced = np.zeros(0, bool)
+        self._note({each: {kind: b.shape[1] for kind, b in each.bands.items()} for each in inputs})
+        self._own = np.ones((self.width, rows), self.dtype)
+        for each in inputs:
+            self._own[self.spans[each]] = read_lines(each.shapes.astype(self.dtype), self.lookups[each])
+        self._factors: dict[Input, np.ndarray] = {}
+
+    @property
+    def width(self) -> int:
+        return len(self.band_of) + 1
+
+    def add(self, pair: Pair) -> None:
+        self.pairs.append(pair)
+        self._note({pair: pair.sizes})
+
+    def bands_of(self, terms: Collection[Input | Pair]) -> np.ndarray:
+        """A mask."""
+        return np.array([term in terms for term in self.spans], bool)[self.term_of]
+
+    def force(self, term: Input | Pair) -> None:
+        """Its first band never sleeps."""
+        self.is_forced[self.bands_of([term]).argmax()] = True
+
+    def factors(self, each: Input) -> np.ndarray:
+        if each not in self._factors:
+            shapes = each.factors[:, :_MOST_FACTORS].astype(self.dtype)
+            self._factors[each] = read_lines(shapes, self.lookups[each])
+        return self._factors[each]
+
+    def columns(self, wanted: np.ndarray) -> np.ndarray:
+        """`wanted` ascends."""
+        found = np.empty((len(wanted), self.rows), self.dtype)
+        own = wanted.searchsorted(len(self._own))
+        np.take(self._own, wanted[:own], axis=0, out=found[:own], mode="clip")
+        for pair in self.pairs:
+            span = self.spans[pair]
+            part = slice(*wanted.searchsorted([span.start, span.stop]))
+            local, (left, right) = wanted[part] - span.start, map(self.factors, pair.inputs)
+            np.multiply(left[pair.picks[0][local]], right[pair.picks[1][local]], out=found[part])
+            found[part] *= pair.scales[local, None].astype(self.dtype)
+        return found
+
+    def sums(self, values: np.ndarray, power: int = 1) -> np.ndarray:
+        """For every column, the sum over rows of `values` times the column, or times its square."""
+        values = values.astype(self.dtype)
+        parts = [self._own @ values if power == 1 else self._own_squares * values.mean()]
+        for pair in self.pairs:
+            left, right = (self.factors(each) ** power for each in pair.inputs)
+            parts.append(((left * values) @ right.T)[pair.picks] * pair.scales**power)
+        return np.concatenate(parts, dtype=np.float64)
+
+    @cached_property
+    def _own_squares(self) -> np.ndarray:
+        return np.einsum("cr,cr->c", self._own, self._own)
+
+    def _note(self, terms: dict[Input | Pair, dict[Kind, int]]) -> None:
+        start, counts = self.width, [size for sizes in terms.values() for size in sizes.values()]
+        owners = np.repeat(np.arange(len(terms)), np.array([*map(len, terms.values())], int))
+        self.band_of = np.append(
+            self.band_of, len(self.kinds) + np.repeat(np.arange(len(counts)), np.array(counts, int))
+        )
+        self.kinds = np.append(self.kinds, np.array([kind for s in terms.values() for kind in s], np.intp))
+        self.term_of = np.append(self.term_of, len(self.spans) + owners)
+        self.is_forced = np.append(self.is_forced, np.zeros(len(counts), bool))
+        for term, sizes in terms.items():
+            self.spans[term] = slice(start, start := start + sum(sizes.values()))

@@ -5,15 +5,14 @@ from typing import Any, Self
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.estimator.classes import encode_classes, seen_classes
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
 from wekaplugin.model.model import Model
 from wekaplugin.schemes.snb.base import (
     SNBEstimator,
     column_weights,
-    encode_target,
     importances,
-    seen_classes,
 )
 from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.copies import counted_columns
@@ -95,7 +94,7 @@ class SNBClassifier(SNBEstimator, Classifier):
 
     def _prepare(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Training, Attribute, np.ndarray]:
         """The partitioned rows, and the target and its labels without the classes that no row has."""
-        target, cells, labels = encode_target(y)
+        target, cells, labels = encode_classes(y)
         self._note_classes(y, target)
         data, cells = self._start_fit(X, cells, sample_weight)
         columns, cells = counted_columns(data, cells)

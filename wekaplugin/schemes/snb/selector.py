@@ -15,6 +15,7 @@ from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.frames import as_pandas
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator import inputs
+from wekaplugin.estimator.classes import encode_classes, seen_classes
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
 from wekaplugin.explain.sections import Context
 from wekaplugin.parallel import count_slots
@@ -22,9 +23,7 @@ from wekaplugin.schemes.snb import parsimony
 from wekaplugin.schemes.snb.base import (
     SNBEstimator,
     column_weights,
-    encode_target,
     importances,
-    seen_classes,
 )
 from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.columns import Columns
@@ -155,7 +154,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         """Fit, and return the working state, which holds the training rows."""
         y = as_pandas(y)
         is_table = sparse.issparse(y) or np.asarray(y).ndim == 2
-        targets, by_target, _ = zip(*map(encode_target, _columns_of(y) if is_table else [y]), strict=True)
+        targets, by_target, _ = zip(*map(encode_classes, _columns_of(y) if is_table else [y]), strict=True)
         cells = np.column_stack(by_target)
         has_label = ~np.isnan(cells).all(axis=1)
         data, _, rows = self._training_rows(X, np.where(has_label, 0, np.nan), sample_weight)

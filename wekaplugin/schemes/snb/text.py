@@ -1,14 +1,13 @@
 """Intervals and groups as text."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.writing import cell_texts
 from wekaplugin.schemes.snb.columns import MISSING
 from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
+from wekaplugin.text.cells import interval_texts
 from wekaplugin.text.tables import align_columns
 
 _LABELS_SHOWN = 6
@@ -20,10 +19,7 @@ def part_texts(partition: Partition, attribute: Attribute) -> list[str]:
     if isinstance(partition, Groups):
         return [_group_text(labels) for labels in group_labels(partition, attribute)]
     assert isinstance(partition, Intervals)
-    cuts = _cut_texts(partition.cuts[partition.cuts > MISSING], attribute)
-    texts = ["present"]
-    if cuts:
-        texts = [f"<= {cuts[0]}", *(f"({low}, {high}]" for low, high in pairwise(cuts)), f"> {cuts[-1]}"]
+    texts = interval_texts(partition.cuts[partition.cuts > MISSING], attribute)
     if partition.cuts[0] == MISSING:
         return ["missing", *texts]
     return [f"{texts[0]} or missing", *texts[1:]] if partition.saw_missing else texts
@@ -61,9 +57,3 @@ def _group_text(labels: list[str]) -> str:
     if len(labels) <= _LABELS_SHOWN + 1:
         return f"{{{', '.join(labels)}}}"
     return f"{{{', '.join(labels[:_LABELS_SHOWN])} and {len(labels) - _LABELS_SHOWN:,} more}}"
-
-
-def _cut_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
-    if attribute.kind == "date":
-        return cell_texts(attribute, cuts)
-    return [repr(cut).removesuffix(".0") for cut in cuts.tolist()]

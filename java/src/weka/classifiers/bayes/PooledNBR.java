@@ -7,13 +7,14 @@ import weka.core.Capabilities.Capability;
 import weka.core.Instance;
 import weka.core.Randomizable;
 import weka.core.TechnicalInformation;
+import weka.core.WeightedInstancesHandler;
 import wekaplugin.Papers;
 import wekaplugin.PythonClassifier;
 import wekaplugin.Tables;
 
-/** Many naive Bayes regressors, pooled into one: wekaplugin's PooledNBRegressor. */
+/** A points model for a numeric class: wekaplugin's PooledNBRegressor. */
 public class PooledNBR extends PythonClassifier
-    implements ConditionalDensityEstimator, IntervalEstimator, Randomizable {
+    implements ConditionalDensityEstimator, IntervalEstimator, Randomizable, WeightedInstancesHandler {
   private static final long serialVersionUID = 1L;
 
   public PooledNBR() {
@@ -26,9 +27,10 @@ public class PooledNBR extends PythonClassifier
 
   public String globalInfo() {
     return Papers.about(
-        "Naive Bayes for a numeric class, trained for accuracy and pooled from many fits into one model, with "
-            + "one term for each attribute. Its densities and intervals are calibrated on held-out training "
-            + "rows. It has nothing to tune. It takes no instance weights.",
+        "A model that is read like naive Bayes, but whose points are fitted together: each attribute, and a "
+            + "few pairs, add points, and the total gives the prediction. Its densities and intervals are "
+            + "calibrated on held-out training rows. It has nothing to tune. Only the ratios of instance "
+            + "weights count.",
         getTechnicalInformation());
   }
 

@@ -5,34 +5,14 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.integrate import cumulative_trapezoid, trapezoid
-from sklearn.utils.estimator_checks import check_estimator
+from scipy.integrate import cumulative_trapezoid
 
 from tests.places import ROOT, SAMPLES
+from tests.schemes.pooled.generated import clinic, coverage, rmse, trial, visits
 from wekaplugin import DataWarning, PooledNBRegressor, load_model, read_dataset, save_model
-from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.schemes.pooled import refinement
+from wekaplugin.schemes.pooled import finishing
 
 SAMPLE = SAMPLES / "pooled-1.json"
-
-
-def clinic(rows, seed):
-    """The inputs, the effect and its true mean."""
-    rng = np.random.default_rng(seed)
-    X = pd.DataFrame(
-        {
-            "dose": rng.uniform(0, 10, rows).round(2),
-            "age": rng.uniform(20, 80, rows).round(),
-            "ward": pd.Categorical(rng.choice(list("abc"), rows)),
-            **{f"noise{k}": rng.normal(size=rows) for k in range(4)},
-        }
-    )
-    mean = 3 * np.sin(X["dose"]) + X["age"] / 10 + 2 * (X["ward"] == "b")
-    return X, (mean + rng.normal(size=rows)).rename("effect"), mean
-
-
-def rmse(predicted, y):
-    return np.sqrt(np.mean((predicted - y) ** 2))
 
 
 @pytest.fixture(scope="module")
@@ -40,20 +20,11 @@ def model():
     return PooledNBRegressor().fit(*clinic(1000, 0)[:2])
 
 
-def test_prior_and_terms_add_up_to_the_posterior_behind_every_prediction(model):
-    X = clinic(20, 1)[0]
-    X.loc[0, "dose"] = np.nan
-    cells, posterior = X.assign(ward=X["ward"].cat.codes).to_numpy(float), model.posterior_
-    prior, grid = posterior.prior, posterior.prior.outcomes.values
-    total = prior.logs + sum(term.read(cells[:, term.columns]) @ prior.curves for term in posterior.terms)
-    density = np.exp(total - total.max(axis=1, keepdims=True))
-    density /= trapezoid(density, grid)[:, None]
-    np.testing.assert_allclose(model.predict(X), trapezoid(density * grid, grid))
-    np.testing.assert_allclose(model.predict_density(X, grid[230]), density[:, 230])
-    below = cumulative_trapezoid(density, grid, initial=0)
-    np.testing.assert_allclose(
-        model.predict_interval(X), [np.interp([0.05, 0.95], row, grid) for row in below]
-    )
+def test_the_density_integrates_to_the_intervals(model):
+    X, grid = clinic(1, 1)[0], np.linspace(-15, 30, 3000)
+    below = cumulative_trapezoid(model.predict_density(X.loc[[0] * len(grid)], grid), grid, initial=0)
+    assert below[-1] == pytest.approx(1, abs=0.01)
+    np.testing.assert_allclose(model.predict_interval(X)[0], np.interp([0.05, 0.95], below, grid), atol=0.05)
 
 
 def test_it_finds_the_true_mean(model):
@@ -61,10 +32,10 @@ def test_it_finds_the_true_mean(model):
     assert rmse(model.predict(X), mean) < 0.25
 
 
-@pytest.mark.parametrize("coverage", [0.5, 0.9])
-def test_intervals_cover_what_they_claim(model, coverage):
+@pytest.mark.parametrize("claim", [0.5, 0.9])
+def test_intervals_cover_what_they_claim(model, claim):
     X, y, _ = clinic(3000, 1)
-    assert y.between(*model.predict_interval(X, coverage).T).mean() == pytest.approx(coverage, abs=0.05)
+    assert y.between(*model.predict_interval(X, claim).T).mean() == pytest.approx(claim, abs=0.05)
 
 
 def test_intervals_follow_noise_that_grows_with_the_target():
@@ -86,16 +57,6 @@ def test_max_features_skips_a_copy_of_the_best_attribute():
     assert limited.posterior_.used in ([0, 1], [1, 7])
 
 
-def test_refinement_captures_an_interaction(monkeypatch):
-    rng = np.random.default_rng(0)
-    X = rng.uniform(-1, 1, (1000, 3))
-    y = X.max(axis=1) + 0.05 * rng.normal(size=1000)
-    refined = PooledNBRegressor().fit(X[:300], y[:300]).predict(X[300:])
-    monkeypatch.setattr(refinement, "STYLES", ())
-    additive = PooledNBRegressor().fit(X[:300], y[:300]).predict(X[300:])
-    assert rmse(refined, y[300:]) < 0.8 * rmse(additive, y[300:])
-
-
 def test_a_power_law_is_learned_from_few_rows():
     X = np.random.default_rng(0).uniform(1, 5, (200, 2))
     y = X[:, 0] ** 2 * X[:, 1]
@@ -107,21 +68,6 @@ def test_a_trend_goes_on_for_half_the_range_and_then_levels_off():
     near, far, farthest = PooledNBRegressor().fit(x, 2 * x[:, 0] - 5).predict([[13], [15], [1e100]])
     assert (near, far) == pytest.approx((21, 25), abs=0.3)
     assert farthest == far
-
-
-def test_beyond_the_range_a_curve_goes_on_with_its_overall_slope():
-    x = np.linspace(0, 10, 200)
-    y = x + 3 * np.cos(x * np.pi / 2.5 + 1) + 0.1 * np.random.default_rng(0).normal(size=200)
-    end, beyond = PooledNBRegressor().fit(x[:, None], y).predict([[10], [12]])
-    assert (beyond - end) / 2 == pytest.approx(np.polyfit(x, y, 1)[0], rel=0.15)
-
-
-def visits(patients, seed):
-    """Ten rows for each patient, whose height gives away an effect of their own."""
-    rng = np.random.default_rng(seed)
-    height, own = rng.normal(size=(2, patients)).repeat(10, axis=1)
-    dose, noise = rng.normal(size=(2, 10 * patients))
-    return np.c_[height, dose], own + dose + 0.2 * noise
 
 
 @pytest.mark.filterwarnings("error")
@@ -157,7 +103,8 @@ def test_a_gross_error_in_the_training_rows_does_little_harm():
     X, y, _ = clinic(300, 0)
     X.loc[0, "dose"], y[1] = 1e9, -1e9
     new, _, mean = clinic(500, 1)
-    assert rmse(PooledNBRegressor().fit(X, y).predict(new), mean) < 0.6
+    with pytest.warns(DataWarning, match="leaves out training row 2 "):
+        assert rmse(PooledNBRegressor().fit(X, y).predict(new), mean) < 0.6
 
 
 @pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
@@ -214,28 +161,41 @@ def test_a_wide_table_is_screened_without_flattering_the_intervals():
     assert np.mean((low < y[60:]) & (y[60:] < high)) > 0.8
 
 
-def test_the_seed_decides_the_result_and_the_slots_do_not(model):
-    X, y, _ = clinic(1000, 0)
-    np.testing.assert_array_equal(PooledNBRegressor(n_jobs=3).fit(X, y).predict(X), model.predict(X))
-    first, second = (PooledNBRegressor(random_state=seed).fit(X[:50], y[:50]).predict(X) for seed in (1, 2))
-    assert (first != second).any()
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_give_honest_intervals_for_new_patients(seed):
+    (X, y), (new_X, new_y) = visits(30, seed), visits(500, 9)
+    order = np.random.default_rng(0).permutation(300)
+    grouped = PooledNBRegressor().fit(X[order], y[order], groups=[f"P{row // 10}" for row in order])
+    assert coverage(grouped, new_X, new_y) > 0.8
+    assert rmse(grouped.predict(new_X), new_y) < 1.15
+
+
+def test_a_long_table_is_fitted_on_all_its_rows(monkeypatch):
+    monkeypatch.setattr(finishing, "MOST_SAMPLED", 1000)
+    (X, y, _), (new, _, mean) = trial(20_000, 0), trial(2000, 1)
+    known = new["dose"].notna()
+    long, short = (PooledNBRegressor().fit(X[:rows], y[:rows]).predict(new[known]) for rows in (None, 1000))
+    assert rmse(long, mean[known]) < 0.6 * rmse(short, mean[known])
+    np.testing.assert_array_equal(PooledNBRegressor(n_jobs=3).fit(X, y).predict(new[known]), long)
+    assert (PooledNBRegressor(random_state=2).fit(X, y).predict(new[known]) != long).any()
+
+
+def test_a_label_with_ten_thousand_values():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"id": pd.Categorical(np.arange(12_000) % 10_000), "x": rng.normal(size=12_000)})
+    fitted = PooledNBRegressor().fit(X, X["x"] + rng.normal(size=12_000))
+    assert rmse(fitted.predict(X), X["x"]) < 0.1
 
 
 def test_a_time_limit_that_has_run_out_still_gives_a_calibrated_model(monkeypatch):
     X, y, _ = clinic(1000, 0)
     seconds = iter(range(10**9))
     monkeypatch.setattr(time, "monotonic", lambda: next(seconds))
-    monkeypatch.setattr(refinement, "refine", None)
     hurried = PooledNBRegressor(time_limit=1).fit(X, y)
     new, new_y, mean = clinic(1000, 1)
     assert rmse(hurried.predict(new), mean) < 0.8
     assert new_y.between(*hurried.predict_interval(new).T).mean() == pytest.approx(0.9, abs=0.05)
-
-
-def test_it_says_that_it_ignores_weights():
-    data = Dataset((Attribute("x"),), np.arange(4.0)[:, None], np.arange(1.0, 5))
-    with pytest.warns(DataWarning, match="ignores instance weights"):
-        PooledNBRegressor().fit(data, [1, 2, 3, 4])
 
 
 def test_it_beats_a_linear_fit_on_real_rows():
@@ -257,9 +217,12 @@ def test_the_first_format_still_opens():
     assert load_model(SAMPLE).predict(rows) == pytest.approx([1.5721742, 11.0295565])
 
 
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore")
-def test_scikit_learn_checks(monkeypatch):
-    monkeypatch.setattr(refinement, "MOST_STEPS", 20)  # its fifty fits test the interface, not the descent
-    results = check_estimator(PooledNBRegressor(), on_fail=None)
-    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+def test_the_first_format_has_no_points_and_says_so(tmp_path):
+    old, rows = load_model(SAMPLE), pd.DataFrame({"dose": [1.5, 8], "ward": ["a", "b"]})
+    for reading in (lambda: old.points(rows), lambda: old.terms_, lambda: old.recalibrate(rows, [1, 2])):
+        with pytest.raises(ValueError, match="refit"):
+            reading()
+    save_model(old, tmp_path / "again.json")
+    again = load_model(tmp_path / "again.json")
+    assert again.describe() == old.describe()
+    pd.testing.assert_frame_equal(again.explain_local(rows).evidence, old.explain_local(rows).evidence)

@@ -1,0 +1,191 @@
+"""What the two Pooled estimators share: their rows, and the exact reading of their points."""
+
+import math
+import warnings
+from abc import abstractmethod
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.frames import as_pandas
+from wekaplugin.errors import DataError, DataWarning, OptionError
+from wekaplugin.estimator import inputs
+from wekaplugin.estimator.base import resolve_seed
+from wekaplugin.estimator.explainable import Explainable
+from wekaplugin.explain.effects import GlobalExplanation
+from wekaplugin.explain.points import Sheet
+from wekaplugin.explain.points_text import sheet_text
+from wekaplugin.explain.sections import Captions
+from wekaplugin.model.model import Model
+from wekaplugin.model.parts import Prior, from_state, to_state
+from wekaplugin.model.support import Support
+from wekaplugin.model.tables import Table
+from wekaplugin.model.totals import PointsPrior
+from wekaplugin.parallel import count_slots
+from wekaplugin.schemes.pooled.knowledge import Knowledge
+from wekaplugin.schemes.pooled.problem import Rows, Settings, relative
+from wekaplugin.schemes.pooled.subjects import Subjects
+from wekaplugin.schemes.pooled.terms import Points
+from wekaplugin.text.tables import counted
+
+_TERMS_DESCRIBED = 100
+
+
+class Pooled(Explainable):
+    """A base, a table of points for each attribute and for a few pairs, and a table from their total."""
+
+    _accepts_sparse = True
+    _captions = Captions(importance="Mean size of its points")
+    _knowledge = Knowledge()
+    _supports: tuple[Support, ...] = ()
+
+    time_limit: float | None
+    max_features: int | None
+    max_pairs: int
+    ordered: bool
+    random_state: Any
+    n_jobs: int | None
+
+    @property
+    def terms_(self) -> list[tuple[str, ...]]:
+        """The one or two attributes of each term."""
+        return self._sheet().terms
+
+    @property
+    def base_points_(self) -> float | np.ndarray:
+        """The total of a row with no points. With more than two classes, there is one for each."""
+        sheet = self._sheet()
+        return float(sheet.prior.base[0]) if sheet.totals == 1 else sheet.prior.base.copy()
+
+    def points(self, X: Any) -> pd.DataFrame:
+        """Rows by terms. With more than two classes the columns have two levels: class and term."""
+        sheet = self._sheet()
+        points = sheet.read(self._aligned(X))[..., : sheet.totals]
+        columns = pd.Index(sheet.names, name="term")
+        if sheet.totals > 1:
+            columns = pd.MultiIndex.from_product([sheet.classes, columns], names=["class", "term"])
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(points.swapaxes(1, 2).reshape(len(points), len(columns)), index, columns)
+
+    def recalibrate(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """A copy for a new site or year: the same points, and a table from the total that fits these rows."""
+        prior = self._sheet().prior
+        data, cells = inputs.encode_weights(sample_weight, self._aligned(X)), self._target_cells(y)
+        if len(data) != len(cells):
+            raise DataError(f"X has {len(data)} rows, but y has {len(cells)}")
+        usable = np.flatnonzero(~np.isnan(cells) & (data.weights > 0))
+        if len(usable) < 2:
+            raise DataError(
+                "recalibrating needs at least two rows with a known target and a weight above zero"
+            )
+        totals = self.model_.totals(data.values[usable], prior.outcomes)
+        rows = Rows(totals, np.zeros(totals.shape[1], bool), cells[usable], relative(data.weights[usable]))
+        other = deepcopy(self)
+        other.model_, other._kept_effects = Model(self._recalibrated(rows), self.model_.terms), {}
+        return other
+
+    def describe(self) -> str:
+        """The fitted model as text, from which a row can be added up. The strongest terms come first."""
+        return self._text(_TERMS_DESCRIBED) if self._has_points() else super().describe()
+
+    @abstractmethod
+    def _target_cells(self, y: Any) -> np.ndarray: ...
+
+    @abstractmethod
+    def _recalibrated(self, rows: Rows) -> Prior:
+        """`rows` have their totals as cells."""
+
+    def _spoken_for(self) -> np.ndarray | None:
+        """The class of each total."""
+        return None
+
+    def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
+        self._knowledge = Knowledge.of(self.get_params(), attributes)
+
+    def _problem(
+        self, data: Dataset, y: np.ndarray, groups: Any, places: np.ndarray, count: int
+    ) -> tuple[Rows, Settings]:
+        """`data` has the rows at `places` among the `count` that were given."""
+        cells = sparse.csc_array(data.values) if data.is_sparse else data.values
+        is_nominal = np.array([attribute.is_nominal for attribute in data.attributes], bool)
+        rows = Rows(cells, is_nominal, y, relative(data.weights))
+        subjects = None if groups is None else Subjects.named(_group_codes(groups, count)[places])
+        if subjects is None and self.ordered:
+            subjects = Subjects.in_order(map(rows.column, range(len(is_nominal))), len(rows))
+        if subjects is not None and 1 < subjects.count < len(rows):
+            rows = Rows(cells, is_nominal, y, rows.weights, subjects)
+        seconds, seed = self.time_limit or math.inf, resolve_seed(self.random_state)
+        return rows, Settings(
+            self.max_pairs, self.max_features, self._knowledge, seconds, seed, count_slots(self.n_jobs)
+        )
+
+    def _adopt(self, points: Points, prior: PointsPrior) -> None:
+        self.model_, self._supports = Model(prior, points.tables), points.supports
+        for j in sorted(self._knowledge.forced - set(self.model_.used)):
+            message = (
+                f"{self.attributes_[j].name!r} cannot be kept in the model: it, or the target, never varies"
+            )
+            warnings.warn(message, DataWarning, stacklevel=3)
+
+    def _has_points(self) -> bool:
+        return self.__sklearn_is_fitted__() and isinstance(self.model_.prior, PointsPrior)
+
+    def _sheet(self) -> Sheet:
+        check_is_fitted(self)
+        if not isinstance(prior := self.model_.prior, PointsPrior):
+            raise _NoPoints("a PooledNBR of release 0.1 has no points that add up; refit it")
+        tables = [term for term in self.model_.terms if isinstance(term, Table)]
+        return Sheet(prior, tables, self._supports, self.attributes_, self._spoken_for())
+
+    def _title(self, name: str, subject: str) -> str:
+        pairs = sum(len(term.columns) > 1 for term in self.model_.terms)
+        size = (
+            f"{len(self.model_.used):,} of {len(self.attributes_):,} attributes"
+            + f" and {counted(pairs, 'pair')}" * bool(pairs)
+        )
+        title = f"{name}: points for {self.target_.name}, with {size}"
+        return "\n".join([title, *self._knowledge.sentences(self.attributes_, subject)])
+
+    def _effects_text(self, most: int) -> str:
+        return (
+            sheet_text(self._sheet(), self.target_, most)
+            if self._has_points()
+            else super()._effects_text(most)
+        )
+
+    def _effects(self) -> GlobalExplanation:
+        return self._sheet().explanation() if self._has_points() else super()._effects()  # type: ignore[safe-super]
+
+    def _saved_options(self) -> dict[str, Any]:
+        return super()._saved_options() | self._knowledge.arguments(self.attributes_)
+
+    def _state(self) -> dict[str, Any]:
+        return {"supports": to_state(self._supports)}
+
+    def _load(self, state: dict[str, Any], version: int) -> None:
+        super()._load(state, version)
+        self._knowledge = Knowledge.of(self.get_params() | {"max_features": None}, self.attributes_)
+        if isinstance(self.model_.prior, PointsPrior):
+            self._supports = from_state(state["supports"], tuple[Support, ...])
+            if not all(each.fits(term) for each, term in zip(self._supports, self.model_.terms, strict=True)):
+                raise ValueError("its shares of rows do not fit its tables")
+
+
+class _NoPoints(OptionError, AttributeError):
+    """So that ``hasattr`` and a notebook's display pass over the properties of an old model."""
+
+
+def _group_codes(groups: Any, rows: int) -> np.ndarray:
+    groups = as_pandas(groups)
+    if np.shape(groups) != (rows,):
+        raise DataError(f"groups has shape {np.shape(groups)}, but there are {rows} rows")
+    codes = pd.factorize(pd.Series(groups))[0]
+    if (codes < 0).any():
+        raise DataError(f"groups is missing for row {codes.argmin() + 1}")
+    return np.asarray(codes)

@@ -1,0 +1,110 @@
+"""The classifier that we recommend."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.frames import as_pandas, label_text
+from wekaplugin.errors import DataError, OptionError
+from wekaplugin.estimator.classes import encode_classes, seen_classes
+from wekaplugin.estimator.classifier import Classifier
+from wekaplugin.model.totals import OddsPrior
+from wekaplugin.options.decisions import DECISION_OPTIONS
+from wekaplugin.parallel import one_blas_thread
+from wekaplugin.schemes.pooled.base import Pooled
+from wekaplugin.schemes.pooled.classes import fit_classes, recalibrated_odds
+from wekaplugin.schemes.pooled.options import MAX_PAIRS, POOLED_OPTIONS
+from wekaplugin.schemes.pooled.problem import Rows
+
+
+class PooledNBClassifier(Pooled, Classifier):
+    """A points model for classes: a base, and points for each attribute and a few pairs, in log odds.
+
+    Two classes have one total, which speaks for `positive`, or else for the second of `classes_`; so do
+    monotone constraints. With more classes each has its own total. There is nothing to tune.
+
+    Parameters
+    ----------
+    positive, threshold : the class of interest, and the probability from which it is predicted.
+    cost_matrix : rows of actual classes by predicted ones. The class of least expected cost is predicted.
+
+    The others are those of `PooledNBRegressor`.
+    """
+
+    _options = (*POOLED_OPTIONS, *DECISION_OPTIONS)
+    _needs_summary = False  # its tables hold their own shares of the rows
+
+    def __init__(
+        self,
+        *,
+        time_limit: float | None = None,
+        max_features: int | None = None,
+        ordered: bool = False,
+        categorical_features: Any = "from_dtype",
+        random_state: Any = 1,
+        n_jobs: int | None = 1,
+        max_pairs: int = MAX_PAIRS.default,
+        monotonic_cst: Any = None,
+        increasing: Any = None,
+        decreasing: Any = None,
+        cuts: Mapping[Any, Any] | None = None,
+        pairs: Sequence[Any] | None = None,
+        keep: Any = None,
+        positive: Any = None,
+        threshold: float | None = None,
+        cost_matrix: Any = None,
+    ) -> None:
+        self._store_arguments(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Only the ratios of weights count. `groups` names each row's subject: the model is for new ones."""
+        target, given, labels = encode_classes(y, "PooledNB")
+        self._note_classes(y, target)
+        data, cells, places = self._training_rows(X, given, sample_weight)
+        target, seen, codes = seen_classes(target, cells)
+        self._check_against(data.attributes, target)
+        rows, settings = self._problem(data, codes, groups, places, len(given))
+        curves = np.eye(len(seen))
+        if len(seen) == 2:
+            is_first = self.positive is not None and label_text(self.positive) == target.labels[0]
+            curves = curves[:1] if is_first else curves[1:]
+        with one_blas_thread():
+            self._adopt(*fit_classes(rows, curves, settings))
+        self.classes_, self.target_ = labels[seen], target
+        return self
+
+    def predict_from_points(self, totals: Any) -> np.ndarray:
+        """Probabilities, as from `predict_proba`, for one total in each row, or for one for each class."""
+        prior, totals = self._odds(), np.asarray(totals, np.float64)
+        if len(prior.base) > 1 and totals.shape[-1:] != prior.base.shape:
+            raise DataError(f"each row needs {len(prior.base)} totals, one for each class")
+        return softmax(prior.outcomes.log_joint(totals.reshape(-1, len(prior.base))), axis=1)
+
+    def _odds(self) -> OddsPrior:
+        assert isinstance(self.model_.prior, OddsPrior)
+        return self.model_.prior
+
+    def _spoken_for(self) -> np.ndarray:
+        return np.asarray(self.classes_[self._odds().curves.argmax(axis=1)])
+
+    def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
+        super()._check_against(attributes, target)
+        if self._knowledge.signs and len(target.labels) > 2:
+            raise OptionError(
+                f"a monotone constraint needs two classes, but {target.name!r} has {len(target.labels)}"
+            )
+
+    def _target_cells(self, y: Any) -> np.ndarray:
+        column = pd.Series(as_pandas(y))
+        return self._class_codes(column, np.full(len(column), np.nan))
+
+    def _recalibrated(self, rows: Rows) -> OddsPrior:
+        return recalibrated_odds(self._odds(), replace(rows, y=rows.y.astype(np.intp)))
+
+    def _describe(self) -> str:
+        return self._title("PooledNB", f"The probability of {label_text(self._spoken_for()[0])}")

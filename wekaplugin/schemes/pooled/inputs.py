@@ -1,0 +1,193 @@
+"""One attribute as the fit sees it: the lines of its table, and the shapes that its points may take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from wekaplugin.model.tables import Axis, Knots, Labels, Lookup, Steps
+
+MOST_LABELS = 400
+_REACH = 0.5  # of the training range: how far a straight line goes on beyond it
+
+
+class Kind(IntEnum):
+    """Of a band: some shapes that share a prior variance. Bands of a kind learn from each other."""
+
+    LINE = 0
+    LOG_LINE = 1
+    SLOPE = 2
+    BEND = 3
+    WAVE = 4
+    DETAIL = 5
+    LABELS = 6
+    MISSING = 7
+    PAIR_SLOPE = 8
+    PAIR_BEND = 9
+    PAIR_WAVE = 10
+    PAIR_DETAIL = 11
+
+
+_CURVE_BANDS = {Kind.SLOPE: slice(0, 1), Kind.BEND: slice(1, 4), Kind.WAVE: slice(4, 12)}
+_CURVE_BANDS[Kind.DETAIL] = slice(12, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """Shapes are lines by columns, and are centred on the rows. `mass` is each line's share of the rows.
+
+    `bands` make the attribute's own term, and each has a variance of 1. `factors` make its pairs: they are
+    uncorrelated, with the largest first.
+    """
+
+    column: int
+    axis: Axis
+    mass: np.ndarray
+    bands: dict[Kind, np.ndarray]
+    factors: np.ndarray
+
+    @cached_property
+    def shapes(self) -> np.ndarray:
+        return np.hstack(list(self.bands.values()))
+
+    @property
+    def unknown_lines(self) -> int:
+        """The last lines, which stand for no value: a new label, and a blank."""
+        return 2 if isinstance(self.axis, Labels) else 1
+
+    def points(self, coefficients: np.ndarray) -> np.ndarray:
+        return np.asarray(self.shapes @ coefficients)
+
+    def sums(self, lines: np.ndarray) -> np.ndarray:
+        """The transpose of `points`."""
+        return np.asarray(lines @ self.shapes)
+
+    @cached_property
+    def factor_variances(self) -> np.ndarray:
+        return self.mass @ self.factors**2
+
+
+def numeric_input(column: int, x: np.ndarray, most_knots: int) -> Input | None:
+    """None if the rows are all alike."""
+    known = fenced(x[~np.isnan(x)])
+    if not len(known):
+        return None
+    knots = _knots(known, most_knots)
+    if len(knots) == 1:
+        return _input(column, Steps(np.empty(0)), x, np.zeros((1, 1)))
+    axis = Knots(_extended(knots))
+    inner = np.clip(axis.values, knots[0], knots[-1])
+    scaled = (axis.values - knots[0]) / np.ptp(knots)
+    if len(knots) == 2:
+        return _input(column, axis, x, np.outer(scaled, scaled), {Kind.LINE: scaled})
+    ordered = np.sort(known)
+    ranks = (ordered.searchsorted(inner, "left") + ordered.searchsorted(inner, "right")) / (2 * len(known))
+    places = 0.7 * ranks + 0.3 * np.clip(scaled, 0, 1)
+    lines = {Kind.LINE: scaled}
+    if knots[0] > 0 and knots[-1] > 3 * knots[0]:
+        lines[Kind.LOG_LINE] = np.log(np.maximum(axis.values, knots[0] / 2))
+    return _input(column, axis, x, -np.abs(places[:, None] - places), lines)
+
+
+def stepped_input(column: int, x: np.ndarray, cuts: Sequence[float]) -> Input | None:
+    """Neighbouring steps are thought alike, so one that no row fell in lies between its neighbours."""
+    places = np.arange(len(cuts) + 1.0)
+    return _input(column, Steps(np.array(cuts, np.float64)), x, -np.abs(places[:, None] - places))
+
+
+def nominal_input(column: int, x: np.ndarray, most_labels: int = MOST_LABELS) -> Input | None:
+    """The rarest of too many labels count as new ones."""
+    codes, counts = np.unique(x[x >= 0], return_counts=True)
+    if not len(codes):
+        return None
+    if len(codes) > most_labels:
+        codes = np.sort(codes[np.argsort(-counts, kind="stable")[:most_labels]])
+    return _input(column, Labels.apart(codes), x, np.eye(len(codes)))
+
+
+def read_lines(table: np.ndarray, lookup: Lookup) -> np.ndarray:
+    """Columns of `table` by rows, in the table's precision."""
+    across = np.ascontiguousarray(table.T)
+    (first, _), *rest = lookup
+    found = across.take(first, axis=1)
+    for lines, share in rest:
+        assert share is not None
+        found += (across.take(lines, axis=1) - found) * share.astype(table.dtype)
+    return found
+
+
+def line_sums(axis: Axis, lookup: Lookup, values: np.ndarray) -> np.ndarray:
+    """The transpose of reading a table: the sum of the rows' `values` that falls on each line."""
+    parts = (np.bincount(at, values if share is None else values * share, axis.lines) for at, share in lookup)
+    return sum(parts, np.zeros(axis.lines))
+
+
+def fenced(values: np.ndarray) -> np.ndarray:
+    """`values` with gross errors pulled in: the odd one that lies three ranges beyond all the others."""
+    if len(values) < 20:
+        return values
+    odd = 1 + len(values) // 500
+    low, high = np.partition(values, [odd, -1 - odd])[[odd, -1 - odd]]
+    if low == high:
+        return values
+    inside = values[(values >= low - 3 * (high - low)) & (values <= high + 3 * (high - low))]
+    return np.clip(values, inside.min(), inside.max())
+
+
+def _knots(known: np.ndarray, most: int) -> np.ndarray:
+    """Quantiles, in which a value that many rows share uses up only one."""
+    values, counts = np.unique(known, return_counts=True)
+    if len(values) <= most:
+        return values
+    shares = np.cumsum(np.minimum(counts, len(known) / most))
+    shares = np.cumsum(np.minimum(counts, shares[-1] / most))
+    levels = np.linspace(0, 1, most)
+    return np.union1d(values[[0, -1]], values[shares.searchsorted(levels[1:-1] * shares[-1])])
+
+
+def _extended(knots: np.ndarray) -> np.ndarray:
+    """With a knot beyond each end, unless there are only two. What was never negative stops at zero."""
+    if len(knots) == 2:
+        return knots
+    reach = _REACH * np.ptp(knots)
+    return np.union1d(knots, [max(knots[0] - reach, 0 if knots[0] >= 0 else -np.inf), knots[-1] + reach])
+
+
+def _input(
+    column: int, axis: Axis, x: np.ndarray, kernel: np.ndarray, lines: dict[Kind, np.ndarray] | None = None
+) -> Input | None:
+    """`kernel` says how alike the known lines are. A new label, and a blank that was never seen, get 0."""
+    mass = line_sums(axis, axis.locate(x), np.full(len(x), 1 / len(x)))
+    known = len(kernel)
+    shares = mass[:known] / mass[:known].sum()
+
+    def padded(shapes: np.ndarray) -> np.ndarray:
+        centred = np.zeros((axis.lines, shapes.shape[1]))
+        centred[:known] = shapes - shares @ shapes
+        return centred
+
+    factors = padded(_principal_shapes(kernel, shares))
+    bands = {kind: padded(line[:, None]) for kind, line in (lines or {}).items()}
+    if isinstance(axis, Labels):
+        bands[Kind.LABELS] = factors
+    elif known > 2 or not lines:
+        bands |= {kind: factors[:, part] for kind, part in _CURVE_BANDS.items()}
+    if factors.size:
+        factors = factors / np.sqrt(mass @ factors**2 @ np.ones(factors.shape[1]))
+    if mass[-1] > 0:
+        bands[Kind.MISSING] = blank = (np.arange(axis.lines)[:, None] == axis.lines - 1) - mass[-1]
+        factors = np.hstack([factors, blank])
+        factors = factors[:, np.argsort(-(mass @ factors**2), kind="stable")]
+    bands = {kind: each / np.sqrt((mass @ each**2).sum()) for kind, each in bands.items() if each.size}
+    return Input(column, axis, mass, bands, factors) if bands else None
+
+
+def _principal_shapes(kernel: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The kernel's eigenfunctions under the rows' distribution, each as large as the kernel expects it."""
+    means, roots = kernel @ shares, np.sqrt(shares)
+    weighted = (kernel - means - means[:, None] + means @ shares) * roots
+    sizes, vectors = np.linalg.eigh(roots[:, None] * weighted)
+    kept = np.flatnonzero(sizes > 1e-9 * max(sizes[-1], 1e-6))[::-1]
+    return weighted @ vectors[:, kept] / np.sqrt(sizes[kept])

@@ -1,0 +1,127 @@
+"""What an expert has told a model, checked against the header, and as it is saved and shown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from wekaplugin.data.columns import find_columns
+from wekaplugin.data.dataset import Attribute
+from wekaplugin.errors import DataError, OptionError
+from wekaplugin.text.cells import cut_texts
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """By column. `signs` are +1 where the total may only rise, and -1 where it may only fall."""
+
+    signs: Mapping[int, int] = field(default_factory=dict)
+    cuts: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
+    pairs: tuple[tuple[int, int], ...] = ()
+    keep: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any], attributes: Sequence[Attribute]) -> Self:
+        """`given` has an estimator's arguments."""
+        names = [attribute.name for attribute in attributes]
+
+        def find(argument: str, columns: Any) -> list[int]:
+            try:
+                return find_columns([] if columns is None else columns, names, None)
+            except (DataError, TypeError) as error:
+                raise OptionError(f"{argument}: {error}") from None
+
+        signs: dict[int, int] = {}
+        for argument, columns, sign in _directions(given, len(names)):
+            for j in find(argument, columns):
+                if signs.setdefault(j, sign) != sign:
+                    raise OptionError(f"the prediction cannot both rise and fall with {names[j]!r}")
+        if any(isinstance(given.get(name), str) for name in ("cuts", "pairs")):
+            raise OptionError("in Python, cuts is a dictionary and pairs is a list; neither is text")
+        cuts = {find("cuts", [key])[0]: own for key, own in (given.get("cuts") or {}).items()}
+        if label := next((names[j] for j in (*signs, *cuts) if attributes[j].is_nominal), None):
+            raise OptionError(
+                f"{label!r} is nominal: its labels have no order, so it cannot rise, fall or be cut"
+            )
+        pairs = [sorted(find("pairs", pair)) for pair in given.get("pairs") or ()]
+        if twice := next((names[first] for first, second in pairs if first == second), None):
+            raise OptionError(f"a pair needs two attributes, not {twice!r} twice")
+        found = cls(
+            signs,
+            {j: _cut_points(own, attributes[j]) for j, own in cuts.items()},
+            tuple(dict.fromkeys((first, second) for first, second in pairs)),
+            tuple(dict.fromkeys(find("keep", given.get("keep")))),
+        )
+        if len(found.forced) > (most := given.get("max_features") or len(names)):
+            raise OptionError(f"{len(found.forced)} attributes are forced in, but at most {most} may be used")
+        return found
+
+    @property
+    def forced(self) -> set[int]:
+        return set(self.keep).union(*self.pairs)
+
+    def arguments(self, attributes: Sequence[Attribute]) -> dict[str, Any]:
+        """The same by name, as JSON values."""
+        names = [attribute.name for attribute in attributes]
+        found = {
+            "monotonic_cst": {names[j]: sign for j, sign in self.signs.items()},
+            "cuts": {names[j]: list(cuts) for j, cuts in self.cuts.items()},
+            "pairs": [[names[first], names[second]] for first, second in self.pairs],
+            "keep": [names[j] for j in self.keep],
+        }
+        return {name: value or None for name, value in found.items()} | {
+            "increasing": None,
+            "decreasing": None,
+        }
+
+    def sentences(self, attributes: Sequence[Attribute], subject: str) -> list[str]:
+        """`subject` is what rises or falls."""
+        names = [attribute.name for attribute in attributes]
+        lists = {
+            f"{subject} never falls with": [names[j] for j, sign in self.signs.items() if sign > 0],
+            f"{subject} never rises with": [names[j] for j, sign in self.signs.items() if sign < 0],
+            **{
+                f"{names[j]} is cut at": cut_texts(np.array(own), attributes[j])
+                for j, own in self.cuts.items()
+            },
+            "Kept in any case:": [
+                *(names[j] for j in self.keep),
+                *(f"{names[a]} & {names[b]}" for a, b in self.pairs),
+            ],
+        }
+        return [f"{start} {', '.join(items)}." for start, items in lists.items() if items]
+
+
+def _directions(given: Mapping[str, Any], count: int) -> Iterable[tuple[str, Any, int]]:
+    """As in scikit-learn, `monotonic_cst` may also be a list with a sign for every attribute."""
+    yield "increasing", given.get("increasing"), 1
+    yield "decreasing", given.get("decreasing"), -1
+    signs = given.get("monotonic_cst")
+    if signs is not None and not isinstance(signs, Mapping):
+        if np.shape(signs) != (count,):
+            raise OptionError(
+                f"monotonic_cst must be a dictionary, or have a sign for each of the {count} attributes"
+            )
+        signs = dict(enumerate(signs))
+    for column, sign in (signs or {}).items():
+        if sign not in (-1, 0, 1):
+            raise OptionError(f"monotonic_cst takes 1, -1 or 0, not {sign!r}")
+        if sign:
+            yield "monotonic_cst", [column], int(sign)
+
+
+def _cut_points(given: Any, attribute: Attribute) -> tuple[float, ...]:
+    def cell(value: Any) -> float:
+        is_date = attribute.kind == "date" and not isinstance(value, int | float)
+        return pd.Timestamp(value).timestamp() * 1000 if is_date else float(value)
+
+    try:
+        cuts = np.unique([cell(value) for value in ([given] if np.ndim(given) == 0 else given)])
+    except (TypeError, ValueError):
+        cuts = np.zeros(0)
+    if not (len(cuts) and np.isfinite(cuts).all()):
+        kind = "dates" if attribute.kind == "date" else "numbers"
+        raise OptionError(f"the cuts of {attribute.name!r} must be {kind}, not {given!r}")
+    return tuple(cuts.tolist())

@@ -1,0 +1,148 @@
+"""The regressor that we recommend."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.errors import DataError, DataWarning
+from wekaplugin.estimator.inputs import encode_numeric_target
+from wekaplugin.estimator.regressor import Regressor
+from wekaplugin.explain.evidence import Findings
+from wekaplugin.explain.points import numeric_findings
+from wekaplugin.model.model import Model
+from wekaplugin.model.saved import version_1_curves
+from wekaplugin.model.tables import CurvePrior
+from wekaplugin.model.totals import TablePrior
+from wekaplugin.parallel import one_blas_thread
+from wekaplugin.schemes.pooled.base import Pooled
+from wekaplugin.schemes.pooled.notices import errs_in_runs, suspects, suspects_notice
+from wekaplugin.schemes.pooled.numbers import fit_numbers, recalibrated_table
+from wekaplugin.schemes.pooled.options import MAX_PAIRS, POOLED_OPTIONS
+from wekaplugin.schemes.pooled.problem import Rows
+
+_RUNS_NOTICE = (
+    "PooledNBR errs alike on neighbouring rows. If they are in order of time or subject, its intervals may "
+    "be too narrow for later times or new subjects: use -group or -ordered (groups= or ordered=True)"
+)
+
+
+class PooledNBRegressor(Pooled, Regressor):
+    """A points model for a numeric target: a base, points for each attribute and a few pairs, and one table
+    from their total to the mean and its intervals. It has nothing to tune.
+
+    Parameters
+    ----------
+    time_limit : float or None
+        Seconds after which the fit settles for its best so far.
+    max_features : int or None
+        Use at most this many attributes. Those that do not help are left out in any case.
+    ordered : bool
+        The rows are in order of time or subject, and the model is for later times or new subjects.
+        Consecutive rows are then held out together, which gives a smoother model and wider intervals.
+    categorical_features : "from_dtype", names, indices or a mask
+        Columns to treat as nominal, besides a DataFrame's categorical, text and boolean ones.
+    random_state : int, RandomState or None
+        It picks the sample on which the terms of a long table are chosen. Nothing else is random.
+    n_jobs : int or None
+        Cores; -1 means all. The result is the same for any number.
+    max_pairs : int
+        At most this many terms for pairs of attributes. A pair is used only if it helps.
+    monotonic_cst : dict or None
+        1 for an attribute with which the prediction may only rise, and -1 for only fall.
+    increasing, decreasing : lists of attributes, or None
+        The same in other words.
+    cuts : dict or None
+        An attribute's term is steps at these values. A value on a cut belongs to the step below.
+    pairs, keep : a list of pairs, and one of attributes, or None
+        They get a term in any case.
+
+    Attributes
+    ----------
+    terms_ : the one or two attributes of each term, in the order of the columns of `points`.
+    base_points_ : ``predict_from_points(base_points_ + points(X).sum(axis=1))`` is ``predict(X)``.
+    """
+
+    _options = POOLED_OPTIONS
+    _has_calibrated_intervals = True
+    prediction = "mean"
+
+    def __init__(
+        self,
+        time_limit: float | None = None,
+        max_features: int | None = None,
+        ordered: bool = False,
+        categorical_features: Any = "from_dtype",
+        random_state: Any = 1,
+        n_jobs: int | None = 1,
+        *,
+        max_pairs: int = MAX_PAIRS.default,
+        monotonic_cst: Any = None,
+        increasing: Any = None,
+        decreasing: Any = None,
+        cuts: Mapping[Any, Any] | None = None,
+        pairs: Sequence[Any] | None = None,
+        keep: Any = None,
+    ) -> None:
+        self._store_arguments(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Only the ratios of weights count. `groups` names each row's subject: the model is for new ones."""
+        target, given = encode_numeric_target(y)
+        data, cells, places = self._training_rows(X, given, sample_weight)
+        self._check_against(data.attributes, target)
+        rows, settings = self._problem(data, cells, groups, places, len(given))
+        with one_blas_thread():
+            if len(odd := suspects(rows, settings)):
+                warnings.warn(suspects_notice(target, cells[odd], places[odd]), DataWarning, stacklevel=2)
+                rows = rows.take(np.delete(np.arange(len(rows)), odd))
+            points, prior, errors = fit_numbers(rows, settings)
+        self._adopt(points, prior)
+        if groups is None and not self.ordered and errs_in_runs(errors, cells):
+            warnings.warn(_RUNS_NOTICE, DataWarning, stacklevel=2)
+        self.target_ = target
+        return self
+
+    def predict_from_points(self, totals: Any) -> np.ndarray:
+        """The prediction for each total: the base plus a row's points."""
+        return self._table().predict(np.asarray(totals, np.float64))
+
+    @property
+    def _needs_summary(self) -> bool:  # type: ignore[override]
+        """Only a model of format version 1 has effects that must be estimated."""
+        return isinstance(getattr(getattr(self, "model_", None), "prior", None), CurvePrior)
+
+    def _table(self) -> TablePrior:
+        prior = self._sheet().prior
+        assert isinstance(prior, TablePrior)
+        return prior
+
+    def _target_cells(self, y: Any) -> np.ndarray:
+        return encode_numeric_target(y)[1]
+
+    def _recalibrated(self, rows: Rows) -> TablePrior:
+        return recalibrated_table(self._table(), rows)
+
+    def _findings(self, data: Dataset, y: pd.Series | None) -> Findings:
+        if not self._has_points():
+            return super()._findings(data, y)
+        table, wanted = self._table(), None if y is None else self._target_cells(y)
+        if wanted is not None and len(outside := wanted[(wanted < table.low) | (wanted > table.high)]):
+            raise DataError(
+                f"the model has no density at {outside[0]:g}, only from {table.low:g} to {table.high:g}"
+            )
+        return numeric_findings(self._sheet(), data, self.model_.totals(data.values, table.outcomes), wanted)
+
+    def _describe(self) -> str:
+        if self._has_points():
+            return self._title("PooledNBR", "The prediction")
+        return (
+            f"PooledNBR: naive Bayes for regression (posterior mean of {self.target_.name}), "
+            f"with {len(self.model_.used):,} of {len(self.attributes_):,} attributes"
+        )
+
+    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
+        return version_1_curves(state["posterior"])
