@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 import zipfile
+from functools import reduce
+from operator import getitem
 
 import jpype
 import numpy as np
@@ -13,6 +15,7 @@ import pytest
 
 from tests.e2e.weka_tools import CSONBR, NBR, POOLED, SNB, printed_by
 from tests.export import generated
+from tests.fuzz import scorer as fuzzed
 from tests.places import SAMPLES
 from wekaplugin import NBRegressor, load_model, read_dataset
 from wekaplugin.bridge.client.instances import to_instances
@@ -34,17 +37,11 @@ SAVED = [
 ]
 
 
-def for_java(value):
-    if isinstance(value, list):
-        return java_class("java.util.ArrayList")([for_java(item) for item in value])
-    return value if isinstance(value, str) else jpype.JDouble[:](value)
-
-
-def scorer_and_rows(model, data, edit=lambda tables: tables):
+def scorer_and_rows(model, data):
     """The class stands first, so that no attribute is where Python has it."""
     header = (model.target_, *data.attributes)
     rows = to_instances(Dataset(header, np.c_[np.zeros(len(data)), data.values], data.weights), 0)
-    tables = for_java(edit(java_tables(model, header, 0)))
+    tables = fuzzed.for_java(java_tables(model, header, 0))
     return java_class("wekaplugin.scoring.Scorer").of(tables, rows), rows
 
 
@@ -96,6 +93,26 @@ def test_bad_rows_are_refused_by_name():
         scorer.distributions(rows)
     with pytest.raises(jpype.JException, match="has 9 attributes, but these rows have 8"):
         scorer.distributions(to_instances(data))
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "replacement", "cause"),
+    [
+        ("two classes", ("classes", 1), 0, "it names a class twice"),
+        ("two classes", ("model", "prior", "hedge", 0), -1, "its hedge is out of range"),
+        ("two classes", ("model", "terms", 0, "kind"), "tree", "this package knows no 'tree'"),
+        ("two classes", ("model", "terms", 0, "points"), [1], "the size of its points is wrong"),
+        ("dates", ("model", "prior", "quantiles", 0), 1e99, "its quantiles are out of order"),
+        ("dates", ("model", "prior", "high", 0), 0, "its quantiles are out of order"),
+        ("dates", ("model", "prior", "levels", -1), 2, "its levels are out of range"),
+    ],
+)
+def test_damaged_tables_are_refused(name, place, replacement, cause):
+    tables, rows = fuzzed.tables_and_rows(generated.models()[name])
+    fuzzed.use(tables, rows)
+    reduce(getitem, place[:-1], tables)[place[-1]] = replacement
+    with pytest.raises(jpype.JException, match=f"WekaException: The model is damaged.*: {cause}"):
+        fuzzed.use(tables, rows)
 
 
 def test_saved_models_give_the_same_output_with_no_python(tmp_path):

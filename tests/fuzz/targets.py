@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tests.fuzz.models import load_and_use
+from tests.fuzz.scorer import score_in_java
 from tests.places import CASES
 from wekaplugin import DataError, read_dataset
 from wekaplugin.data.costs import costs_text, parse_costs, read_costs
@@ -53,6 +55,8 @@ TARGETS = {
         sorted((CASES / "costs").iterdir()),
         "[ ] ; % 2 3 -0 1e100 1e-400 0x1p3 1d NaN Infinity \ufeff \u0662",
     ),
+    "model": Target(load_and_use, [], ""),
+    "scorer": Target(score_in_java, [], ""),
     "arff": Target(
         read_and_write,
         sorted(CASES.glob("*.arff")),

@@ -4,21 +4,16 @@ import json
 import warnings
 from functools import cache
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.places import SAMPLES
+from tests.fuzz.models import BODY, MODELS, sealed, use
 from wekaplugin import DataError, load_model
-from wekaplugin.data.dataset import Dataset
 from wekaplugin.schemes import saving as persistence
 
-MODELS = sorted(
-    path for path in SAMPLES.glob("*.json") if f'"{persistence.FORMAT}"' in path.read_text("utf-8")[:50]
-)
-BODY = ("class", "options", "header", "fitted")
 REMOVED = object()
+ONE_CLASS = {"kind": "normal", "columns": [0], "means": [0], "deviations": [1]}
 REPLACEMENTS = [REMOVED, None, True, -1, 0, 1, 0.5, 99, 2**31 - 1, 10**30, 1e308, "", "x", [], [0], [[1]], {}]
 
 
@@ -51,7 +46,6 @@ def places(sample):
 
 
 def edited(sample, place, replacement):
-    """The checksum is renewed, as a program that rewrote the file would renew it."""
     parent = document = json.loads(sample.read_bytes())
     for key in place[:-1]:
         parent = parent[key]
@@ -59,23 +53,7 @@ def edited(sample, place, replacement):
         del parent[place[-1]]
     else:
         parent[place[-1]] = replacement
-    document["sha256"] = persistence._digest({key: document.get(key) for key in BODY})
-    return json.dumps(document).encode()
-
-
-def use(model):
-    """Ask the model all that the commands ask, of its least and greatest values and of missing ones."""
-    cells = np.vstack([model.ranges_.T, np.full(len(model.attributes_), np.nan)])
-    rows = Dataset(model.attributes_, cells, np.ones(3))
-    assert model.describe()
-    model.explain_global()
-    if hasattr(model, "predict"):
-        assert len(model.predict(rows)) == 3
-    if hasattr(model, "posterior_"):
-        assert not np.isnan(model.predict_interval(rows)).any()
-        model.explain_local(rows)
-    if hasattr(model, "predict_proba"):
-        np.testing.assert_allclose(model.predict_proba(rows).sum(axis=1), 1)
+    return sealed(document).encode()
 
 
 each_sample = pytest.mark.parametrize("sample", MODELS, ids=lambda path: path.stem)
@@ -114,6 +92,11 @@ def test_renewing_the_checksum_does_not_itself_damage_a_model(load, sample):
         ("model-1-csonbr", ("posterior", "prior", "counts", -1), -1),
         ("model-1-csonbr-ridge", ("learner", "fill"), None),
         ("model-1-csonb", ("classes", -1), REMOVED),
+        ("model-2-csonbr", ("history", 1), None),
+        ("model-2-csonb", ("model", "terms", 1, "points"), [[0.0]] * 4),
+        ("model-2-csonb", ("model", "terms", 0), ONE_CLASS),
+        ("snb-2-classifier", ("levels", 1), None),
+        ("snb-2-classifier", ("used", 4, "cuts", 0), None),
         ("snb-1-selector", ("curve",), 1),
         ("snb-1-selector", ("refitted", -1, "target"), []),
         ("snb-1-selector", ("refitted", 0, "used", -1, "cuts", 0), None),

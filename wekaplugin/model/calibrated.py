@@ -20,4 +20,5 @@ class CalibratedModel(Model, kind="calibrated model"):
         return self.calibration.outcomes.quantiles(self.predict(X, self.prediction)[:, None], levels)
 
     def is_sound(self) -> bool:
-        return self.prediction in ("mode", "mean") and self.calibration.base.shape == (1,)
+        fits = self.prediction in ("mode", "mean") and self.calibration.base.shape == (1,)
+        return fits and super().is_sound()

@@ -80,6 +80,9 @@ class Model(Part, kind="model"):
             self._readers[term, outcomes] = term.reader(outcomes)
         return self._readers[term, outcomes]
 
+    def is_sound(self) -> bool:
+        return all(term.fits(len(self.prior.outcomes.base)) for term in self.terms)
+
     def __getstate__(self) -> dict[str, object]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 

@@ -23,6 +23,9 @@ class Normal(Term, kind="normal"):
 
         return read
 
+    def fits(self, totals: int) -> bool:
+        return len(self.means) == totals
+
     def is_sound(self) -> bool:
         fits = self.means.shape == self.deviations.shape == (self.means.size,)
         return fits and len(self.columns) == 1 and bool((self.deviations > 0).all())

@@ -58,6 +58,10 @@ class Term(Part, ABC):
     def reader(self, outcomes: Outcomes) -> Reader:
         """It gives a row's points: one number for each total. NaN is missing, and -1 a new label."""
 
+    def fits(self, totals: int) -> bool:
+        """Whether it has points for so many totals. Those for one would be broadcast in silence."""
+        return True
+
 
 def to_state(value: Any) -> Any:
     """A part as JSON values and arrays."""

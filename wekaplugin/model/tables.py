@@ -143,6 +143,9 @@ class Table(Term, kind="table"):
         points = self.points[tuple(lines for lines, _ in picks)]
         return reduce(np.multiply, (share[:, None] for _, share in picks if share is not None), points)
 
+    def fits(self, totals: int) -> bool:
+        return self.points.shape[-1] == totals
+
     def is_sound(self) -> bool:
         fits = self.points.shape[:-1] == tuple(axis.lines for axis in self.axes)
         is_small = lies_within(np.abs(self.points), 0, _LARGEST_POINTS)

@@ -115,6 +115,7 @@ def _build(body: dict[str, Any], version: int) -> Estimator:
     model.target_ = _attribute(header["target"])
     _check_header(model)
     model._load(body["fitted"], version)
+    json.dumps(model._saved(), default=_check_finite, allow_nan=False)
     # Parts that do not fit together should fail now, under the file's name, rather than on the user's rows.
     model._try_out()
     if not hasattr(model, "predict"):  # most of a selector serves only to explain it
@@ -128,6 +129,12 @@ def _check_header(model: Estimator) -> None:
     has_stray_keys = len(set(model._keys)) not in (0, len(names)) or len(model._keys) > len(names)
     if len(names) < len(model.attributes_) or has_stray_keys or (abs(model.ranges_) > LARGEST_VALUE).any():
         raise ValueError("its header is malformed")
+
+
+def _check_finite(numbers: Any) -> None:
+    """numpy reads a null as NaN, which no fit leaves in an array that is saved."""
+    if isinstance(numbers, np.ndarray) and numbers.dtype.kind == "f" and not np.isfinite(numbers).all():
+        raise ValueError("one of its numbers is missing")
 
 
 def _attribute(saved: dict[str, Any]) -> Attribute:

@@ -21,6 +21,7 @@ final class Posterior implements Outcomes {
       case "class prior":
         base = logPrior = prior.numbers("logs");
         hedge = prior.number("hedge");
+        Part.require(hedge >= 0 && hedge < 1, "its hedge is out of range");
         break;
       case "odds prior":
         base = prior.numbers("base");

@@ -27,6 +27,7 @@ public final class Scorer {
     this.saved = saved;
     this.header = header;
     classes = saved.indices("classes", header.numClasses());
+    Part.require(Arrays.stream(classes).distinct().count() == classes.length, "it names a class twice");
     predictsMode = saved.text("prediction").equals("mode");
     rule = Rules.of(saved.part("rule"), classes.length);
     coarse = new Sum(false);

@@ -25,6 +25,11 @@ final class Tabled implements Outcomes {
     allLevels = new double[levels.length + 2];
     System.arraycopy(levels, 0, allLevels, 1, levels.length);
     allLevels[levels.length + 1] = 1;
+    Part.require(levels[0] > 0 && levels[levels.length - 1] < 1, "its levels are out of range");
+    Part.require(low <= high, "its quantiles are out of order");
+    for (int i = 1; i < quantiles.length; i++) {
+      Part.require(i % levels.length == 0 || quantiles[i - 1] <= quantiles[i], "its quantiles are out of order");
+    }
   }
 
   @Override
