@@ -105,3 +105,9 @@ def test_the_answer_stays_in_sight_on_a_phone_and_is_printed(opened):
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(("name", "at"), [("threshold", 1), ("PooledNB for the first class", 0)])
+def test_points_are_headed_by_the_class_that_they_speak_for(opened, name, at):
+    label = reference.case(name).model.classes_[at]
+    assert opened(name).locator("#points h2").inner_text() == f"Points for {label}"

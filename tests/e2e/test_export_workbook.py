@@ -148,3 +148,9 @@ def test_a_workbook_is_worked_out_when_it_is_opened(recalculated):
     assert recalculated("untouched")["Case"]["B6"].value == pytest.approx(
         odd_model().predict_proba(empty)[0, 1]
     )
+
+
+@pytest.mark.parametrize(("name", "at"), [("threshold", 1), ("PooledNB for the first class", 0)])
+def test_points_are_headed_by_the_class_that_they_speak_for(recalculated, name, at):
+    (heading,) = (line[4] for line in recalculated(name)["Case"].values if line[0] == "Attribute")
+    assert heading == f"Points for {reference.case(name).model.classes_[at]}"

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from copy import deepcopy
 from functools import reduce
 from operator import getitem
 
@@ -14,7 +15,7 @@ import numpy as np
 import pytest
 
 from tests.e2e.weka_tools import CSONBR, NBR, POOLED, SNB, printed_by
-from tests.export import generated
+from tests.export import fitted, generated
 from tests.fuzz import scorer as fuzzed
 from tests.places import SAMPLES
 from wekaplugin import NBRegressor, load_model, read_dataset
@@ -26,12 +27,14 @@ from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.model.parts import Part
 from wekaplugin.model.rules import Likeliest
+from wekaplugin.model.support import Support
 
 SAVED = [
     "model-1-csonb",
     "model-1-csonbr",
     "model-1-nbr",
     "model-1-nbr-binned",
+    "model-2-nbr-calibrated",
     "pooled-1",
     "snb-1-classifier",
 ]
@@ -68,8 +71,18 @@ def test_generated_models(name):
 
 
 @pytest.mark.parametrize("name", SAVED)
-def test_fitted_models(name):
+def test_saved_models(name):
     assert_scores_alike(load_model(SAMPLES / f"{name}.json"))
+
+
+@pytest.mark.parametrize("name", fitted.FITS)
+def test_fitted_models(name):
+    assert_scores_alike(fitted.model(name))
+
+
+def test_the_probabilities_behind_a_decision_rule():
+    for name in ("PooledNB for the first class", "PooledNB recalibrated"):
+        assert_scores_alike(deepcopy(fitted.model(name)).set_params(threshold=None, cost_matrix=None))
 
 
 @pytest.mark.parametrize(("prediction", "spread"), [("mean", 1), ("mode", 0), ("mean", 0)])
@@ -81,7 +94,7 @@ def test_the_mean_and_a_constant_target(prediction, spread):
 def test_every_kind_of_part_is_compared():
     models = [*generated.models().values(), *(load_model(SAMPLES / f"{name}.json") for name in SAVED)]
     sent = repr([java_tables(model, (model.target_, *model.attributes_), 0) for model in models])
-    assert set(re.findall(r"\['kind', '(.+?)'\]", sent)) == set(Part.kinds)
+    assert set(re.findall(r"\['kind', '(.+?)'\]", sent)) == set(Part.kinds) - {Support.kind}
 
 
 def test_bad_rows_are_refused_by_name():
@@ -122,7 +135,13 @@ def test_saved_models_give_the_same_output_with_no_python(tmp_path):
         (CSONBR, files["veteran.arff"], options),
         (CSONBR, files["iris.arff"], options),
         (NBR, files["veteran.arff"], []),
-        (POOLED, files["veteran.arff"], ["-batch-size", "1"]),
+        (POOLED, files["veteran.arff"], ["-batch-size", "1", "-force-pairs", "2:4,4:6", "-cuts", "6:50,65"]),
+        ("weka.classifiers.bayes.PooledNB", files["iris.arff"], ["-force-pairs", "3:4"]),
+        (
+            "weka.classifiers.bayes.PooledNB",
+            files["biopsy.arff"],
+            ["-positive", "benign", "-threshold", "0.9"],
+        ),
         (SNB, files["biopsy.arff"], []),
     ]
     helper, lines = java_class("weka.core.SerializationHelper"), []

@@ -8,15 +8,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from tests.export import generated
-from wekaplugin import SNBClassifier, read_dataset, save_model
+from tests.export import fitted, generated
+from wekaplugin import save_model
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.writing import write_arff
 
-FITS = {"SNB on penguins": (SNBClassifier, "penguins.csv", "Species", ["Bird"])}
-NAMES = [*generated.models(), *FITS]
+NAMES = [*generated.models(), *fitted.FITS]
 
 
 @dataclass(frozen=True)
@@ -70,11 +68,7 @@ def case_of(model, rows):
 
 @cache
 def case(name):
-    if name in FITS:
-        kind, file, target, ignored = FITS[name]
-        model = kind().fit(*read_dataset(bundled_sets()[file]).xy(target, ignored))
-    else:
-        model = generated.models()[name]
+    model = fitted.model(name) if name in fitted.FITS else generated.models()[name]
     return case_of(model, generated.rows(model))
 
 

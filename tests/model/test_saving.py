@@ -40,6 +40,19 @@ def test_released_files_open_whole(name, expected, version):
     assert "ward" in model.describe()
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("pooled-2-regressor", [14.4717839, 27.84290351, 26.13215558]),
+        ("pooled-2-classifier", [0.05486812, 0.92093379, 0.56737335]),
+        ("pooled-2-classes", [0.05688172, 0.94153463, 0.52865023]),
+        ("model-2-nbr-calibrated", [21.85300748, 27.0906709, 13.60368522]),
+    ],
+)
+def test_models_that_came_with_format_2_open(name, expected):
+    assert numbers(load_model(SAMPLES / f"{name}.json"), NEW_ROWS) == pytest.approx(expected, abs=1e-7)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["snb-1-classifier.json", "snb-1-selector.json"])
 def test_loading_raises_no_notice_about_rows_that_the_user_never_gave(name):

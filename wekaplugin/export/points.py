@@ -49,6 +49,13 @@ class Points:
         """Whether each class has a total of its own. Otherwise the first total gives the prediction."""
         return self.target.is_nominal and len(self.prior.base) > 1
 
+    @property
+    def favoured(self) -> list[str]:
+        """The class that each total speaks for. A numeric target has none."""
+        if isinstance(self.prior, TablePrior):
+            return []
+        return [self.target.labels[k] for k in self.prior.curves.argmax(axis=1)]
+
     @cached_property
     def suffixes(self) -> list[str]:
         """What tells the totals' names apart."""

@@ -86,9 +86,8 @@ function update() {
     row.classList.toggle("chosen", at === prediction);
   });
 
-  // With a total for each class, the predicted one's is shown. A lone total speaks for the last class.
-  const isByClass = points[0].length > 1, total = isByClass ? answers[0] : 0;
-  const favoured = model.target.labels.at(isByClass ? total : -1);
+  // With a total for each class, the predicted one's is shown.
+  const total = model.favoured.length > 1 ? answers[0] : 0, favoured = model.favoured[total];
   document.querySelector("#points h2 span").textContent = favoured === undefined ? "" : ` for ${favoured}`;
   all("#points tr").forEach((row, at) => {
     const own = shown(points[at][total]), sign = row.querySelector("i") ? "exceptZero" : "auto";

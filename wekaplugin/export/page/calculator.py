@@ -24,6 +24,7 @@ def calculator(points: Points, origin: Origin, coverage: float) -> str:
     model = {
         "grids": script.grids,
         "target": {"kind": target.kind, "labels": list(map(printable, target.labels))},
+        "favoured": list(map(printable, points.favoured)),
         "decimals": {"target": precision.target, "points": precision.points},
         "hasTimes": precision.has_times,
         "longestBar": precision.largest_points or 1,

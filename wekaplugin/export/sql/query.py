@@ -27,6 +27,8 @@ def query(
     notes = [f"Predicts {target.name!r} for each row of {table!r}. For {dialect.product}.", *origin.lines]
     if coverage and not target.is_nominal:
         notes.append(f"From lower to upper is a {100 * coverage:g}% interval.")
+    if len(points.favoured) == 1:
+        notes.append(f"Points speak for {points.favoured[0]!r}.")
     heading = "".join(f"-- {note}\n" for note in [*notes, dialect.advice] if note)
     return heading + stages.statement(zip(names, values, strict=True), sql.unreadable)
 

@@ -82,9 +82,9 @@ def _write_case(
 
 def _write_points(sheet: Sheet, points: Points, working: Working, top: int) -> int:
     """Beside the inputs. Returns the first free row."""
-    formulas, labels = working.formulas, points.target.labels[-points.shown :]
+    formulas = working.formulas
     sheet.put(top, 3, "Term", HEADING)
-    headings = [f"Points for {label}" for label in labels] or ["Points"]
+    headings = [f"Points for {label}" for label in points.favoured] or ["Points"]
     sheet.put_across(top, 4, headings, HEADING | RIGHT | {"text_wrap": True})
     names = ["Base", *map(points.name, points.model.terms), "Total"]
     lines = zip(names, [formulas.base, *formulas.points, formulas.totals], strict=True)

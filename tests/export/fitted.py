@@ -1,0 +1,55 @@
+"""Models that the schemes have really fitted, with each kind of table that they make."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from tests.export import generated
+from wekaplugin import PooledNBClassifier, PooledNBRegressor, SNBClassifier, read_dataset
+from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.dataset import Dataset
+
+_LENGTH, _DEPTH = "Bill length (mm)", "Bill depth (mm)"
+
+
+def penguins(target):
+    return read_dataset(bundled_sets()["penguins.csv"], header_line=3).xy(target, ["Bird"])
+
+
+def _awkward():
+    """Rows with gaps, under the awkward names. The target is skewed, and noisier to one side."""
+    random = np.random.default_rng(0)
+    cells = generated.rows(generated.models()["two classes"], 400).values
+    cells[cells >= [len(attribute.labels) or np.inf for attribute in generated.HEADER]] = np.nan
+    data = Dataset(generated.HEADER, cells, np.ones(400))
+    ranks = pd.DataFrame(data.values).rank(pct=True).fillna(0.8).to_numpy()
+    logs = np.sin(3 * ranks).sum(axis=1) + ranks[:, 0] * ranks[:, 2] + ranks[:, 5] * random.normal(size=400)
+    pairs = [("select", "O'Neil"), ("=1+1", 'a"b; --'), ("*", "total")]
+    model = PooledNBRegressor(pairs=pairs, cuts={"=1+1": [0, 50]}, max_pairs=3)
+    return model.fit(data, pd.Series(np.exp(logs / 2), name="=price"))
+
+
+def _first_class():
+    X, y = penguins("Sex")
+    known = {"pairs": [(_DEPTH, "Species")], "cuts": {_LENGTH: [40, 45.5]}}
+    return PooledNBClassifier(positive="female", threshold=0.3, **known).fit(X, y)
+
+
+def _recalibrated():
+    X, y = penguins("Species")
+    model = PooledNBClassifier(pairs=[(_LENGTH, _DEPTH)], cost_matrix=[[0, 1, 4], [9, 0, 1], [1, 3, 0]])
+    return model.fit(X[::2], y[::2]).recalibrate(X[1::4], y[1::4])
+
+
+FITS = {
+    "SNB": lambda: SNBClassifier().fit(*penguins("Species")),
+    "PooledNBR": _awkward,
+    "PooledNB for the first class": _first_class,
+    "PooledNB recalibrated": _recalibrated,
+}
+
+
+@cache
+def model(name):
+    return FITS[name]()
