@@ -9,29 +9,16 @@ import numpy as np
 
 from tests.fuzz.models import load_and_use
 from tests.fuzz.scorer import score_in_java
+from tests.fuzz.tables import read_arff, read_csv
 from tests.places import CASES
-from wekaplugin import DataError, read_dataset
+from wekaplugin import DataError
 from wekaplugin.data.costs import costs_text, parse_costs, read_costs
-from wekaplugin.data.writing import write_arff
 
 
 class Target(NamedTuple):
     check: Callable[[Path], None]
     seeds: list[Path]
     words: str  # worth inserting whole; separated by spaces
-
-
-def read_and_write(path: Path) -> None:
-    """Whatever is read can be shown as a frame, and comes back the same from ARFF."""
-    data = read_dataset(path)
-    frame = data.to_frame()
-    write_arff(data, path.with_name("copy.arff"))
-    try:
-        copy = read_dataset(path.with_name("copy.arff"))
-    except ValueError as error:
-        raise AssertionError("the copy is refused") from error
-    assert copy.to_frame().equals(frame)
-    assert np.array_equal(copy.weights, data.weights)
 
 
 def read_costs_back(path: Path) -> None:
@@ -58,12 +45,12 @@ TARGETS = {
     "model": Target(load_and_use, [], ""),
     "scorer": Target(score_in_java, [], ""),
     "arff": Target(
-        read_and_write,
+        read_arff,
         sorted(CASES.glob("*.arff")),
         "@attribute @data date string real 0x1p3 NaN Infinity 1e308 {2} \\0 \\377 yyyy MMM DDD hh a z X SSS",
     ),
     "csv": Target(
-        read_and_write,
+        read_csv,
         sorted(path for path in CASES.rglob("*.csv") if path.stat().st_size < 4096),
         'Total Average Source: sep=; NA n.a. inf 1e999 1.234,5 "1,234" (7) $ € % km 15/01/24 2024-01-15 '
         "T10:30:00 +02:00 9999-12-31 0001-01-01 Jan pm --- \ufeff \xa0 e\u0301 \u0661 \u0130",
