@@ -10,6 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.estimator.test_holders import table
+from wekaplugin import NBRegressor, save_model
 from wekaplugin.cli.main import main
 
 pytestmark = pytest.mark.slow
@@ -62,3 +63,32 @@ def test_evaluate_gives_the_same_figures(tmp_path_factory, task, seed, gaps, ord
     # Labels in another order reorder the confusion matrix, and change how sums are rounded.
     assert len(numbers_in(found["csv"])) > 6
     assert numbers_in(found["arff"]) == pytest.approx(numbers_in(found["csv"]), rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "select {} -c town -num-slots 1 -o reduced.arff",
+        "experiment {} -schemes NBR -x 2 -runs 1 -num-slots 1 -o results",
+        "explain ../model.json {} -json explained.json",
+        "predict ../model.json {} -o predicted.csv",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_each_command_writes_the_same_from_a_chosen_sheet_or_parquet(tmp_path, line):
+    X, y = table(gaps=0)
+    frame = X[["size", "town", "day"]].assign(y=y)
+    save_model(NBRegressor().fit(frame.drop(columns="y"), y), tmp_path / "model.json")
+    frame.to_csv(tmp_path / "table.csv", index=False, float_format="%g")
+    frame.to_parquet(tmp_path / "table.parquet")
+    with pd.ExcelWriter(tmp_path / "table.xlsx", engine="xlsxwriter") as book:
+        frame[:9].to_excel(book, sheet_name="few", index=False)
+        frame.to_excel(book, sheet_name="all", index=False)
+    output, written = Path(line.split()[-1]), set()
+    for file in ("table.csv", "table.xlsx -sheet all", "table.parquet"):
+        (folder := tmp_path / f"from {file}").mkdir()
+        with chdir(folder):
+            assert main(line.format(f"../{file}").split()) == 0
+            text = (output / "results.csv" if output.is_dir() else output).read_text("utf-8")
+        written.add(text.replace(file.split()[0], "table"))
+    assert len(written) == 1
