@@ -227,6 +227,8 @@ def test_date_patterns_are_javas(pattern):
         (HEADER + "{0 1", 5, "no closing brace"),
         (HEADER + "1,a,{-2}", 5, "only a weight"),
         ("@relation r\n@attribute d date\n@data\n2023-02-29T00:00:00", 4, "is not a date"),
+        ("@relation r\n@attribute d date HHZ\n@data\n10+0100\n10+2500", 5, "is not a date"),
+        ("@relation r\n@attribute c {}\n@data\n{0 ?}\n{}", 5, "omits 'c'"),
         ("@relation r\n@attribute d date YYYY-ww\n@data\n", 2, "not supported"),
         ("@relation r\n@attribute my name real\n@data\n", 2, "quote a name with spaces"),
         ("@relation r\n@attribute c {a,a}\n@data\n", 2, "twice"),

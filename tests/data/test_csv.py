@@ -165,6 +165,8 @@ def test_a_doubt_names_the_option_that_settles_it(read, written, line, cause, op
         ("k;x\na;1,5\nb;2.5\n", 3, "spells '2.5' one way and '1,5' another"),
         ("k,x\na,13/01/2024\nb,01/13/2024\n", 3, "one way"),
         ("k,x\na,2024-02-28\nb,2024-02-30\nc,2024-03-01\n", 3, "not a date"),
+        ("k,x\n" + "a,2024-02-28\n" * 60 + "b,0000-01-01\n", 62, "not a date"),
+        ("k,x\na,2024-02-28T10:30Z\nb,2024-02-28T10:30+99:99\n", 3, "not a date"),
         ("k,x\na,50%\nb,0.5\n", 3, "mixes units"),
         ("k,x\na,b\nk,x\nc,d\n", 3, "header is repeated"),
         ("x,x\n1,2\n", 1, "used twice"),
@@ -239,6 +241,7 @@ def test_labels_that_only_look_special_are_kept(read):
         ("grade,x\nGood,1\nAverage,2\n", ["grade", "x"], 2),
         ("id,x\n1,1\n2,3\nAverage,2\n", ["id", "x"], 2),
         ("k,x\na,5\nb,-6\nc,4\ntotal,3\n", ["k", "x"], 3),
+        ("k,x\na,50\nb,90\nTotal,3\nTotal,143\n", ["k", "x"], 4),
         ("k,x\na,5\nb,6\nTotal,950\n", ["k", "x"], 2),
         ("k,x\n" + "a,5\nb,-5\n" * 900 + "Total,0\n", ["k", "x"], 1800),
         (
@@ -305,6 +308,25 @@ def test_cases_with_no_clean_table(read):
 def test_codes_and_a_few_amounts_stay_labels(read, spelling, count):
     cells = [spelling.format(i) for i in range(count)]
     assert read("k,x\n" + "".join(f"{cell},1\n" for cell in cells))["k"].tolist() == cells
+
+
+@pytest.mark.parametrize("unit", ["km", "m2", "m³", "°C"])
+def test_amounts_and_their_total(read, unit):
+    rows = "".join(f"a,{i}.5 {unit}\n" for i in range(12))
+    assert read(f"k,x\n{rows}Total,72 {unit}\n")["x"].tolist() == [i + 0.5 for i in range(12)]
+
+
+def test_what_programs_write_for_no_value(read):
+    frame = read("x,day\n-nan,0001-01-01T00:00:00\n2,2024-01-15\n")
+    assert frame["x"].isna().tolist() == [True, False]
+    assert frame["day"].dt.year.tolist() == [1, 2024]
+
+
+def test_identifiers_that_later_recur(read):
+    names = [f"id{i % 700}" for i in range(1000)]
+    frame = read("k,x\n" + "".join(f"{name} ,1\n" for name in [*names, "NA"]))
+    assert frame["k"].cat.categories.tolist() == names[:700]
+    assert frame["k"].tolist() == [*names, np.nan]
 
 
 def test_a_late_cell_changes_how_the_earlier_ones_are_read(read):

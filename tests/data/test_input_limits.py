@@ -86,3 +86,18 @@ def test_damaged_files_are_read_or_refused_and_never_crash(tmp_path):
             assert error.path == str(tmp_path / "data")
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.timeout(60)  # each took many minutes, in time that grew with the square of its length
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        (ARFF + b"'\\" * 500_000, "quote is not closed"),
+        (("x,y\n1,a" + "\u0301\u0323" * 200_000).encode(), "a cell is over the limit"),
+    ],
+    ids=["quotes", "accents"],
+)
+def test_a_long_run_does_not_stall_the_reader(tmp_path, written, cause):
+    (tmp_path / "data").write_bytes(written)
+    with pytest.raises(DataError, match=cause):
+        read_dataset(tmp_path / "data")

@@ -102,5 +102,8 @@ def _hour(numbers: dict[str, int], afternoon: bool) -> int:
 
 def _zone_minutes(zone: str) -> int:
     if offset := re.search(r"([+-])(\d\d?):?(\d\d)?$", zone):
-        return int(f"{offset[1]}1") * (int(offset[2]) * 60 + int(offset[3] or 0))
+        hours, minutes = int(offset[2]), int(offset[3] or 0)
+        if hours > 23 or minutes > 59:
+            raise ValueError("no such zone")
+        return int(f"{offset[1]}1") * (hours * 60 + minutes)
     return _ZONE_HOURS[zone.lower()] * 60

@@ -13,7 +13,7 @@ MISSING_WORDS = frozenset(
     ["?", "NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"]
 )
 NO_VALUE_WORDS = frozenset(
-    ["-", "--", "\u2013", "\u2014", ".", "na", "n/a", "n.a.", "nan", "nat", "none", "null", "missing"]
+    ["-", "--", "\u2013", "\u2014", ".", "na", "n/a", "n.a.", "nan", "-nan", "nat", "none", "null", "missing"]
 )
 """These, in any case, are missing values among numbers or dates, but labels among labels."""
 
@@ -39,6 +39,8 @@ _DIGITS = {
 _INFINITY = re.compile(r"(?i)[-+]?(inf|infinity|\u221e)")
 _AMOUNT = re.compile(r"(.*[0-9]) +((?:[^\W\d_]|\u00b0)[^0-9]{0,11}[23]?)")
 _UNSEEN = {"\u00a0": " ", "\u2009": " ", "\u202f": " ", "\u200b": "", "\ufeff": ""}
+# Normalising a pile of accents takes quadratic time. A cut before an ASCII character changes nothing.
+_PIECE = re.compile(r"(?s).{1,200}[^\0-\x7f]{0,300}")
 
 _JAVA_DECIMAL = re.compile(
     r"([+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?)[dDfF]?|[+-]?(?:NaN|Infinity)", re.ASCII
@@ -122,7 +124,7 @@ def read_date(text: str) -> dict[str, float]:
     fields = {"dmy": (third, second, first), "mdy": (third, first, second), "ymd": (first, second, third)}
     readings = {}
     for order, (year, month, day) in fields.items():
-        if len(year) > 1 and len(day) < 3:
+        if len(year) > 1 and len(day) < 3 and (len(month) < 3 or month.isalpha()):
             try:
                 when = date(full_year(year), _MONTH_NUMBERS.get(month.lower()) or int(month), int(day))
                 instant = milliseconds(when, hours, int(minute or 0), int(seconds or 0), zone)
@@ -146,4 +148,4 @@ def as_typed(text: str) -> str:
         return text
     for character, plain in _UNSEEN.items():
         text = text.replace(character, plain)
-    return unicodedata.normalize("NFC", text)
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))

@@ -38,6 +38,7 @@ class RowReader:
         self._texts = {j: {"": 0} for j, a in enumerate(header.attributes) if a.kind == "string"}
         self._codes = cache(lambda labels: {label: code for code, label in enumerate(labels)})
         self._converters = list(map(self._converter, range(len(header.attributes))))
+        self._without_labels = {j for j, a in enumerate(header.attributes) if a.is_nominal and not a.labels}
 
     def chunks(self, blocks: Iterable[Block]) -> Iterator[Dataset]:
         """A dataset for each block, and at least one. A string attribute has each chunk's own texts."""
@@ -48,7 +49,10 @@ class RowReader:
 
                 scanner = Scanner(self._header.attributes)
             scanned = None if scanner is None else scanner.scan(block.data)
-            yield self._read(block) if scanned is None else self._completed(scanned, block)
+            if scanned is None or (scanned.is_sparse and self._without_labels):
+                yield self._read(block)
+            else:
+                yield self._completed(scanned, block)
 
     def _completed(self, scanned: "Scanned", block: Block) -> Dataset:
         positions, starts, ends = scanned.deferred.T.tolist()
@@ -105,6 +109,9 @@ class RowReader:
             if end % 2 == 0 or "{" in words[1:end]:
                 raise ValueError("a sparse row holds pairs of an index and a value")
             columns, values, rest = _indices(words[1:end:2], width), words[2:end:2], words[end + 1 :]
+            if omitted := self._without_labels.difference(columns):
+                name = shown(self._header.attributes[min(omitted)].name)
+                raise ValueError(f"the row omits {name}, which means its first label, but it declares none")
         else:
             end = words.index("{") if "{" in words else len(words)
             columns, values, rest = range(width), words[:end], words[end:]

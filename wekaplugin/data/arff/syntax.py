@@ -13,7 +13,8 @@ from wekaplugin.data.text import Block, TextFile, shown
 from wekaplugin.errors import DataError
 
 # Commas and control characters are only white space to WEKA, and a bare word ends at a quote.
-_TOKEN = re.compile(r"""[^\0- ,%'"{}]+|[{}]|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|['"]""", re.DOTALL)
+# A quote that is not closed takes the rest of the line, and gives an empty token.
+_TOKEN = re.compile(r"""(?s)([^\0- ,%'"{}]+|[{}]|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*)|['"].*""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)", re.DOTALL)
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
@@ -29,7 +30,7 @@ def tokens(line: str) -> list[str]:
     found = _TOKEN.findall(line)
     if found and found[-1].startswith("%"):
         found.pop()
-    if "'" in found or '"' in found:
+    if found and not found[-1]:
         raise ValueError("a quote is not closed; write an apostrophe as in 'miller\\'s'")
     return found
 

@@ -15,6 +15,7 @@ from wekaplugin.data.spellings import NO_VALUE_WORDS, read_date, read_number
 MARKS = {"point": ".", "comma": ","}
 
 _ISO_DATE = r"^[1-9]\d{3}-\d\d-\d\d($|[T ]\d\d:)"
+_YEAR_ONE = np.datetime64("0001-01-01", "ms").astype(np.int64)
 
 
 class ColumnType(NamedTuple):
@@ -55,12 +56,15 @@ class Cells:
             known = _numbers_without(texts, missing)
             if converted := _plain_numbers(known) or _iso_dates(known):
                 return cls(known, None, converted)
-        encoded = texts.dictionary_encode(null_encoding="encode")
-        stripped = pc.utf8_trim_whitespace(encoded.dictionary)
+        codes = None
+        if len(texts[:500].unique()) < 500:  # encoding identifiers would save nothing
+            encoded = texts.dictionary_encode(null_encoding="encode")
+            texts, codes = encoded.dictionary, encoded.indices.to_numpy()
+        stripped = pc.utf8_trim_whitespace(texts)
         texts = _without(stripped, {"", *missing})
         converted = None if as_text else _plain_numbers(_without(texts, NO_VALUE_WORDS)) or _iso_dates(texts)
-        blanked = stripped.filter(texts.is_null()).to_pylist()
-        return cls(texts, encoded.indices.to_numpy(), converted or _nothing(texts), blanked)
+        blanked = stripped.filter(texts.is_null()).unique().to_pylist()
+        return cls(texts, codes, converted or _nothing(texts), blanked)
 
     @classmethod
     def carried(cls, texts: pa.Array) -> "Cells":
@@ -169,7 +173,10 @@ def _iso_dates(texts: pa.Array) -> Converted | None:
         for zone in (None, "UTC"):
             if (instants := _cast(texts, pa.timestamp("us", zone))) is not None:
                 milliseconds = instants.cast(pa.int64()).fill_null(0).to_numpy() // 1000
-                return Converted(np.where(texts.is_valid(), milliseconds, np.nan), "date")
+                if (
+                    milliseconds.min(initial=0) >= _YEAR_ONE
+                ):  # Arrow has a year 0000, which stands for no date
+                    return Converted(np.where(texts.is_valid(), milliseconds, np.nan), "date")
     return None
 
 

@@ -11,7 +11,14 @@ import pyarrow.compute as pc
 from wekaplugin.data.csv.cells import text_bytes
 from wekaplugin.data.csv.grid import Batch, Part, Row, column_of
 from wekaplugin.data.csv.layout import Layout
-from wekaplugin.data.spellings import AVERAGE_LABEL, NO_VALUE_WORDS, is_value, read_number
+from wekaplugin.data.spellings import (
+    AVERAGE_LABEL,
+    NO_VALUE_WORDS,
+    Number,
+    is_value,
+    read_number,
+    split_amount,
+)
 
 _SUMMARY_LABEL = re.compile(
     rf"(?i:(grand |sub-? ?)?totals?|sum|summe|gesamt|totaal|totale):?|{AVERAGE_LABEL.pattern}"
@@ -64,11 +71,13 @@ class Footer:
 
     def _may_be_footer(self, row: Row) -> bool:
         """A summary, one cell that stands alone in its row, or a sentence that separators have cut up."""
+        if _is_summary(row):
+            return True
         has_values = any(is_value(row.cells[j]) for j in row.filled)
         if len(row.filled) == 1:
             return not has_values or len(self._layout.names) > 2
         if has_values:
-            return _is_summary(row)
+            return False
         misplaced = {row.cells[j].strip() for j in set(row.filled).intersection(self._layout.value_columns)}
         return len(row.cells) not in self._layout.lengths or any(" " in text for text in misplaced)
 
@@ -89,14 +98,15 @@ class Footer:
         if not is_like_data or any(self._sums_up(row.cells[j], table, j) for j in row.filled[1:]):
             return True
         self.spared = row
+        self._labels.add(text.lower())
         return False
 
     def _sums_up(self, cell: str, table: list[Part], j: int) -> bool:
         """Whether `cell` is the sum or mean of column j, or too large to be one more of its numbers."""
         texts = [text or "" for part in table for text in column_of(part, j)[-_MOST_ROWS:].to_pylist()]
         is_whole = not self._given_out and len(texts) == sum(map(len, table))
-        numbers = [number.readings for text in texts if (number := read_number(text.strip()))]
-        own = read_number(cell.strip())
+        numbers = [number.readings for text in texts if (number := _quantity(text))]
+        own = _quantity(cell)
         for mark, value in own.readings.items() if own and numbers else ():
             if all(mark in readings for readings in numbers):
                 values = [readings[mark] for readings in numbers]
@@ -124,6 +134,14 @@ def _first(parts: Sequence[Part], count: int) -> list[Part]:
 
 
 def _is_summary(row: Row) -> bool:
+    if not _SUMMARY_LABEL.fullmatch(first_text(row)):
+        return False
     others = (row.cells[j].strip() for j in row.filled[1:])
     values = [cell for cell in others if cell.lower() not in NO_VALUE_WORDS]
-    return bool(_SUMMARY_LABEL.fullmatch(first_text(row)) and values) and all(map(is_value, values))
+    return bool(values) and all(is_value(cell) or _quantity(cell) for cell in values)
+
+
+def _quantity(cell: str) -> Number | None:
+    """A cell's number, which may have a unit."""
+    amount = split_amount(cell.strip())
+    return read_number(amount[0] if amount else cell.strip())

@@ -209,4 +209,5 @@ def _classify(shape: str) -> str:
         return "date"
     if shape.lower() in NO_VALUE_WORDS:
         return "dash"
-    return "amount" if " " in shape and split_amount(shape) else "word"
+    is_amount = " " in shape and split_amount(shape.removesuffix("1"))  # m2 has the shape m1
+    return "amount" if is_amount else "word"
