@@ -111,6 +111,15 @@ def test_damaged_workbooks_get_one_message(book, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_an_ending_explains_a_lost_start_but_text_stays_text(book, tmp_path):
+    path = book(a=TABLE)
+    path.write_bytes(path.read_bytes()[3:])
+    with pytest.raises(DataError, match="workbook is damaged"):
+        read_dataset(path)
+    (tmp_path / "text.xls").write_text("x\ty\n1\t2\n", "utf-16")
+    assert read_dataset(tmp_path / "text.xls").values.tolist() == [[1, 2]]
+
+
 @pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
 def test_a_password_gets_one_message(ending):
     with pytest.raises(DataError, match="protected by a password"):

@@ -214,6 +214,8 @@ def test_what_cannot_be_read_as_meant_is_pointed_out():
     X, y = table(gaps=0)
     with pytest.warns(DataWarning, match="'size' holds text, so values such as '0.* are read as labels"):
         NBRegressor().fit(X.assign(size=[*X["size"][1:], "unknown"]), y)
+    with pytest.raises(DataError, match="such as Int128; cast it"):
+        NBRegressor().fit(pl.from_pandas(X).cast({"count": pl.Int128}), y)
     with pytest.raises(DataError, match="lazy frame"):
         NBRegressor().fit(pl.from_pandas(X).lazy(), y)
     for nested in (X.assign(tags=[[1]] * len(X)), pl.DataFrame({"tags": [{"a": 1}] * len(X)})):

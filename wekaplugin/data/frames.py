@@ -19,7 +19,10 @@ def as_pandas(holder: Any) -> Any:
         return holder
     # One null would turn whole numbers into floats, which cannot tell long codes apart.
     is_arrow = type(holder).__module__.startswith(("polars.", "pyarrow."))
-    converted = holder.to_pandas(integer_object_nulls=True) if is_arrow else holder.to_pandas()
+    try:
+        converted = holder.to_pandas(integer_object_nulls=True) if is_arrow else holder.to_pandas()
+    except ValueError as error:
+        raise DataError(f"a column has a type that pandas lacks, such as Int128; cast it ({error})") from None
     if isinstance(converted, pd.Series):
         return _without_declared_order(converted)
     for j, dtype in enumerate(converted.dtypes):

@@ -1,5 +1,6 @@
 """Reading a data file, whichever its format."""
 
+import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -62,13 +63,22 @@ def open_table(path: StrPath, given: Format) -> Iterator[Table]:
 
 def _table(stream: IO[bytes], name: str, given: Format) -> Table:
     """Each reader is imported only for a file that needs it, to keep start-up short."""
-    start = stream.read(5)
+    start = stream.read(4096)
     stream.seek(0)
-    if start == b"PAR1\x15" or (start[:4] in (b"PAR1", b"PARE") and name.lower().endswith(".parquet")):
+    # An ending counts only if the file is not text, since some programs name their CSV files .xls.
+    is_binary = b"\0" in start and not start.startswith(
+        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\x1f\x8b")
+    )
+    ending = os.path.splitext(name)[1].lower() if is_binary else ""
+    if start.startswith(b"PAR1\x15") or ending == ".parquet":
         from wekaplugin.data.parquet import ParquetTable
 
         return ParquetTable(stream, name)
-    is_workbook = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    is_workbook = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or ending in (
+        ".xlsx",
+        ".xls",
+        ".ods",
+    )
     if not is_workbook:
         file = TextFile(stream, name, given.encoding)
         if name.lower().endswith((".arff", ".arff.gz")) or looks_like_arff(file):
