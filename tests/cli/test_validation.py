@@ -79,6 +79,11 @@ def test_groups_give_the_error_for_new_subjects(run):
     assert list(load_model("m.json").feature_names_in_) == ["mark", "dose", "site"]
 
 
+def test_the_pooled_models_intervals_hold_for_new_subjects(run):
+    scores = run("evaluate visits.csv -schemes PooledNBR -x 5 -ignore count -group patient")["schemes"]
+    assert scores["PooledNBR"]["rmse"] > 2.5 and scores["PooledNBR"]["coverage"] >= 0.8
+
+
 @pytest.mark.parametrize("mode", ["-x 5", "-x 3 -repeats 2", "-split-percentage 70", "-paper"])
 def test_no_subject_is_on_both_sides(run, mode):
     run(f"evaluate visits.csv -schemes NBR -ignore count -group last -save-split split {mode}")
@@ -264,6 +269,9 @@ def test_feature_chooses_the_model_that_is_saved_and_adds_it_if_need_be(run):
         (None, "-compare ppv", "-compare ppv needs -positive"),
         (None, "-positive high", "are for classes, but 'y' is numeric"),
         (None, "-feature SNB", "SNB needs a nominal target"),
+        (None, "-feature PooledNBR -increasing dos", "no attribute named 'dos'; did you mean 'dose'"),
+        (None, "-feature PooledNBR -decreasing site", "'site' is nominal"),
+        (None, "-feature PooledNBR -steps 2 -cuts dose:0.2,0.4", "make 3 steps, but at most 2"),
     ],
 )
 def test_a_fault_gets_one_message_before_any_fit(visits, capsys, monkeypatch, change, line, message):

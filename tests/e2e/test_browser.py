@@ -141,3 +141,18 @@ def test_a_page_is_the_same_whatever_the_users_matplotlib_settings(opened):
     with matplotlib.rc_context({"text.usetex": True, "figure.facecolor": "black", "svg.fonttype": "path"}):
         opened("explain classes.json -N 1")
     assert Path("page.html").read_bytes() == plain
+
+
+@pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
+def test_a_card_of_eight_attributes_is_printed_on_one_sheet(opened):
+    fit = "evaluate concrete.arff -schemes PooledNBR -steps 5 -N 8 -split-percentage 90 -d card.json"
+    assert opened(fit).locator("section.sheet h2").inner_text() == "Score card for compressive_strength"
+    page = opened("explain card.json -card")
+    assert page.locator("section.sheet table").count() == 8 + 1
+    page.set_viewport_size({"width": 700, "height": 1000})
+    page.emulate_media(media="print")
+    assert page.evaluate(
+        "[...document.querySelectorAll('.table > div')].every(e => e.scrollWidth <= e.clientWidth)"
+    )
+    margins = dict.fromkeys(["top", "right", "bottom", "left"], "12mm")
+    assert page.pdf(format="Letter", margin=margins).count(b"/Type /Page\n") == 1

@@ -137,6 +137,7 @@ def test_dates_are_their_milliseconds():
         (f"{CSONBR} {SMALL}", CSONBRegressor(**SMALL_ARGUMENTS)),
         (POOLED, PooledNBRegressor()),
         (f"{POOLED} -ordered", PooledNBRegressor(ordered=True)),
+        (f"{POOLED} -steps 3 -N 2", PooledNBRegressor(max_steps=3, max_features=2)),
     ],
 )
 def test_densities(spec, estimator):

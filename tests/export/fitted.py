@@ -17,7 +17,7 @@ def penguins(target):
     return read_dataset(bundled_sets()["penguins.csv"], header_line=3).xy(target, ["Bird"])
 
 
-def _awkward():
+def _awkward(**settings):
     """Rows with gaps, under the awkward names. The target is skewed, and noisier to one side."""
     random = np.random.default_rng(0)
     cells = generated.rows(generated.models()["two classes"], 400).values
@@ -26,7 +26,7 @@ def _awkward():
     ranks = pd.DataFrame(data.values).rank(pct=True).fillna(0.8).to_numpy()
     logs = np.sin(3 * ranks).sum(axis=1) + ranks[:, 0] * ranks[:, 2] + ranks[:, 5] * random.normal(size=400)
     pairs = [("select", "O'Neil"), ("=1+1", 'a"b; --'), ("*", "total")]
-    model = PooledNBRegressor(pairs=pairs, cuts={"=1+1": [0, 50]}, max_pairs=3)
+    model = PooledNBRegressor(pairs=pairs, cuts={"=1+1": [0, 50]}, **settings)
     return model.fit(data, pd.Series(np.exp(logs / 2), name="=price"))
 
 
@@ -44,7 +44,9 @@ def _recalibrated():
 
 FITS = {
     "SNB": lambda: SNBClassifier().fit(*penguins("Species")),
-    "PooledNBR": _awkward,
+    "PooledNBR": lambda: _awkward(max_pairs=3),
+    "a card for a number": lambda: _awkward(max_steps=3),
+    "a card for classes": lambda: PooledNBClassifier(max_steps=3).fit(*penguins("Species")),
     "PooledNB for the first class": _first_class,
     "PooledNB recalibrated": _recalibrated,
 }

@@ -16,6 +16,7 @@ from wekaplugin.data.matching import respelled
 from wekaplugin.errors import DataError
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.names import column_keys, column_names, find_trained
+from wekaplugin.explain.card import Card
 from wekaplugin.explain.sections import Captions, Context
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.options.option import Option
@@ -73,6 +74,10 @@ class Estimator(BaseEstimator, ABC):
     def _facts(self) -> dict[str, float]:
         """Figures of the fit that an evaluation reports."""
         return {}
+
+    def _card(self) -> Card | None:
+        """If the model is a score card."""
+        return None
 
     def _tables_about(self, context: Context) -> list[Table]:
         """For the text of ``explain``."""

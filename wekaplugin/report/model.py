@@ -12,6 +12,7 @@ from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.explain.points import BAND
 from wekaplugin.explain.sections import Captions
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN, difference_format
+from wekaplugin.report.card import add_card
 from wekaplugin.report.effect_plots import effect_gallery, importance_panel
 from wekaplugin.report.page import Page
 from wekaplugin.report.panel import Gallery
@@ -31,6 +32,8 @@ def strongest(explanation: GlobalExplanation, model: Any, most: int) -> list[Att
 
 
 def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
+    if card := model._card():
+        add_card(page, card)
     explanation = model.explain_global()
     importances, target = explanation.importances, model.target_
     if importances is None:

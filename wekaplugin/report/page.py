@@ -36,10 +36,12 @@ class Page:
         self._headings: list[str] = []
         self._parts: list[str | Panel | Figure] = []
 
-    def section(self, heading: str, note: str = "") -> None:
+    def section(self, heading: str, note: str = "", *, is_sheet: bool = False) -> None:
+        """A sheet is set closely, and is printed on a page of its own."""
         self._parts += ["</section>"] * bool(self._headings)
         self._headings.append(heading)
-        self._parts.append(f'<section id="part{len(self._headings)}">{_tag("h2", heading)}')
+        kind = ' class="sheet"' * is_sheet
+        self._parts.append(f'<section id="part{len(self._headings)}"{kind}>{_tag("h2", heading)}')
         self.note(note)
 
     def note(self, text: str) -> None:

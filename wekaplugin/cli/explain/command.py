@@ -17,6 +17,7 @@ ROWS = Option(
     metavar="RANGE",
 )  # fmt: skip
 SHOWN = Option("-N", "shown", int, 12, "Show this many of the strongest attributes. -json has all.", low=1)
+CARD = Option("-card", "card", bool, False, "Show only the score card of a model fitted with -steps.")
 
 
 def command() -> Command:
@@ -27,7 +28,7 @@ def command() -> Command:
         "evidence for the predictions of its rows, and the real rows nearest to CSO-NBR's artificial ones. "
         "Columns are matched by name, and the target may be absent. The first other column names each row, "
         "unless -ignore lists it.",
-        {"Output": (ROWS, SHOWN, JSON, REPORT), "Reading": READING_OPTIONS},
+        {"Output": (ROWS, SHOWN, CARD, JSON, REPORT), "Reading": READING_OPTIONS},
     )
 
 
@@ -40,13 +41,20 @@ class Request:
     """As the user wrote them, such as "3,10-last"."""
     attributes_shown: int
     outputs: Outputs
+    only_card: bool = False
 
 
 def request(arguments: Arguments) -> Request:
     if len(arguments.files) not in (1, 2):
         raise OptionError("name a saved model, and a data file if you like: wekaplugin explain MODEL [FILE]")
     data_file = arguments.files[1] if len(arguments.files) == 2 else None
+    if arguments[CARD]:
+        if data_file is not None:
+            raise OptionError("-card prints the model alone: leave out the data file, or -card")
+        arguments.refuse([SHOWN], "-card shows the whole card")
     if data_file is None:
         arguments.refuse([ROWS, *READING_OPTIONS], "no data file is named")
     reading, outputs = choices.chosen_reading(arguments), choices.chosen_outputs(arguments)
-    return Request(arguments.files[0], data_file, reading, arguments[ROWS], arguments[SHOWN], outputs)
+    return Request(
+        arguments.files[0], data_file, reading, arguments[ROWS], arguments[SHOWN], outputs, arguments[CARD]
+    )

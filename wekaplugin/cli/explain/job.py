@@ -51,16 +51,24 @@ def run(request: Request) -> None:
         else:
             predictor = Predictor(path, coverage=0)
             model, found = predictor.model, _explain_file(predictor, request.data_file, request)
+    if request.only_card and not model._card():
+        raise OptionError(f"{path} is no score card; fit one with -schemes PooledNB or PooledNBR, and -steps")
     # Files come first, so that a reader who closes the pipe early loses nothing.
     if request.outputs.json is not None:
         write_text(request.outputs.json, json_text(_document(model, found)))
     if request.outputs.report is not None:
-        from wekaplugin.cli.explain.page import explanation_page
+        from wekaplugin.cli.explain.page import card_page, explanation_page
 
-        page = explanation_page(model, path, found.stories, found.context)
+        page = (
+            card_page(model, path)
+            if request.only_card
+            else explanation_page(model, path, found.stories, found.context)
+        )
         page.write(request.outputs.report, request.outputs.command_line)
     ending = [*filter(None, [found.note]), *(f"Wrote {output}" for output in outputs)]
-    print(explanation_text(model, found.stories, found.context))
+    print(
+        model._card().text() if request.only_card else explanation_text(model, found.stories, found.context)
+    )
     if ending:
         print("", *ending, sep="\n")
 

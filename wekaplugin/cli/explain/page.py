@@ -7,6 +7,7 @@ from typing import Any
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.explain.sections import Context
 from wekaplugin.explain.stories import RowStory
+from wekaplugin.report.card import add_card
 from wekaplugin.report.model import add_effects
 from wekaplugin.report.page import Page
 from wekaplugin.report.stories import story_panels
@@ -27,6 +28,12 @@ def explanation_page(model: Any, path: str, stories: Sequence[RowStory], context
     model._add_sections(page, context)
     page.section("Model")
     page.folded("The model as text", model.describe())
+    return page
+
+
+def card_page(model: Any, path: str) -> Page:
+    page = Page(f"What predicts {model.target_.name}", {"File": Path(path).name})
+    add_card(page, model._card())
     return page
 
 

@@ -5,6 +5,7 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.estimator.explainable import Explainable
+from wekaplugin.explain.card import Card, score_card
 from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.explain.points import Sheet
 from wekaplugin.explain.points_text import sheet_text
@@ -28,6 +30,7 @@ from wekaplugin.model.support import Support
 from wekaplugin.model.tables import Table
 from wekaplugin.model.totals import PointsPrior
 from wekaplugin.parallel import count_slots
+from wekaplugin.schemes.pooled.card.fitting import can_be_card, check_card
 from wekaplugin.schemes.pooled.knowledge import Knowledge
 from wekaplugin.schemes.pooled.problem import Rows, Settings, relative
 from wekaplugin.schemes.pooled.subjects import Subjects
@@ -44,10 +47,12 @@ class Pooled(Explainable):
     _captions = Captions(importance="Mean size of its points")
     _knowledge = Knowledge()
     _supports: tuple[Support, ...] = ()
+    _is_card = False
 
     time_limit: float | None
     max_features: int | None
     max_pairs: int
+    max_steps: int | None
     ordered: bool
     random_state: Any
     n_jobs: int | None
@@ -107,6 +112,8 @@ class Pooled(Explainable):
 
     def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         self._knowledge = Knowledge.of(self.get_params(), attributes)
+        if self.max_steps is not None:
+            check_card(self.max_steps, self.max_pairs, self._knowledge, attributes)
 
     def _problem(
         self, data: Dataset, y: np.ndarray, groups: Any, places: np.ndarray, count: int
@@ -127,6 +134,7 @@ class Pooled(Explainable):
 
     def _adopt(self, points: Points, prior: PointsPrior) -> None:
         self.model_, self._supports = Model(prior, points.tables), points.supports
+        self._is_card = self.max_steps is not None
         for j in sorted(self._knowledge.forced - set(self.model_.used)):
             message = (
                 f"{self.attributes_[j].name!r} cannot be kept in the model: it, or the target, never varies"
@@ -152,7 +160,12 @@ class Pooled(Explainable):
         title = f"{name}: points for {self.target_.name}, with {size}"
         return "\n".join([title, *self._knowledge.sentences(self.attributes_, subject)])
 
+    def _card(self) -> Card | None:
+        return score_card(self._sheet(), self.target_) if self._is_card else None
+
     def _effects_text(self, most: int) -> str:
+        if card := self._card():
+            return replace(card, rule="").text()
         return (
             sheet_text(self._sheet(), self.target_, most)
             if self._has_points()
@@ -166,7 +179,7 @@ class Pooled(Explainable):
         return super()._saved_options() | self._knowledge.arguments(self.attributes_)
 
     def _state(self) -> dict[str, Any]:
-        return {"supports": to_state(self._supports)}
+        return {"supports": to_state(self._supports), "is_card": self._is_card}
 
     def _load(self, state: dict[str, Any], version: int) -> None:
         super()._load(state, version)
@@ -175,6 +188,9 @@ class Pooled(Explainable):
             self._supports = from_state(state["supports"], tuple[Support, ...])
             if not all(each.fits(term) for each, term in zip(self._supports, self.model_.terms, strict=True)):
                 raise ValueError("its shares of rows do not fit its tables")
+            self._is_card = bool(state.get("is_card"))
+            if self._is_card and not can_be_card(self.model_):
+                raise ValueError("its tables are not those of a score card")
 
 
 class _NoPoints(OptionError, AttributeError):

@@ -13,10 +13,13 @@ from wekaplugin.data.frames import as_pandas, label_text
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.classes import encode_classes, seen_classes
 from wekaplugin.estimator.classifier import Classifier
+from wekaplugin.estimator.decision import rule_text
+from wekaplugin.explain.card import Card
 from wekaplugin.model.totals import OddsPrior
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.parallel import one_blas_thread
 from wekaplugin.schemes.pooled.base import Pooled
+from wekaplugin.schemes.pooled.card.fitting import card_for_classes
 from wekaplugin.schemes.pooled.classes import fit_classes, recalibrated_odds
 from wekaplugin.schemes.pooled.options import MAX_PAIRS, POOLED_OPTIONS
 from wekaplugin.schemes.pooled.problem import Rows
@@ -49,6 +52,7 @@ class PooledNBClassifier(Pooled, Classifier):
         random_state: Any = 1,
         n_jobs: int | None = 1,
         max_pairs: int = MAX_PAIRS.default,
+        max_steps: int | None = None,
         monotonic_cst: Any = None,
         increasing: Any = None,
         decreasing: Any = None,
@@ -74,7 +78,10 @@ class PooledNBClassifier(Pooled, Classifier):
             is_first = self.positive is not None and label_text(self.positive) == target.labels[0]
             curves = curves[:1] if is_first else curves[1:]
         with one_blas_thread():
-            self._adopt(*fit_classes(rows, curves, settings))
+            if self.max_steps is None:
+                self._adopt(*fit_classes(rows, curves, settings))
+            else:
+                self._adopt(*card_for_classes(rows, curves, settings, self.max_steps, data.attributes))
         self.classes_, self.target_ = labels[seen], target
         return self
 
@@ -88,6 +95,10 @@ class PooledNBClassifier(Pooled, Classifier):
     def _odds(self) -> OddsPrior:
         assert isinstance(self.model_.prior, OddsPrior)
         return self.model_.prior
+
+    def _card(self) -> Card | None:
+        card = super()._card()
+        return card and replace(card, rule=rule_text(self.rule_, self.target_.labels))
 
     def _spoken_for(self) -> np.ndarray:
         return np.asarray(self.classes_[self._odds().curves.argmax(axis=1)])

@@ -57,6 +57,11 @@ MAX_PAIRS = Option(
     "-pairs", "max_pairs", int, 10, "At most this many terms for pairs of attributes; 0 for none.",
     low=0, high=200, weka_name="maxPairs",
 )  # fmt: skip
+MAX_STEPS = Option(
+    "-steps", "max_steps", int, None,
+    "Fit a score card: at most this many steps for each attribute, and whole points.",
+    low=2, high=20, weka_name="maxSteps",
+)  # fmt: skip
 INCREASING = ColumnList(
     "-increasing", "increasing", str, None, "The prediction may only rise with these.", metavar="COLUMNS"
 )
@@ -70,4 +75,4 @@ FORCED_PAIRS = _Pairs(
 KEEP = ColumnList("-keep", "keep", str, None, "Attributes that get a term in any case.", metavar="COLUMNS")
 
 KNOWLEDGE_OPTIONS = (INCREASING, DECREASING, CUTS, FORCED_PAIRS, KEEP)
-POOLED_OPTIONS = (TIME_LIMIT, MAX_FEATURES, ORDERED, SEED, SLOTS, MAX_PAIRS, *KNOWLEDGE_OPTIONS)
+POOLED_OPTIONS = (TIME_LIMIT, MAX_FEATURES, ORDERED, SEED, SLOTS, MAX_PAIRS, MAX_STEPS, *KNOWLEDGE_OPTIONS)

@@ -19,6 +19,7 @@ from wekaplugin.model.tables import CurvePrior
 from wekaplugin.model.totals import TablePrior
 from wekaplugin.parallel import one_blas_thread
 from wekaplugin.schemes.pooled.base import Pooled
+from wekaplugin.schemes.pooled.card.fitting import card_for_numbers
 from wekaplugin.schemes.pooled.notices import errs_in_runs, suspects, suspects_notice
 from wekaplugin.schemes.pooled.numbers import fit_numbers, recalibrated_table
 from wekaplugin.schemes.pooled.options import MAX_PAIRS, POOLED_OPTIONS
@@ -51,6 +52,8 @@ class PooledNBRegressor(Pooled, Regressor):
         Cores; -1 means all. The result is the same for any number.
     max_pairs : int
         At most this many terms for pairs of attributes. A pair is used only if it helps.
+    max_steps : int or None
+        Fit a score card: at most this many steps for each attribute, at round values, with whole points.
     monotonic_cst : dict or None
         1 for an attribute with which the prediction may only rise, and -1 for only fall.
     increasing, decreasing : lists of attributes, or None
@@ -80,6 +83,7 @@ class PooledNBRegressor(Pooled, Regressor):
         n_jobs: int | None = 1,
         *,
         max_pairs: int = MAX_PAIRS.default,
+        max_steps: int | None = None,
         monotonic_cst: Any = None,
         increasing: Any = None,
         decreasing: Any = None,
@@ -99,7 +103,10 @@ class PooledNBRegressor(Pooled, Regressor):
             if len(odd := suspects(rows, settings)):
                 warnings.warn(suspects_notice(target, cells[odd], places[odd]), DataWarning, stacklevel=2)
                 rows = rows.take(np.delete(np.arange(len(rows)), odd))
-            points, prior, errors = fit_numbers(rows, settings)
+            if self.max_steps is None:
+                points, prior, errors = fit_numbers(rows, settings)
+            else:
+                points, prior, errors = card_for_numbers(rows, settings, self.max_steps, data.attributes)
         self._adopt(points, prior)
         if groups is None and not self.ordered and errs_in_runs(errors, cells):
             warnings.warn(_RUNS_NOTICE, DataWarning, stacklevel=2)
