@@ -1,8 +1,9 @@
 """Fuzz one parser with atheris: python -m tests.fuzz.run TARGET FOLDER [libFuzzer's flags]
 
-FOLDER keeps the corpus between runs, and any input that fails. Copy such an input to found/TARGET-NAME.
+FOLDER keeps the corpus between runs, and any input that fails. Such an input belongs in the parser's tests.
 """
 
+import os
 import shutil
 import sys
 import tempfile
@@ -17,7 +18,10 @@ CAPS = ["-max_total_time=600", "-timeout=20", "-rss_limit_mb=2048", "-max_len=40
 
 def main(name: str, folder: Path, flags: list[str]) -> None:
     warnings.simplefilter("ignore")
-    with atheris.instrument_imports(include=["wekaplugin"]), tempfile.TemporaryDirectory() as scratch:
+    os.environ["NUMBA_BOUNDSCHECK"] = "1"
+    # numba cannot compile what atheris has instrumented.
+    traced = atheris.instrument_imports(include=["wekaplugin"], exclude=["wekaplugin.data.arff.scanner"])
+    with traced, tempfile.TemporaryDirectory() as scratch:
         from tests.fuzz.targets import TARGETS
         from wekaplugin import DataError
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import IO
 
 from wekaplugin.data.alignment import recoded
@@ -20,6 +21,8 @@ from wekaplugin.data.text import TextFile, open_seekable, shown
 from wekaplugin.errors import OptionError
 from wekaplugin.files import StrPath
 from wekaplugin.options.data import DATE_ORDER, DECIMAL, ENCODING, HEADER_LINE, SEPARATOR
+
+_UTF16_OR_GZIP = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\x1f\x8b")
 
 
 def read_dataset(
@@ -66,10 +69,8 @@ def _table(stream: IO[bytes], name: str, given: Format) -> Table:
     start = stream.read(4096)
     stream.seek(0)
     # An ending counts only if the file is not text, since some programs name their CSV files .xls.
-    is_binary = b"\0" in start and not start.startswith(
-        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"\x1f\x8b")
-    )
-    ending = os.path.splitext(name)[1].lower() if is_binary else ""
+    is_binary = b"\0" in start and not start.startswith(_UTF16_OR_GZIP)
+    ending = Path(name).suffix.lower() if is_binary else ""
     if start.startswith(b"PAR1\x15") or ending == ".parquet":
         from wekaplugin.data.parquet import ParquetTable
 
