@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any
 
 import numba
+import numba.experimental.function_type  # the type of what `by_address` returns
 import numpy as np
 from numba.core import caching, compiler, event, serialize, sigutils
 from platformdirs import user_cache_path
@@ -37,11 +38,28 @@ def kernel(function: Callable[..., Any] | None = None, /, signature: str = "", *
     if function is None:
         return partial(kernel, signature=signature, **options)
     dispatcher = numba.njit(function, nogil=True, **options)
-    dispatcher._cache = _Cache(function)
+    dispatcher._cache = _Cache(function, options)
     if signature and not numba.config.DISABLE_JIT:
         dispatcher.compile(signature)
         dispatcher.disable_compile()
     return dispatcher
+
+
+lean_kernel: Any = partial(kernel, error_model="numpy", _nrt=False)
+"""For a kernel that allocates nothing. It counts no references to arrays, and compiles sooner."""
+
+spliced: Any = numba.njit(inline="always")
+"""For part of a kernel. Otherwise numba optimises it on its own, and again within its caller."""
+
+
+def by_address(callee: Any, *arguments: Any) -> Any:
+    """A kernel for arguments like these, to pass to another. One called by name is compiled again there."""
+    if numba.config.DISABLE_JIT:
+        return callee
+    kinds = tuple(map(numba.typeof, arguments))
+    if kinds not in callee.overloads:
+        callee.compile(kinds)
+    return numba.types.CompileResultWAP(callee.overloads[kinds])
 
 
 def cache_folder() -> Path:
@@ -63,16 +81,18 @@ event.register("numba:compile", _Compiling())
 class _Cache(caching.NullCache):
     """One file for each compiled signature, named by all that decides its code, and led by its checksum."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
+        self._is_lean = options.get("_nrt") is False
         closed_over = [cell.cell_contents for cell in function.__closure__ or ()]
         # They are read now, since an upgrade may replace the files before the kernel is first called.
         sources = [*_sources(sys.modules[function.__module__], set()), *map(_value, closed_over)]
-        self._sources = _digest([self._name, function.__code__.co_firstlineno, sources])
+        self._sources = _digest([self._name, function.__code__.co_firstlineno, sources, *options.items()])
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with starting_up:
-            context.refresh()
+        if not self._is_lean:  # a lean one calls nothing of what this loads, slowly
+            with starting_up:
+                context.refresh()
         try:
             saved = self._path(signature, context.codegen()).read_bytes()
         except OSError:

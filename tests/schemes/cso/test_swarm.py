@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from wekaplugin.schemes.cso.swarm.cso import CompetitiveSwarm, uniform_noise
+from wekaplugin.schemes.cso.swarm.cso import CompetitiveSwarm
 from wekaplugin.schemes.cso.swarm.spso import StandardSwarm
 
 
@@ -42,15 +42,18 @@ def test_a_swarm_that_forgets_is_judged_wholly_by_the_new_function(kind):
             assert swarm.fitness == pytest.approx(sphere(swarm.positions) + 100 * offset)
 
 
-def test_competition_follows_the_papers_algorithm():
-    size, dimensions, phi = 6, 4, 0.3
+@pytest.mark.parametrize("size", [2, 6, 33, 64])
+def test_competition_follows_the_papers_algorithm_with_numpys_draws(size):
+    dimensions, phi = 5, 0.3
     x, v = np.random.default_rng(4).random((size, dimensions)), np.zeros((size, dimensions))
     swarm, rng = CompetitiveSwarm(x.copy(), np.random.default_rng(5), phi), np.random.default_rng(5)
     for _ in range(5):
         swarm.tell(sphere(swarm.ask()))
         assert swarm.positions == pytest.approx(x)
-        pairs, centre = rng.permutation(size).reshape(-1, 2), x.mean(axis=0)
-        for pair, r in zip(pairs, uniform_noise(rng, (size // 2, 3, dimensions)) / 65535, strict=True):
+        pairs, centre = rng.permutation(size)[: size // 2 * 2].reshape(-1, 2), x.mean(axis=0)
+        draws = len(pairs) * 3 * dimensions
+        noise = rng.bit_generator.random_raw(-(-draws // 4)).view(np.uint16)[:draws] / 65535
+        for pair, r in zip(pairs, noise.reshape(-1, 3, dimensions), strict=True):
             winner, loser = pair[np.argsort(sphere(x[pair]))]
             v[loser] = r[0] * v[loser] + r[1] * (x[winner] - x[loser]) + phi * r[2] * (centre - x[loser])
             x[loser] += v[loser]

@@ -29,6 +29,11 @@ class Batches:
     def is_due(self, iteration: int) -> bool:
         return self.are_used and iteration % RENEWED_EVERY == 0
 
+    def iterations_left(self, iteration: int) -> int:
+        """Until the next batch is due, or the search ends."""
+        to_end = self._iterations + 1 - iteration
+        return min(to_end, -iteration % RENEWED_EVERY) if self.are_used else to_end
+
     def draw(self, iteration: int, rng: np.random.Generator) -> np.ndarray:
         """A row from each equal slice of the weight, in order of the target, so that no tail is missed."""
         size = int(np.ceil(self._size * GROWTH ** (iteration / (self._iterations + 1) - 1)))
@@ -54,13 +59,15 @@ class BatchFitness:
         return type(self), (self._problem, self._rows)
 
     def __call__(self, batch: np.ndarray | None, tables: np.ndarray) -> np.ndarray:
+        return self.on(batch)(tables)
+
+    def on(self, batch: np.ndarray | None) -> Fitness:
         key = b"" if batch is None else batch.tobytes()
         with self._lock:
             if self._prepared is None or self._prepared[0] != key:
                 fitness = self._problem.fitness(self._rows) if batch is None else self._evenly.fitness(batch)
                 self._prepared = key, fitness
-            fitness = self._prepared[1]
-        return fitness(tables)
+            return self._prepared[1]
 
 
 def automatic_size(n_surrogates: int) -> int:

@@ -22,6 +22,7 @@ OutsideFitness = Callable[..., np.ndarray]
 """A `Fitness` that may also be given a batch: positions of rows, drawn by weight, that count equally."""
 
 _WORK_AT_ONCE = 200_000_000  # training rows x table cells: a fifth of a second, in which Ctrl-C has to wait
+_FITTING_ROWS = 10  # fitting a table costs as much as scoring this many training rows for each of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +97,8 @@ class KernelFitness:
     def __init__(
         self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: list[bool], prediction: str
     ) -> None:
-        self._layout = arrange(X, y, weights, is_nominal)
-        self._use_mean = prediction == "mean"
+        self.layout = arrange(X, y, weights, is_nominal)
+        self.use_mean = prediction == "mean"
         self._workspaces: dict[tuple[int, int], Workspace] = {}
 
     def __getstate__(self) -> dict[str, object]:
@@ -106,16 +107,24 @@ class KernelFitness:
     def __call__(self, tables: np.ndarray) -> np.ndarray:
         from wekaplugin.schemes.cso.kernel.scoring import score  # predicting alone should not load numba
 
-        key = threading.get_ident(), tables.shape[1]
-        if key not in self._workspaces:
-            self._workspaces[key] = allocate(self._layout, tables.shape[1])
         tables, errors = np.ascontiguousarray(tables), np.empty(len(tables))
-        at_once = 1 + _WORK_AT_ONCE // (len(self._layout.targets) * tables[0].size)
+        work, at_once = self.workspace(tables.shape[1]), self.tables_at_once(tables.shape[1:])
         for start in range(0, len(tables), at_once):
             checkpoint()
             part = slice(start, start + at_once)
-            score(tables[part], self._layout, self._workspaces[key], self._use_mean, errors[part])
+            score(tables[part], self.layout, work, self.use_mean, errors[part])
         return errors
+
+    def workspace(self, n: int) -> Workspace:
+        """This thread's, for tables of `n` rows."""
+        key = threading.get_ident(), n
+        if key not in self._workspaces:
+            self._workspaces[key] = allocate(self.layout, n)
+        return self._workspaces[key]
+
+    def tables_at_once(self, shape: tuple[int, ...]) -> int:
+        n, columns = shape
+        return 1 + _WORK_AT_ONCE // ((len(self.layout.targets) + _FITTING_ROWS * n) * n * columns)
 
 
 def rmse(errors: np.ndarray, weights: np.ndarray) -> float:

@@ -12,9 +12,12 @@ from wekaplugin.parallel import Pool
 from wekaplugin.schemes.cso.batches import Batches, BatchFitness, automatic_size
 from wekaplugin.schemes.cso.classes import Referee, are_dealt, dealt_tables
 from wekaplugin.schemes.cso.problem import Problem
+from wekaplugin.schemes.cso.rounds import CompiledRounds
 from wekaplugin.schemes.cso.space import TableSpace
 from wekaplugin.schemes.cso.spreading import SpreadFitness
 from wekaplugin.schemes.cso.swarm.base import Swarm
+from wekaplugin.schemes.cso.swarm.cso import CompetitiveSwarm
+from wekaplugin.schemes.cso.swarm.spso import StandardSwarm
 
 FINALISTS = 5
 _AFTER_BATCHES = 30
@@ -92,23 +95,27 @@ def evolve(problem: Problem, settings: Settings, slots: int = 1, backend: str = 
     size = automatic_size(settings.n_surrogates) if settings.batch_rows is None else settings.batch_rows
     batches, batch = Batches(problem, rows, size, settings.max_iter), None
     history: list[float] = []
+    alone, rounds = BatchFitness(problem, rows), CompiledRounds(swarm, space)
     with (
-        SpreadFitness(BatchFitness(problem, rows), slots, backend) as fitness,
+        SpreadFitness(alone, slots, backend) as fitness,
         progress.task("Evolving rows", 1) as advance,
         np.errstate(over="ignore", invalid="ignore"),  # particles that fly off simply lose
     ):
-        for iteration in range(settings.max_iter + 1):
+        while (iteration := len(history)) <= settings.max_iter:
             if batches.is_due(iteration):
                 batch = batches.draw(iteration, rng)
                 swarm.forget()
-            swarm.tell(fitness(batch, space.decode(swarm.ask())))
-            history.append(swarm.fitness.min())
+            if iteration and slots == 1:
+                history += rounds.play(alone.on(batch), batches.iterations_left(iteration))
+            if len(history) == iteration:
+                swarm.tell(fitness(batch, space.decode(swarm.ask())))
+                history.append(swarm.fitness.min())
             if history[0] == np.inf:
                 problem.explain_failure(space.decode(swarm.positions[:1])[0])
                 raise DataError("the base learner gave no usable predictions for any table of surrogate rows")
             if referee and iteration % _WATCHED_EVERY == 0:
                 referee.watch(space.decode(_leaders(swarm, 1, with_centre=True)))
-            advance(batches.work_before(iteration + 1) - batches.work_before(iteration))
+            advance(batches.work_before(len(history)) - batches.work_before(iteration))
             if time.monotonic() >= settings.deadline:
                 break
         if referee:
@@ -157,9 +164,6 @@ def _start(problem: Problem, space: TableSpace, settings: Settings, rng: np.rand
 
 
 def _create_swarm(settings: Settings, positions: np.ndarray, rng: np.random.Generator) -> Swarm:
-    from wekaplugin.schemes.cso.swarm.cso import CompetitiveSwarm  # predicting alone should not load numba
-    from wekaplugin.schemes.cso.swarm.spso import StandardSwarm
-
     if settings.optimizer == "spso":
         return StandardSwarm(positions, rng)
     return CompetitiveSwarm(positions, rng, float(settings.phi))

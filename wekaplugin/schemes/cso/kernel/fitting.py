@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from wekaplugin.compiling import spliced
 from wekaplugin.model.kernels import MARGIN
 from wekaplugin.schemes.cso.kernel.layout import Layout
 from wekaplugin.schemes.cso.kernel.simd import (
@@ -17,7 +18,6 @@ from wekaplugin.schemes.cso.kernel.simd import (
     load,
     log2,
     maximum,
-    spliced,
     store,
 )
 from wekaplugin.schemes.cso.kernel.workspace import GRID, ONE, WIDTH_LANES, WIDTHS, Workspace

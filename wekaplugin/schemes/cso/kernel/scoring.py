@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wekaplugin.compiling import kernel
+from wekaplugin.compiling import lean_kernel, spliced
 from wekaplugin.model.kernels import FARTHEST, MARGIN
 from wekaplugin.model.outcomes import node_widths
 from wekaplugin.schemes.cso.kernel.fitting import STEEPNESS, fit
@@ -24,7 +24,6 @@ from wekaplugin.schemes.cso.kernel.simd import (
     maximum,
     minimum,
     prefetch,
-    spliced,
     store,
     tallied,
     tally,
@@ -39,7 +38,7 @@ _TRAPEZOID = node_widths(np.arange(GRID)).astype(np.float32)
 _NEGLIGIBLE = np.float32(-90)  # log2; far below the floor of W, and far above the denormals
 
 
-@kernel(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+@lean_kernel
 def score(tables: np.ndarray, layout: Layout, work: Workspace, use_mean: bool, errors: np.ndarray) -> None:
     for index in range(len(tables)):
         errors[index] = _rmse(tables[index], layout, work, use_mean)

@@ -38,9 +38,6 @@ compiled: Any = njit(
     _nrt=False,
 )
 
-# Numba optimises each function, and again within each caller. The largest are spliced in before that.
-spliced: Any = njit(inline="always")
-
 _intrinsic: Any = intrinsic(prefer_literal=True)  # lane counts must be known at compile time
 
 

@@ -3,10 +3,28 @@
 Line numbers are those of Mayo and Frank's Algorithm 1.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from wekaplugin.compiling import kernel
+from wekaplugin.compiling import lean_kernel
 from wekaplugin.schemes.cso.swarm.base import Swarm
+from wekaplugin.schemes.cso.swarm.draws import Source, fill_with_bits, fill_with_permutation
+
+
+class Arena(NamedTuple):
+    """A swarm as compiled code sees it, with room for one round's work."""
+
+    positions: np.ndarray
+    velocities: np.ndarray
+    fitness: np.ndarray
+    phi: float
+    source: Source
+    order: np.ndarray
+    bits: np.ndarray
+    noise: np.ndarray  # `bits` as uniform 16-bit integers: doubles would take a tenth of a whole fit
+    centre: np.ndarray
+    losers: np.ndarray
 
 
 class CompetitiveSwarm(Swarm):
@@ -14,50 +32,43 @@ class CompetitiveSwarm(Swarm):
 
     def __init__(self, positions: np.ndarray, rng: np.random.Generator, phi: float) -> None:
         super().__init__(positions, rng)
-        self._phi = phi
+        size, dimensions = positions.shape
+        draws = size // 2 * 3 * dimensions
+        bits = np.empty(-(-draws // 4), np.int64)
+        self.arena = Arena(
+            self.positions,
+            self._velocities,
+            self.fitness,
+            phi,
+            Source.of(rng),
+            order=np.empty(size, np.int64),
+            bits=bits,
+            noise=bits.view(np.uint16)[:draws].reshape(-1, 3, dimensions),
+            centre=np.empty(dimensions),
+            losers=np.empty(size // 2, np.int64),
+        )
         self._moved: np.ndarray | None = None
 
     def ask(self) -> np.ndarray:
-        size, dimensions = self.positions.shape
-        if self._moved is None:
-            self._moved = np.arange(size)
-        else:
-            order = self._rng.permutation(size)
-            noise = uniform_noise(self._rng, (size // 2, 3, dimensions))  # line 15
-            self._moved, centre = np.empty(size // 2, np.int64), np.zeros(dimensions)
-            _compete(
-                self.positions, self._velocities, self.fitness, order, noise, self._phi, centre, self._moved
-            )
-        if self._is_stale:
-            self._moved, self._is_stale = np.arange(size), False
+        if self._moved is not None:
+            compete(self.arena)
+        is_whole = self._moved is None or self._is_stale
+        self._moved, self._is_stale = np.arange(len(self.positions)) if is_whole else self.arena.losers, False
         return self.positions[self._moved]
 
     def tell(self, fitness: np.ndarray) -> None:
         self.fitness[self._moved] = fitness
 
 
-def uniform_noise(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
-    """Uniform 16-bit integers. Four come from each draw: doubles would take a tenth of a whole fit."""
-    count = shape[0] * shape[1] * shape[2]
-    return rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count].reshape(shape)
-
-
-@kernel
-def _compete(
-    positions: np.ndarray,
-    velocities: np.ndarray,
-    fitness: np.ndarray,
-    order: np.ndarray,
-    noise: np.ndarray,
-    phi: float,
-    centre: np.ndarray,
-    losers: np.ndarray,
-) -> None:
-    """Move the loser of each pair in `order`, and note it in `losers`. An odd particle sits the round out.
-
-    `centre` starts as zeros. Allocating arrays here would double the time to compile.
-    """
+@lean_kernel
+def compete(arena: Arena) -> None:
+    """Move the loser of each pair, and note it in `losers`. An odd particle sits the round out."""
+    positions, velocities, fitness, phi, source, order, bits, noise, centre, losers = arena
     size, dimensions = positions.shape
+    fill_with_permutation(order, source)
+    fill_with_bits(bits, source)  # line 15
+    for d in range(dimensions):
+        centre[d] = 0
     for particle in range(size):
         for d in range(dimensions):
             centre[d] += positions[particle, d] * (1 / size)
