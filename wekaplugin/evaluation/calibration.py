@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score
 
 from wekaplugin.evaluation.metrics import SMALLEST_PROBABILITY, Scores
 
@@ -40,6 +38,8 @@ class Forecasts:
         return float(np.average((self.probabilities - self.happened) ** 2, weights=self.weights))
 
     def average_precision(self) -> float:
+        from sklearn.metrics import average_precision_score  # slow to import, and only classes need it
+
         return float(average_precision_score(self.happened, self.probabilities, sample_weight=self.weights))
 
     def intercept(self) -> float:
@@ -56,6 +56,8 @@ class Forecasts:
         if yes.min() >= no.max() or no.min() >= yes.max():
             return math.nan
         spread = log_odds.std()
+        from sklearn.linear_model import LogisticRegression
+
         line = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-10)
         line.fit((log_odds[:, None] - log_odds.mean()) / spread, self.happened, self.weights)
         return float(line.coef_.item() / spread)

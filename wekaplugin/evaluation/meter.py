@@ -31,6 +31,11 @@ class Job(Protocol):
         """What it is doing when this share of it is done."""
 
 
+def kind_of(job: Job) -> tuple[str, str]:
+    """Jobs of one kind go at one pace."""
+    return job.scheme.name, job.dataset
+
+
 @dataclass(frozen=True)
 class Meter:
     forecast: Forecast
@@ -38,8 +43,7 @@ class Meter:
 
     @contextmanager
     def following(self, job: Job) -> Iterator[None]:
-        """Around a job that runs in this thread."""
-        self.forecast.begin(job)
+        """Around a job that has begun, and runs in this thread."""
         with progress.followed(lambda share: self.advance(self.forecast.advance(job, share))):
             yield
 
@@ -50,7 +54,7 @@ class Meter:
 @contextmanager
 def metered(label: str, costs: Mapping[Any, float]) -> Iterator[Meter]:
     """For all the jobs in `costs`."""
-    forecast = Forecast(costs, lambda job: (job.scheme.name, job.dataset))
+    forecast = Forecast(costs, kind_of)
     schemes = {job.scheme.name: job.scheme for job in costs}
 
     def status() -> tuple[str, float]:

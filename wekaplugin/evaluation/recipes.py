@@ -79,6 +79,10 @@ class Recipe(ABC):
         return False
 
     @property
+    def is_compiled(self) -> bool:
+        return self.entry.is_compiled
+
+    @property
     def is_seeded(self) -> bool:
         return False
 

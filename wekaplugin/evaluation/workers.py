@@ -1,20 +1,19 @@
 """Runs many fits on this machine's cores. The JVM stays in this process, whatever the back end."""
 
 import warnings
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache, partial
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from wekaplugin import progress
 from wekaplugin.errors import DataWarning
-from wekaplugin.evaluation.meter import Job, Meter
+from wekaplugin.evaluation.backlog import Backlog, SomeJob
+from wekaplugin.evaluation.meter import Meter
 from wekaplugin.parallel import Pool
 
 Shared = TypeVar("Shared")
-SomeJob = TypeVar("SomeJob", bound=Job)
 Result = TypeVar("Result")
 
 
@@ -28,9 +27,8 @@ def run_jobs(
 ) -> Generator[tuple[SomeJob, Result], None, None]:
     """Yield each job with ``function(shared, job, slots of its own)`` as it ends. Close the iterator.
 
-    Jobs start in order, with a slot each; but while one compiles, which others of its scheme would only wait
-    for, they are taken from the end. A scheme that can use several slots, and has too few jobs to fill them,
-    waits for the others and then shares all slots among its jobs.
+    Jobs start as `Backlog` says, with a slot each. A scheme that can use several slots, and has too few jobs
+    to fill them, waits for the others and then shares all slots among its jobs.
     """
     counts = Counter(job.scheme.name for job in jobs if job.scheme.takes_slots)
     few = [name for name, count in counts.items() if 2 * count <= slots and counts.total() <= 2 * slots]
@@ -53,12 +51,12 @@ def _run_stage(
     meter: Meter,
 ) -> Iterator[tuple[SomeJob, Result]]:
     def run_next(shared: Shared, _: int) -> tuple[SomeJob, Result]:
-        job = here.pop() if progress.starting_up.is_under_way else here.popleft()
+        job = here.begin_next()
         with meter.following(job):
             return job, function(shared, job, slots_each)
 
     away = [job for job in jobs if backend == "processes" and width > 1 and not job.scheme.in_jvm]
-    here = deque(job for job in jobs if not away or job.scheme.in_jvm)
+    here = Backlog((job for job in jobs if not away or job.scheme.in_jvm), width, meter.forecast)
     with Pool(shared, width) as pool:
         yield from (ended for _, ended in pool.completed(run_next, range(len(here))))
     if not away:

@@ -50,6 +50,13 @@ class Pairs(Part, kind="pairs"):
         x_index, y_index = np.divmod(cells, len(distinct_y))
         return cls(distinct_x, distinct_y, *(a.astype(np.int32) for a in (x_index, y_index, counts)))
 
+    @classmethod
+    def of_y(cls, y: np.ndarray) -> "Pairs":
+        """With a constant x."""
+        distinct, counts = np.unique(y, return_counts=True)
+        cells = np.arange(len(distinct), dtype=np.int32)
+        return cls(np.zeros(1), distinct, np.zeros_like(cells), cells, counts.astype(np.int32))
+
     @property
     def rows(self) -> int:
         return int(self.counts.sum())

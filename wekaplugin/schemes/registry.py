@@ -43,6 +43,8 @@ class Scheme:
     """An experiment's ratios and wins are over the first such scheme."""
     cost: float = 1
     """A rough time for one fit, in units of the quickest. It orders the work and paces progress bars."""
+    is_compiled: bool = False
+    """If so, even a small fit seldom needs the interpreter, and leaves it to the fits in other slots."""
     paper_runs: int = 1
     paper_settings: Mapping[str, Any] = field(default_factory=dict)
     """By flag, what ``-paper`` puts in place of the defaults."""
@@ -132,6 +134,7 @@ SCHEMES: list[Scheme] = [
         default_for=("numeric",),
         precedence=7,
         cost=100,
+        is_compiled=True,
         paper_runs=10,
         paper_settings={"-n": 10, "-batch-rows": 0},
         scales_by_range=True,

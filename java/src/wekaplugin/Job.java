@@ -9,6 +9,7 @@ import java.util.concurrent.TimeoutException;
 import weka.classifiers.Classifier;
 import weka.classifiers.Evaluation;
 import weka.core.BatchPredictor;
+import weka.core.DenseInstance;
 import weka.core.Instances;
 
 /** WEKA's long calls on a thread of their own, so that a Python caller can wait and still see Ctrl-C. */
@@ -66,6 +67,13 @@ public final class Job<T> {
       result[i] = classifier.distributionForInstance(rows.get(i));
     }
     return result;
+  }
+
+  /** In one call, since a call from Python for each row costs more than a small fit. */
+  public static void addRows(Instances data, double[][] cells, double[] weights) {
+    for (int i = 0; i < cells.length; i++) {
+      data.add(new DenseInstance(weights[i], cells[i]));
+    }
   }
 
   static Instances withoutClass(Instances data) {

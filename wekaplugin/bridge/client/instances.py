@@ -19,8 +19,12 @@ def to_instances(data: Dataset, target: int | None = None) -> Any:
     instances = java_class("weka.core.Instances")(data.relation, attributes, len(data))
     if target is not None:
         instances.setClassIndex(data.index(target))
-    for row in _sparse_rows(data) if data.is_sparse else _dense_rows(data):
-        instances.add(row)
+    if data.is_sparse:
+        for row in _sparse_rows(data):
+            instances.add(row)
+    elif data.values.size:
+        cells, weights = (np.ascontiguousarray(each, np.float64) for each in (data.values, data.weights))
+        java_class("wekaplugin.Job").addRows(instances, *map(jpype.JArray.of, (cells, weights)))
     return instances
 
 
@@ -49,13 +53,6 @@ def _to_attribute(attribute: Attribute) -> Any:
 def _from_attribute(attribute: Any) -> Attribute:
     labels = tuple(attribute.value(k) for k in range(attribute.numValues()))
     return Attribute(attribute.name(), _KINDS[attribute.type()], labels, attribute.getDateFormat() or None)
-
-
-def _dense_rows(data: Dataset) -> list[Any]:
-    make = java_class("weka.core.DenseInstance")
-    cells = np.ascontiguousarray(data.values, dtype=np.float64)
-    rows = jpype.JArray.of(cells) if cells.size else []
-    return [make(weight, row) for weight, row in zip(data.weights.tolist(), rows, strict=True)]
 
 
 def _sparse_rows(data: Dataset) -> list[Any]:

@@ -76,7 +76,7 @@ def _label_kernels(column: int, x: np.ndarray, y: np.ndarray, floor: float) -> L
 
 
 def _density(y: np.ndarray, floor: float) -> TargetDensity:
-    pairs = Pairs.of(np.zeros(len(y)), y)
+    pairs = Pairs.of_y(y)
     return TargetDensity(pairs.y, pairs.counts, marginal_width(pairs, floor), floor)
 
 
