@@ -1,15 +1,17 @@
 """Time and memory of NBR and CSO-NBR on large tables.
 
     python benchmarks/scaling.py growth                 # 20,000 to 1,000,000 rows by 20 attributes
+    python benchmarks/scaling.py steps                  # 500 to 50,000 rows, in search of cliffs
     python benchmarks/scaling.py appliances DATA        # DATA/modern/appliances.arff.gz, binned against exact
 
-Each size runs in a process of its own, and its memory is that process's peak, data and libraries included.
+In `growth`, each size has its own process, and its memory is that process's peak, with data and libraries.
 """
 
 import argparse
 import multiprocessing
 import resource
 import time
+import timeit
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -47,6 +49,23 @@ def growth(arguments):
             print(f"| {name} | {rows:,} | {seconds:.1f} | {megabytes:.0f} MB |", flush=True)
 
 
+def fit_seconds(model, rows, takes):
+    X, y = generate(rows)
+    return min(timeit.repeat(lambda: model.fit(X, y), timer=time.process_time, repeat=takes, number=1))
+
+
+def steps(_):
+    NBRegressor().fit(*generate(1000))  # loads the compiled code
+    sizes = (500, 501, 1000, 2000, 3000, 3001, 6000, 12_000, 25_000, 50_000)
+    seconds = np.array([fit_seconds(NBRegressor(), rows, takes=2) for rows in sizes])
+    print("NBR:", "; ".join(f"{rows:,} rows {s:.2f} s" for rows, s in zip(sizes, seconds, strict=True)))
+    worst = max(seconds[k] / seconds[k + 1 :].min() for k in range(len(sizes) - 1))
+    print(f"A fit takes at most {worst:.2f} times as long as a larger one.", flush=True)
+    CSONBRegressor(max_iter=1).fit(*generate(100))
+    few, many = (fit_seconds(CSONBRegressor(), rows, takes=1) for rows in (4000, 40_000))
+    print(f"CSO-NBR: 4,000 rows {few:.1f} s; 40,000 rows take {many / few:.2f} times as long.")
+
+
 def appliances(arguments):
     X, y = read_dataset(arguments.data / "modern" / "appliances.arff.gz").xy()
     train, test = slice(APPLIANCES_TRAINING_ROWS), slice(APPLIANCES_TRAINING_ROWS, None)
@@ -65,6 +84,7 @@ def main():
     command = commands.add_parser("growth")
     command.add_argument("--iterations", type=int, default=100)
     command.set_defaults(run=growth)
+    commands.add_parser("steps").set_defaults(run=steps)
     command = commands.add_parser("appliances")
     command.add_argument("data", type=Path)
     command.set_defaults(run=appliances)
