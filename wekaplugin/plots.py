@@ -29,6 +29,7 @@ from wekaplugin.report.model import gallery_of, strongest
 from wekaplugin.report.panel import HALF, THIRD, Gallery
 from wekaplugin.report.point_plots import pair_gallery
 from wekaplugin.report.stories import story_panels
+from wekaplugin.report.word_plots import word_gallery
 from wekaplugin.schemes.cso import plots as search_plots
 from wekaplugin.schemes.cso.report import surrogates_over
 from wekaplugin.schemes.snb import report as selection
@@ -46,6 +47,7 @@ __all__ = [
     "predictions",
     "roc",
     "surrogates",
+    "words",
 ]
 
 
@@ -60,12 +62,19 @@ def effects(model: Any, attributes: Sequence[str] | None = None, target: str | N
 
     The default is the strongest twelve. `target` picks one of a selector's targets; the default is its first.
     """
-    table, chosen = _learned(model).effects, model.target_
+    learned = _learned(model)
+    table, chosen = learned.effects, model.target_
     if "target" in table:
         targets = {attribute.name: attribute for attribute in model._targets()}
         (chosen,) = _named([next(iter(targets)) if target is None else target], list(targets.values()))
         table = table[table["target"] == chosen.name]
     in_use = list(table["attribute"].unique())
+    if learned.words is not None:
+        texts = set(learned.words["attribute"])
+        if not in_use or texts.intersection(
+            [attributes] if isinstance(attributes, str) else attributes or ()
+        ):
+            raise OptionError("the effects of a text are those of its words, which plots.words draws")
     shown = _named(in_use[:ATTRIBUTES_SHOWN] if attributes is None else attributes, model.attributes_)
     if unused := [attribute.name for attribute in shown if attribute.name not in in_use]:
         raise OptionError(f"the model does not use {unused[0]!r}, so it has no effect to draw")
@@ -80,6 +89,14 @@ def pairs(model: Any) -> Figure:
     if table is None:
         raise OptionError("there is no pair to draw: the model has none")
     return pair_gallery(table).figure()
+
+
+def words(model: Any) -> Figure:
+    """The words of each text that give and take most points."""
+    table = _learned(model).words
+    if table is None:
+        raise OptionError("there is no word to draw: the model uses no text")
+    return word_gallery(table).figure()
 
 
 def evidence(model: Any, X: Any, row: int = 0, most: int = ATTRIBUTES_SHOWN) -> Figure:

@@ -18,6 +18,7 @@ from tests.e2e.weka_tools import CSONBR, NBR, POOLED, SNB, printed_by
 from tests.export import fitted, generated
 from tests.fuzz import scorer as fuzzed
 from tests.places import SAMPLES
+from tests.words import texts
 from wekaplugin import NBRegressor, load_model, read_dataset
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
@@ -93,6 +94,7 @@ def test_the_mean_and_a_constant_target(prediction, spread):
 
 def test_every_kind_of_part_is_compared():
     models = [*generated.models().values(), *(load_model(SAMPLES / f"{name}.json") for name in SAVED)]
+    models.append(texts.model("SNB"))
     sent = repr([java_tables(model, (model.target_, *model.attributes_), 0) for model in models])
     assert set(re.findall(r"\['kind', '(.+?)'\]", sent)) == set(Part.kinds) - {Support.kind}
 

@@ -13,11 +13,18 @@ from wekaplugin.errors import DataError
 
 
 def align(data: Dataset, header: Sequence[Attribute]) -> Dataset:
-    """`data` with the columns and label codes of `header`. A label that it lacks becomes `UNSEEN`."""
+    """`data` with the columns and label codes of `header`. A label that it lacks becomes `UNSEEN`.
+
+    A model's header keeps no texts, so there the rows keep their own.
+    """
     header = tuple(header)
     if data.attributes == header:
         return data
     data = data.select(positions(data.names, header, data.source))
+    header = tuple(
+        replace(wanted, labels=found.labels) if wanted.kind == "string" and not wanted.labels else wanted
+        for found, wanted in zip(data.attributes, header, strict=True)
+    )
     translations = {}
     for j, (found, wanted) in enumerate(zip(data.attributes, header, strict=True)):
         if (found.kind, found.labels) == (wanted.kind, wanted.labels):

@@ -17,6 +17,8 @@ Column = str | int
 LABELLED = ("nominal", "string")
 UNSEEN = -1.0
 """The code of a label that the header lacks. Only `alignment.align` produces it."""
+TEXT_MARK = "wekaplugin.text"
+"""The key in a frame's ``attrs`` under which `Dataset.xy` lists the columns of free text."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,10 @@ class Dataset:
         return [attribute.name for attribute in self.attributes]
 
     @property
+    def text_columns(self) -> list[int]:
+        return [j for j, attribute in enumerate(self.attributes) if attribute.kind == "string"]
+
+    @property
     def is_sparse(self) -> bool:
         return bool(scipy_sparse.issparse(self.values))
 
@@ -100,25 +106,64 @@ class Dataset:
         attributes = tuple(self.attributes[column] for column in columns)
         return replace(self, attributes=attributes, values=self.values[:, list(columns)])
 
+    def with_texts(self, columns: Iterable[int]) -> "Dataset":
+        """With the labels of these columns as free text."""
+        attributes = list(self.attributes)
+        for j in columns:
+            name, kind = attributes[j].name, attributes[j].kind
+            if kind not in LABELLED and not np.isnan(self.column(j)).all():
+                raise DataError(f"attribute {name!r} is {kind}, so it cannot be text", self.source)
+            attributes[j] = Attribute(name, "string", attributes[j].labels)
+        return replace(self, attributes=tuple(attributes))
+
     def to_frame(self) -> pd.DataFrame:
         values = self.dense()
         columns = {a.name: a.decode(values[:, j]) for j, a in enumerate(self.attributes)}
         return pd.DataFrame(columns, index=pd.RangeIndex(len(self)))
 
-    def separate(self, target: Column = -1, ignore: Iterable[Column] = ()) -> tuple["Dataset", pd.Series]:
-        """The inputs and the target, as every estimator takes them. String attributes are set aside."""
-        index = self.index(target)
-        ignored = [ignore] if isinstance(ignore, str | int) else ignore
-        left_out = {index, *map(self.index, ignored)}
-        kept = [j for j in range(len(self.attributes)) if j not in left_out]
-        if texts := [self.attributes[j].name for j in kept if self.attributes[j].kind == "string"]:
-            warnings.warn(f"string attributes are set aside: {', '.join(texts)}", DataWarning, stacklevel=2)
-        inputs = self.select([j for j in kept if self.attributes[j].kind != "string"])
+    def separate(
+        self, target: Column = -1, ignore: Iterable[Column] = (), *, text: Iterable[Column] = ()
+    ) -> tuple["Dataset", pd.Series]:
+        """The inputs and the target, as every estimator takes them.
+
+        The columns in `text` are free text. Any other string attribute is set aside.
+        """
+        index, texts = self.index(target), self._indices(text)
+        if index in texts:
+            raise DataError(
+                f"{self.attributes[index].name!r} cannot be both the target and text", self.source
+            )
+        left_out = {index, *self._indices(ignore)}
+        if aside := [j for j in self.text_columns if j not in left_out | texts]:
+            names = ", ".join(self.attributes[j].name for j in aside)
+            notice = f"string attributes are set aside: {names}; text= (-text) keeps them for their words"
+            warnings.warn(notice, DataWarning, stacklevel=2)
+        inputs = self.with_texts(texts).select(
+            sorted(set(range(len(self.attributes))).difference(left_out, aside))
+        )
         return inputs, self.attributes[index].decode(self.column(index))
 
     def xy(
-        self, target: Column = -1, ignore: Iterable[Column] = (), *, sparse: bool = False
+        self,
+        target: Column = -1,
+        ignore: Iterable[Column] = (),
+        *,
+        sparse: bool = False,
+        text: Iterable[Column] = (),
     ) -> tuple[Any, pd.Series]:
-        """The inputs as a DataFrame (with `sparse`, a CSR array of cells), and the target."""
-        inputs, y = self.separate(target, ignore)
-        return scipy_sparse.csr_array(inputs.values) if sparse else inputs.to_frame(), y
+        """The inputs as a DataFrame (with `sparse`, a CSR array of cells), and the target.
+
+        The frame marks the columns in `text`, so the Pooled estimators and SNB learn from their words.
+        """
+        inputs, y = self.separate(target, ignore, text=text)
+        if sparse and inputs.text_columns:
+            raise DataError("a sparse matrix cannot hold text; use separate(text=...)", self.source)
+        if sparse:
+            return scipy_sparse.csr_array(inputs.values), y
+        frame = inputs.to_frame()
+        if inputs.text_columns:
+            frame.attrs[TEXT_MARK] = [inputs.attributes[j].name for j in inputs.text_columns]
+        return frame, y
+
+    def _indices(self, columns: Iterable[Column]) -> set[int]:
+        return set(map(self.index, [columns] if isinstance(columns, str | int) else columns))

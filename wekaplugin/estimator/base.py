@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -11,7 +12,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.alignment import align
-from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.dataset import LABELLED, Attribute, Dataset
 from wekaplugin.data.matching import respelled
 from wekaplugin.errors import DataError
 from wekaplugin.estimator import inputs
@@ -19,6 +20,7 @@ from wekaplugin.estimator.names import column_keys, column_names, find_trained
 from wekaplugin.explain.card import Card
 from wekaplugin.explain.sections import Captions, Context
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
+from wekaplugin.options.data import TEXT
 from wekaplugin.options.option import Option
 from wekaplugin.text.tables import Table
 
@@ -35,6 +37,7 @@ class Estimator(BaseEstimator, ABC):
     _accepts_sparse: ClassVar[bool] = False
 
     categorical_features: Any = "from_dtype"
+    text_features: Any = None
     attributes_: tuple[Attribute, ...]
     target_: Attribute
     ranges_: np.ndarray
@@ -109,6 +112,7 @@ class Estimator(BaseEstimator, ABC):
     def _try_out(self) -> None:
         """Apply a restored model to one row of zeros; raises if its parts do not fit together."""
         row = Dataset(self.attributes_, np.zeros((1, len(self.attributes_))), np.ones(1))
+        row.values[:, row.text_columns] = np.nan
         with np.errstate(all="ignore"):
             for method in ("predict", "predict_proba", "transform"):
                 result = getattr(self, method)(row) if hasattr(self, method) else None
@@ -141,7 +145,14 @@ class Estimator(BaseEstimator, ABC):
         table = inputs.as_table(X, accept_sparse=self._accepts_sparse)
         own_names = column_names(table)
         names = [f"x{j}" for j in range(table.shape[1])] if own_names is None else own_names
-        data = inputs.encode(table, names, inputs.nominal_columns(self.categorical_features, table, names))
+        nominal = inputs.nominal_columns(self.categorical_features, table, names)
+        texts = inputs.text_columns(self.text_features, table, names) if TEXT in self._options else set()
+        data = inputs.encode(table, names, nominal, texts=texts)
+        if not isinstance(table, Dataset):  # the commands have a notice of their own
+            inputs.warn_of_sentences(data)
+        elif data.text_columns and TEXT not in self._options:
+            name = names[data.text_columns[0]]
+            raise DataError(f"{name!r} is text, which only the Pooled estimators and SNBClassifier take")
         if len(data) != len(y):
             raise DataError(f"X has {len(data)} rows, but y has {len(y)}")
         data = inputs.encode_weights(sample_weight, data)
@@ -152,6 +163,7 @@ class Estimator(BaseEstimator, ABC):
         if not usable.all():
             data, y = data.take(np.flatnonzero(usable)), y[usable]
         self.ranges_ = _ranges(data)
+        self.ranges_[data.text_columns] = np.nan
         return data, y, np.flatnonzero(usable)
 
     def _check_options(self) -> None:
@@ -164,7 +176,8 @@ class Estimator(BaseEstimator, ABC):
         self, attributes: tuple[Attribute, ...], *, named: bool, keys: Sequence[str] = ()
     ) -> None:
         self._keys = () if named else tuple(keys)
-        self.attributes_ = attributes
+        # The texts of a string attribute are rows, not header: no model keeps them.
+        self.attributes_ = tuple(replace(a, labels=()) if a.kind == "string" else a for a in attributes)
         self.n_features_in_ = len(attributes)
         self.__dict__.pop("feature_names_in_", None)
         if named:
@@ -177,7 +190,7 @@ class Estimator(BaseEstimator, ABC):
         names = [attribute.name for attribute in self.attributes_]
         if not isinstance(table, Dataset) and (found := self._positions(table)) is not None:
             table = table.iloc[:, found]  # other columns, such as the target, may hold anything
-        nominal = {attribute.name for attribute in self.attributes_ if attribute.is_nominal}
+        nominal = {attribute.name for attribute in self.attributes_ if attribute.kind in LABELLED}
         data = inputs.encode(table, names, nominal, self.attributes_)
         return align(respelled(data, self.attributes_), self.attributes_)
 

@@ -47,8 +47,8 @@ class Classifier(ClassifierMixin, Explainable):
         return np.exp(self.predict_log_proba(X))
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
-        cells = self._cells(X)
-        return self.model_.log_probabilities(cells)
+        model, cells = self._applied(X)
+        return model.log_probabilities(cells)
 
     def _note_classes(self, y: Any, target: Attribute) -> None:
         """Raises now, before the long work, if the decision does not suit these classes."""
@@ -72,20 +72,21 @@ class Classifier(ClassifierMixin, Explainable):
         return global_tables(found, self.attributes_, self.classes_)
 
     def _findings(self, data: Dataset, y: pd.Series | None) -> Findings:
-        outcomes, predicted = self.model_.prior.outcomes, self.rule_.decide(self.predict_proba(data))
+        model = self.model_.bound_to(data)
+        outcomes, predicted = model.prior.outcomes, self.rule_.decide(self.predict_proba(data))
         at = predicted if y is None else self._class_codes(y, predicted)
 
         def posterior(log_joint: np.ndarray, rows: slice) -> np.ndarray:
             return np.exp(outcomes.log_posterior(log_joint)[np.arange(len(log_joint)), at[rows]])
 
-        parts, evidence = weigh_evidence(self.model_, data, at)
+        parts, evidence = weigh_evidence(model, data, at)
         rows = {
             "prediction": self.classes_[predicted],
             "outcome": self.classes_[at],
             **parts,
             "probability": np.exp(parts["log_posterior"]),
         }
-        return Findings(rows, evidence, measure_shifts(self.model_, data, posterior))
+        return Findings(rows, evidence, measure_shifts(model, data, posterior), classes=at)
 
     def _class_codes(self, y: pd.Series, predicted: np.ndarray) -> np.ndarray:
         codes, labels = pd.factorize(y)

@@ -17,6 +17,7 @@ from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.explain.evidence import Findings, LocalExplanation, local_tables
 from wekaplugin.explain.summary import Summary
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN, effects_text
+from wekaplugin.explain.words import Wording
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import to_state
 from wekaplugin.model.saved import restored_model
@@ -38,7 +39,7 @@ class Explainable(Estimator):
     def explain_global(self) -> GlobalExplanation:
         """What the model has learned, as named tables. It needs no data."""
         check_is_fitted(self)
-        return replace(deepcopy(self._learned()), **self._own_tables())
+        return replace(deepcopy(self._learned()), **self._own_tables(), words=self._words())
 
     def explain_local(self, X: Any, y: Any = None) -> LocalExplanation:
         """Each attribute's evidence for each row's prediction, or for its value of `y`, or for one `y`.
@@ -50,7 +51,10 @@ class Explainable(Estimator):
             raise OptionError(NO_TERMS)
         data = self._aligned(X)
         found = self._findings(data, None if y is None else _for_each_row(as_pandas(y), len(data)))
-        return local_tables(X, [self.attributes_[j].name for j in self.model_.used], found)
+        local = local_tables(X, [self.attributes_[j].name for j in self.model_.used], found)
+        if not self.model_.texts:
+            return local
+        return replace(local, words=Wording(self.model_, self.attributes_).found_in(data, found.classes))
 
     def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:
         """The effects follow the first paragraph of the scheme's own text."""
@@ -60,6 +64,11 @@ class Explainable(Estimator):
 
     def _effects_text(self, most: int) -> str:
         return effects_text(self._learned(), self.target_, most)
+
+    def _words(self) -> pd.DataFrame | None:
+        if not (self._has_terms() and self.model_.texts):
+            return None
+        return Wording(self.model_, self.attributes_).learned(getattr(self, "classes_", None))
 
     def _learned(self) -> GlobalExplanation:
         """Kept until the next fit: a text and a report both need it, and a wide model's takes seconds."""
@@ -76,10 +85,17 @@ class Explainable(Estimator):
         """The scheme's further tables of `GlobalExplanation`."""
         return {}
 
-    def _cells(self, X: Any) -> Any:
-        """New rows, as `model_` takes them."""
+    def _applied(self, X: Any) -> tuple[Model, Any]:
+        """The model for new rows, and their cells as it takes them."""
         data = self._aligned(X)
-        return data.values if self._accepts_sparse else data.dense()
+        return self._posterior().bound_to(data), data.values if self._accepts_sparse else data.dense()
+
+    def _posterior(self) -> Model:
+        if not self._has_terms():
+            raise OptionError(
+                "only naive Bayes has a posterior density, and this model has another base learner"
+            )
+        return self.model_
 
     def _training_rows(
         self, X: Any, y: np.ndarray, sample_weight: Any

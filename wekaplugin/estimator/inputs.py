@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
-from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.dataset import TEXT_MARK, Attribute, Dataset
 from wekaplugin.data.frames import (
     as_numbers,
     as_pandas,
@@ -24,6 +24,7 @@ from wekaplugin.data.frames import (
     with_natural_dtype,
 )
 from wekaplugin.data.spellings import is_value
+from wekaplugin.data.words import holds_sentences
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator.names import chosen_columns
 
@@ -57,13 +58,25 @@ def nominal_columns(categorical_features: Any, table: Any, names: Sequence[str])
     )
 
 
+def text_columns(text_features: Any, table: Any, names: Sequence[str]) -> set[str]:
+    """The names that `text_features` makes free text, besides those that `Dataset.xy` has marked."""
+    marked = set(table.attrs.get(TEXT_MARK, ())) if isinstance(table, pd.DataFrame) else set()
+    chosen = np.ravel(np.array([] if text_features is None else text_features, object))
+    return marked.intersection(names) | chosen_columns(chosen, "text_features", table, names)
+
+
 def encode(
-    table: Any, names: Sequence[str], nominal: Collection[str], trained: Sequence[Attribute] = ()
+    table: Any,
+    names: Sequence[str],
+    nominal: Collection[str],
+    trained: Sequence[Attribute] = (),
+    texts: Collection[str] = (),
 ) -> Dataset:
-    """The cells of a table from `as_table`, with the columns in `nominal` read as labels.
+    """The cells of a table from `as_table`, with the columns in `nominal` as labels, and `texts` as text.
 
     `trained` says what the columns were in training, if this is not the training table.
     """
+    nominal = {*nominal, *texts}
     has_dates = any(attribute.kind == "date" for attribute in trained)
     if isinstance(table, Dataset):
         data = table
@@ -77,7 +90,20 @@ def encode(
     else:
         data = _encode_columns(table, names, nominal, is_new=bool(trained))
     _check_finite(data)
+    if texts:
+        data = data.with_texts(j for j, name in enumerate(data.names) if name in texts)
     return data
+
+
+def warn_of_sentences(data: Dataset) -> None:
+    for j, attribute in enumerate(data.attributes):
+        if attribute.is_nominal and holds_sentences(attribute, data.column(j)):
+            warnings.warn(
+                f"column {attribute.name!r} holds sentences, and each is read as one label; the Pooled "
+                "estimators and SNB learn from its words if it is in text_features (-text)",
+                DataWarning,
+                stacklevel=2,
+            )
 
 
 def encode_numeric_target(y: Any) -> tuple[Attribute, np.ndarray]:

@@ -28,16 +28,16 @@ class Regressor(RegressorMixin, Explainable):
 
     def predict(self, X: Any) -> np.ndarray:
         """The posterior's mode or mean, for each row."""
-        cells = self._cells(X)
-        return self.model_.predict(cells, self.prediction)
+        model, cells = self._applied(X)
+        return model.predict(cells, self.prediction)
 
     def predict_log_density(self, X: Any, y: Any) -> np.ndarray:
         """The natural logarithm of `predict_density`."""
-        cells = self._cells(X)
+        model, cells = self._applied(X)
         _, targets = encode_numeric_target(np.full(cells.shape[0], y) if np.ndim(y) == 0 else y)
         if len(targets) != cells.shape[0]:
             raise DataError(f"X has {cells.shape[0]} rows, but y has {len(targets)}")
-        return self._posterior().log_density(cells, targets)
+        return model.log_density(cells, targets)
 
     def predict_density(self, X: Any, y: Any) -> np.ndarray:
         """The posterior density of each row at its value of `y`, or at one value for all rows."""
@@ -48,8 +48,8 @@ class Regressor(RegressorMixin, Explainable):
         levels = np.atleast_1d(np.asarray(q, dtype=np.float64))
         if levels.ndim > 1 or not ((levels >= 0) & (levels <= 1)).all():
             raise OptionError(f"q must hold numbers from 0 to 1, not {q!r}")
-        cells = self._cells(X)
-        quantiles = self._posterior().quantiles(cells, levels)
+        model, cells = self._applied(X)
+        quantiles = model.quantiles(cells, levels)
         return quantiles if np.ndim(q) else quantiles[:, 0]
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> np.ndarray:
@@ -61,13 +61,6 @@ class Regressor(RegressorMixin, Explainable):
     @property
     def _has_calibrated_intervals(self) -> bool:
         return isinstance(getattr(self, "model_", None), CalibratedModel)
-
-    def _posterior(self) -> Model:
-        if not self._has_terms():
-            raise OptionError(
-                "only naive Bayes has a posterior density, and this model has another base learner"
-            )
-        return self.model_
 
     def _effects(self) -> GlobalExplanation:
         found = numeric_effects(self.model_, self.prediction, self._summary, self.attributes_, self.ranges_)

@@ -14,6 +14,7 @@ from wekaplugin.evaluation.baselines import recipe_of
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.evaluation.recipes import AroundWeka, EstimatorRecipe, Recipe, SavedRecipe, WekaRecipe
 from wekaplugin.options.common import BASE_LEARNER
+from wekaplugin.options.data import TEXT
 from wekaplugin.schemes import registry
 
 _QUOTED_OR_COMMA = re.compile(r'"(?:\\.|[^"\\])*"|(,)(?!\s*(?:\d+|first|last)\b)')
@@ -30,8 +31,10 @@ def parse_names(text: str) -> list[str]:
 
 
 def default_names(problem: Problem) -> list[str]:
-    """All that suit the target, but for a baseline that would take too long."""
+    """All that suit the target and take its text, but for a baseline that would take too long."""
     names = registry.names_for(_kind(problem.data.attributes[problem.target]), by_default=True)
+    if problem.data.text_columns:
+        return [scheme.name for scheme in registry.SCHEMES if scheme.name in names and TEXT in scheme.options]
     widths = [max(1, len(attribute.labels) - 1) for attribute in problem.data.attributes]
     coefficients = (sum(widths) - widths[problem.target]) * widths[problem.target]
     rows = len(problem.folds[0].train)
@@ -55,6 +58,16 @@ def with_feature(names: Sequence[str], feature: str) -> tuple[list[str], str]:
 
 def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper: bool) -> Recipe:
     """The scheme for this target, with those of the `given` flags and values that it takes."""
+    recipe, data = _recipe(name, problem, given, paper), problem.data
+    if data.text_columns and not recipe.takes_text:
+        cause = f"{short_name(name)} takes no text"
+        if len(data.text_columns) + 1 == len(data.attributes):
+            raise DataError(f"{cause}, and there is no other attribute", data.source)
+        warnings.warn(f"{cause}, so it gets only the other attributes", DataWarning, stacklevel=2)
+    return recipe
+
+
+def _recipe(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) -> Recipe:
     data, target = problem.data, problem.target
     attribute = data.attributes[target]
     if name not in _known().values():
@@ -112,9 +125,12 @@ def saved_scheme(estimator: Any) -> Recipe:
     return SavedRecipe(scheme.name, scheme, _kind(estimator.target_), fitted=estimator)
 
 
-def featured(schemes: Sequence[Recipe], chosen: str | None = None) -> Recipe:
+def featured(schemes: Sequence[Recipe], chosen: str | None = None, *, has_text: bool = False) -> Recipe:
     """The scheme whose model is shown and saved, and which the others are tested against."""
-    return max(schemes, key=lambda scheme: (scheme.name == chosen, scheme.entry.precedence))
+    return max(
+        schemes,
+        key=lambda scheme: (scheme.name == chosen, has_text and scheme.takes_text, scheme.entry.precedence),
+    )
 
 
 def short_name(name: str) -> str:

@@ -195,7 +195,7 @@ def _checked(problem: Problem, *, unlabelled: bool = False) -> Problem:
     unusable = np.count_nonzero(~usable)
     if target.kind == "string":
         fault = f"the target {target.name!r} is a string attribute; choose another with -c, or use -nominal"
-    elif all(a.kind == "string" for j, a in enumerate(data.attributes) if j != problem.target):
+    elif len(data.attributes) == 1:
         fault = f"there is no numeric or nominal attribute to predict {target.name!r} from"
     elif not usable.any():
         fault = f"no row has a known value of the target {target.name!r} and a weight above zero"

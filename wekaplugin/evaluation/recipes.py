@@ -14,6 +14,7 @@ from wekaplugin.estimator.base import Estimator
 from wekaplugin.estimator.decision import Decision
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, SEED, SLOTS
+from wekaplugin.options.data import TEXT
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 from wekaplugin.progress import starting_up
@@ -25,7 +26,8 @@ Groups = np.ndarray | None
 """The subject of each training row, for a scheme that can use it."""
 
 # A decision changes no fit. It belongs to the problem, which applies it to every scheme alike.
-_NO_SETTINGS = [option.name for option in (SEED, SLOTS, BACKEND, *DECISION_OPTIONS)]
+# Which columns are text belongs to the data.
+_NO_SETTINGS = [option.name for option in (SEED, SLOTS, BACKEND, TEXT, *DECISION_OPTIONS)]
 
 
 class Fitted(typing.Protocol):
@@ -90,6 +92,10 @@ class Recipe(ABC):
     def takes_slots(self) -> bool:
         return False
 
+    @property
+    def takes_text(self) -> bool:
+        return TEXT in self.entry.options
+
     def prepare(self) -> None:
         """Pay the start-up costs, which are no part of a fit's time."""
         if self.in_jvm:
@@ -119,7 +125,7 @@ class FittedEstimator:
     note: str = ""
 
     def inputs(self, data: Dataset) -> Dataset:
-        return data.separate(self.target)[0]
+        return data.separate(self.target, text=data.text_columns)[0]
 
     def predict(self, test: Dataset) -> np.ndarray:
         attribute = test.attributes[self.target]
@@ -176,7 +182,9 @@ class EstimatorRecipe(Recipe):
         if self.takes_slots:
             estimator.set_params(n_jobs=slots)
         extra = {"groups": groups} if groups is not None and has_fit_parameter(estimator, "groups") else {}
-        return FittedEstimator(estimator.fit(*train.separate(target), **extra), target)
+        texts = train.text_columns
+        rows = train.separate(target, text=texts) if self.takes_text else train.separate(target, texts)
+        return FittedEstimator(estimator.fit(*rows, **extra), target)
 
     @property
     def kind(self) -> str:
@@ -247,6 +255,12 @@ class WekaRecipe(Recipe):
 
     def settings(self) -> dict[str, Any]:
         return {}
+
+    @property
+    def takes_text(self) -> bool:
+        from wekaplugin.bridge.client.baselines import make_classifier, takes_strings
+
+        return takes_strings(make_classifier(self.spec))
 
     @property
     def in_jvm(self) -> bool:

@@ -29,6 +29,8 @@ class GlobalExplanation:
         In a Pooled model the effect is the points themselves, and low and high are their 95% band.
     pairs : first, first_value, first_label, likewise second, share, effect: each cell of each pair's table
     totals : total, and prediction, lower and upper, or probability: a Pooled model's last table
+    words : attribute, word, share, effect; for a classifier also class. The points of each word of a text,
+        of "(any text)", which every text with a word gets besides, and of a "(blank)".
     surrogates : error_increase, for each artificial row in the order of `surrogates_`
     neighbours : surrogate, row, distance: the training rows nearest to each, by their position in X
     """
@@ -39,6 +41,7 @@ class GlobalExplanation:
     neighbours: pd.DataFrame | None = None
     pairs: pd.DataFrame | None = None
     totals: pd.DataFrame | None = None
+    words: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,12 +34,16 @@ class LocalExplanation:
     contributions : for PooledNBR, a column for each term, in the target's units. They do add up::
 
             rows.baseline + contributions.sum(axis=1) == rows.prediction
+
+    words : for a model of free text, a line for each word that a row has: row (its position), attribute, word
+        and points, which for a classifier are towards the outcome. They add up to the text's points.
     """
 
     rows: pd.DataFrame
     evidence: pd.DataFrame
     shifts: pd.DataFrame
     contributions: pd.DataFrame | None = None
+    words: pd.DataFrame | None = None
 
 
 class Findings(NamedTuple):
@@ -49,6 +53,8 @@ class Findings(NamedTuple):
     evidence: np.ndarray
     shifts: np.ndarray
     contributions: pd.DataFrame | None = None
+    classes: np.ndarray | None = None
+    """The position of each row's outcome."""
 
 
 def weigh_evidence(model: Model, data: Dataset, at: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:

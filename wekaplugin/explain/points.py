@@ -15,6 +15,7 @@ from wekaplugin.explain.evidence import Findings
 from wekaplugin.model.support import Support
 from wekaplugin.model.tables import Axis, Knots, Labels, Steps, Table
 from wekaplugin.model.totals import OddsPrior, PointsPrior, TablePrior
+from wekaplugin.model.words import Words
 from wekaplugin.text.cells import format_cells, interval_texts
 
 BAND = 0.95
@@ -30,6 +31,12 @@ class Sheet:
     supports: Sequence[Support]
     attributes: Sequence[Attribute]
     classes: np.ndarray | None = None
+    texts: Sequence[Words] = ()
+    """Their terms follow the tables."""
+
+    @property
+    def parts(self) -> list[Table | Words]:
+        return [*self.tables, *self.texts]
 
     @property
     def totals(self) -> int:
@@ -38,7 +45,7 @@ class Sheet:
 
     @property
     def terms(self) -> list[tuple[str, ...]]:
-        return [tuple(self.attributes[j].name for j in table.columns) for table in self.tables]
+        return [tuple(self.attributes[j].name for j in part.columns) for part in self.parts]
 
     @property
     def names(self) -> list[str]:
@@ -46,7 +53,7 @@ class Sheet:
 
     @cached_property
     def strengths(self) -> np.ndarray:
-        """The mean size of each term's points."""
+        """The mean size of each table's points."""
         sizes = (np.abs(table.points[..., : self.totals]).mean(axis=-1) for table in self.tables)
         return np.array([(size * each.shares).sum() for size, each in zip(sizes, self.supports, strict=True)])
 
@@ -56,8 +63,8 @@ class Sheet:
 
     def read(self, data: Dataset) -> np.ndarray:
         """Rows by terms by all totals."""
-        found = np.empty((len(data), len(self.tables), len(self.prior.base)))
-        for at, table in enumerate(self.tables):
+        found = np.empty((len(data), len(self.parts), len(self.prior.base)))
+        for at, table in enumerate([*self.tables, *(text.bound_to(data) for text in self.texts)]):
             found[:, at] = table.read(data.select(table.columns).dense())
         return found
 
@@ -75,6 +82,8 @@ class Sheet:
         importances = np.zeros(len(self.attributes))
         for table, strength in zip(self.tables, self.strengths, strict=True):
             importances[list(table.columns)] += strength / len(table.columns)
+        for text in self.texts:
+            importances[text.columns[0]] += text.size
         singles = [at for at, table in enumerate(self.tables) if len(table.columns) == 1]
         singles.sort(key=lambda at: -importances[self.tables[at].columns[0]])
         pairs = [self._pair(at) for at in self.strongest_first if len(self.tables[at].columns) > 1]
@@ -141,8 +150,8 @@ def numeric_findings(sheet: Sheet, data: Dataset, totals: np.ndarray, wanted: np
     predicted, baseline = prior.predict(totals[:, 0]), prior.predict(prior.base[:1])[0]
     outcome = predicted if wanted is None else np.where(np.isnan(wanted), predicted, wanted)
 
-    used = sorted({j for table in sheet.tables for j in table.columns})
-    parts = np.array([np.isin(used, t.columns) / len(t.columns) for t in sheet.tables]).reshape(
+    used = sorted({j for part in sheet.parts for j in part.columns})
+    parts = np.array([np.isin(used, t.columns) / len(t.columns) for t in sheet.parts]).reshape(
         -1, len(used) or 1
     )[:, : len(used)]
     own = points @ parts
@@ -150,7 +159,7 @@ def numeric_findings(sheet: Sheet, data: Dataset, totals: np.ndarray, wanted: np
     variances = np.array(
         [(t.points[..., 0] ** 2 * s.shares).sum() for t, s in zip(sheet.tables, sheet.supports, strict=True)]
     )
-    variances = variances @ parts**2
+    variances = np.r_[variances, [np.pi / 2 * text.size**2 for text in sheet.texts]] @ parts**2
 
     def weighed(y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         log_prior, evidence = _evidence(prior, y, own, variances)

@@ -4,11 +4,13 @@ import textwrap
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.frames import label_text
 from wekaplugin.explain.points import Sheet
 from wekaplugin.explain.text import difference_format, shortened, signed
+from wekaplugin.explain.words import words_text
 from wekaplugin.model.tables import Knots
 from wekaplugin.model.totals import TablePrior
 from wekaplugin.text.cells import format_cells
@@ -21,11 +23,11 @@ _MOST_CELLS = 150
 Show = Callable[[float], str]
 
 
-def sheet_text(sheet: Sheet, target: Attribute, most: int) -> str:
+def sheet_text(sheet: Sheet, target: Attribute, most: int, words: pd.DataFrame | None) -> str:
     """The base, the strongest terms, and what the total means."""
-    if not len(sheet.tables):
+    if not sheet.parts:
         return "No attribute changes the prediction."
-    show = difference_format(Attribute(""), sheet.strengths.max())
+    show = difference_format(Attribute(""), max([*sheet.strengths, *(text.size for text in sheet.texts)]))
     totals = [""] if sheet.totals == 1 else [shortened(label_text(each), 24) for each in sheet.classes]  # type: ignore[union-attr]
     base = "   ".join(
         f"{name}: {show(base)}".removeprefix(": ")
@@ -33,6 +35,7 @@ def sheet_text(sheet: Sheet, target: Attribute, most: int) -> str:
     )
     rule = f"Start from the base, and add each term's points. {_how_to_read(sheet)}"
     blocks = [textwrap.fill(rule, _WIDTH), textwrap.fill(f"Base   {base}", _WIDTH)]
+    blocks += [] if words is None else [words_text(words)]
     order = [at for at in sheet.strongest_first if sheet.strengths[at] > 0]
     for at in order[:most]:
         lay_out = _single if len(sheet.tables[at].columns) == 1 else _pair
@@ -45,6 +48,8 @@ def sheet_text(sheet: Sheet, target: Attribute, most: int) -> str:
 def _how_to_read(sheet: Sheet) -> str:
     has_knots = any(isinstance(axis, Knots) for table in sheet.tables for axis in table.axes)
     between = "Between two listed numbers take points in between, and beyond them the last. " * has_knots
+    if not sheet.tables:
+        return ""
     return f"{between}A blank or a label that is not listed gets none."
 
 
@@ -93,7 +98,7 @@ def _meaning(sheet: Sheet, target: Attribute, show: Show) -> list[str]:
     lines = _wrapped([["Total", *map(show, table["total"])], *rows])
     found = [f"From the total to {shortened(target.name)}\n{lines}"]
     if widening := [
-        name for name, each in zip(sheet.names, sheet.tables, strict=True) if each.points[..., 1:].any()
+        name for name, each in zip(sheet.names, sheet.parts, strict=True) if each.points[..., 1:].any()
     ]:
         found.append(
             textwrap.fill(

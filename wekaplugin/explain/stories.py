@@ -1,5 +1,6 @@
 """One row's explanation, cut down to what a person reads, for text and for plots."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from wekaplugin.data.frames import label_text
 from wekaplugin.data.writing import cell_texts
 from wekaplugin.explain.evidence import LocalExplanation
 from wekaplugin.explain.text import difference_format
+from wekaplugin.explain.words import ANY_TEXT, BLANK
 from wekaplugin.text.cells import format_cells
 
 
@@ -18,7 +20,7 @@ from wekaplugin.text.cells import format_cells
 class RowStory:
     """`lines` has attribute, value, evidence and shift, strongest first. `parts` is its line of `rows`.
 
-    `contributions` has term, value and amount, if the model has any.
+    `contributions` has term, value and amount, if the model has any. `words` has attribute, word and points.
     """
 
     title: str
@@ -29,6 +31,7 @@ class RowStory:
     weaker_evidence: float
     parts: pd.Series
     contributions: pd.DataFrame | None = None
+    words: pd.DataFrame | None = None
 
 
 def row_story(
@@ -54,16 +57,34 @@ def row_story(
         prediction, outcome = (_target_text(model, parts[key]) for key in ("prediction", "outcome"))
     rest = evidence.to_numpy()[order[most:]]
     amounts = (
-        None if local.contributions is None else _amounts(model, local.contributions.iloc[at], cells, most)
+        None
+        if local.contributions is None
+        else _amounts(model, local.contributions.iloc[at], inputs.attributes, cells, most)
     )
-    return RowStory(title, prediction, outcome, lines, len(rest), float(rest.sum()), parts, amounts)
+    words = None if local.words is None else _words(local.words[local.words["row"] == at], most)
+    return RowStory(title, prediction, outcome, lines, len(rest), float(rest.sum()), parts, amounts, words)
 
 
-def _amounts(model: Any, amounts: pd.Series, cells: np.ndarray, most: int) -> pd.DataFrame:
+def _words(found: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Each text's strongest words, from those that give most to those that take most, and then the rest."""
+    lines = []
+    for name, own in found.groupby("attribute", sort=False):
+        points = own.set_index("word")["points"]
+        start, points = (
+            points[points.index.isin([ANY_TEXT, BLANK])],
+            points.drop([ANY_TEXT, BLANK], errors="ignore"),
+        )
+        weaker = [(f"({len(points) - most:,} weaker)", points.iloc[most:].sum())] * (len(points) > most)
+        shown = [*points.head(most).sort_values(ascending=False).items(), *weaker, *start.items()]
+        lines += [(name, *line) for line in shown]
+    return pd.DataFrame(lines, columns=["attribute", "word", "points"])
+
+
+def _amounts(
+    model: Any, amounts: pd.Series, attributes: Sequence[Attribute], cells: np.ndarray, most: int
+) -> pd.DataFrame:
     order, terms = np.argsort(-amounts.abs().to_numpy(), kind="stable"), model.model_.terms
-    values = (
-        " & ".join(value_text(model.attributes_[j], cells[j]) for j in terms[at].columns) for at in order
-    )
+    values = (" & ".join(value_text(attributes[j], cells[j]) for j in terms[at].columns) for at in order)
     lines = list(zip(amounts.index[order[:most]], values, amounts.iloc[order], strict=False))
     if len(order) > most:
         lines.append((f"{len(order) - most:,} weaker", "", amounts.iloc[order[most:]].sum()))

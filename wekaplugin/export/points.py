@@ -37,7 +37,7 @@ class Points:
         if isinstance(prior, ClassPrior):
             count = len(prior.logs)
             curves = np.array([[0.0, 1.0]]) if count == 2 else np.eye(count)
-            prior = OddsPrior(_contrasts(prior.logs), np.zeros(count), curves)
+            prior = OddsPrior(prior.as_points(prior.logs), np.zeros(count), curves)
         if not isinstance(prior, OddsPrior | TablePrior):
             kind = type(estimator).__name__
             raise OptionError(f"this {kind} has no points that add up; PooledNBR, PooledNB and SNB have")
@@ -92,13 +92,14 @@ class Points:
     def read(self, rows: Dataset) -> np.ndarray:
         """Rows by terms by shown totals. `rows` has the model's header."""
         found = np.empty((len(rows), len(self.model.terms), self.shown))
-        for at, term in enumerate(self.model.terms):
-            own = self.model.reader(term, self.model.prior.outcomes)(rows.select(term.columns).dense())
+        model = self.model.bound_to(rows)
+        for at, term in enumerate(model.terms):
+            own = model.reader(term, model.prior.outcomes)(rows.select(term.columns).dense())
             found[:, at] = self._as_points(own)[:, : self.shown]
         return found
 
     def _as_points(self, numbers: np.ndarray) -> np.ndarray:
-        return _contrasts(numbers) if isinstance(self.model.prior, ClassPrior) else numbers
+        return ClassPrior.as_points(numbers) if isinstance(self.model.prior, ClassPrior) else numbers
 
 
 def answer_columns(target: Attribute, *, with_interval: bool) -> list[Attribute]:
@@ -115,8 +116,3 @@ def named_apart(columns: Sequence[Attribute], taken: Collection[str]) -> list[At
         number += 1
         suffix = f"_{number}"
     return [replace(column, name=column.name + suffix) for column in columns]
-
-
-def _contrasts(logs: np.ndarray) -> np.ndarray:
-    """Naive Bayes' logs are all below zero. As points they count against the first class, or the average."""
-    return np.diff(logs) if logs.shape[-1] == 2 else logs - logs.mean(axis=-1, keepdims=True)

@@ -6,8 +6,11 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.explain.stories import value_text
+from wekaplugin.explain.words import BLANK, Wording, words_behind
 from wekaplugin.export.points import Points
+from wekaplugin.model.parts import Term
 from wekaplugin.model.totals import OddsPrior
+from wekaplugin.model.words import Words
 
 _NO_MOVE = 1e-12
 
@@ -22,8 +25,24 @@ def in_words(points: Points, rows: Dataset, found: np.ndarray, predicted: np.nda
     def finding(j: int, cell: float) -> str:
         return f"{points.attributes[j].name} is {value_text(points.attributes[j], cell)}"
 
+    classes = predicted.astype(int) if points.target.is_nominal else None
+    behind = (
+        words_behind(Wording(points.model, points.attributes).found_in(rows, classes))
+        if points.model.texts
+        else {}
+    )
+
+    def cause_of(row: int, term: Term, move: float) -> str:
+        if not isinstance(term, Words):
+            return " and ".join(finding(j, cells[j][row]) for j in term.columns)
+        name = points.name(term)
+        words = behind.get((row, name, move > 0), [])
+        if words and words != [BLANK]:
+            return f"{name} has {', '.join(map(repr, words))}"
+        return f"{name} is blank" if words else f"{name} has no word that speaks otherwise"
+
     def reason(row: int, term: int, move: float) -> str:
-        cause = " and ".join(finding(j, cells[j][row]) for j in points.model.terms[term].columns)
+        cause = cause_of(row, points.model.terms[term], move)
         amount = f"{abs(move):.{3 if abs(move) < 999 else 6}g} point{'s' * (abs(move) != 1)}"
         if not points.target.is_nominal:
             return f"{cause}: {amount} {'up' if move > 0 else 'down'}"

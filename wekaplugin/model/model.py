@@ -1,16 +1,18 @@
 """A prior and a list of terms. Every prediction is read from their sum, so no two can disagree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from wekaplugin.data.dataset import Dataset
 from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.model.parts import Part, Prior, Reader, Term
 from wekaplugin.model.tables import Table
+from wekaplugin.model.words import Words
 from wekaplugin.parallel import checkpoint
 
 CELLS_AT_ONCE = 1_000_000
@@ -24,6 +26,7 @@ class Model(Part, kind="model"):
     """log posterior(y | x) = log prior(y) + the sum of the terms' logs at x and y, less a constant of x.
 
     X holds cells as `Dataset` does, dense or sparse, with a column for every attribute of the header.
+    A cell only numbers a text, so a model with `texts` must first be `bound_to` the rows.
     """
 
     prior: Prior
@@ -41,6 +44,13 @@ class Model(Part, kind="model"):
     @property
     def used(self) -> list[int]:
         return list(self.covering)
+
+    @cached_property
+    def texts(self) -> list[Words]:
+        return [term for term in self.terms if isinstance(term, Words)]
+
+    def bound_to(self, data: Dataset) -> Self:
+        return replace(self, terms=tuple(term.bound_to(data) for term in self.terms)) if self.texts else self
 
     def predict(self, X: Any, prediction: str) -> np.ndarray:
         """The posterior's "mode" or "mean", for a numeric target."""

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, get_args, get_origin, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
+from wekaplugin.data.dataset import Dataset
 from wekaplugin.model.outcomes import Outcomes
 
 Indices = NDArray[np.int32]
@@ -57,6 +58,10 @@ class Term(Part, ABC):
     @abstractmethod
     def reader(self, outcomes: Outcomes) -> Reader:
         """It gives a row's points: one number for each total. NaN is missing, and -1 a new label."""
+
+    def bound_to(self, data: Dataset) -> "Term":
+        """The term that reads these rows' cells. Only that of a text needs to see them."""
+        return self
 
     def fits(self, totals: int) -> bool:
         """Whether it has points for so many totals. Those for one would be broadcast in silence."""

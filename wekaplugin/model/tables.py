@@ -27,6 +27,11 @@ class ClassPrior(Prior, kind="class prior"):
     def outcomes(self) -> Outcomes:
         return Outcomes(self.logs, hedge=self.hedge)
 
+    @staticmethod
+    def as_points(logs: np.ndarray) -> np.ndarray:
+        """Naive Bayes' logs are all below zero. Points count against the first class, or the average."""
+        return np.diff(logs) if logs.shape[-1] == 2 else logs - logs.mean(axis=-1, keepdims=True)
+
     def is_sound(self) -> bool:
         return self.logs.ndim == 1 and lies_within(self.logs, -_LARGEST_POINTS, 1) and 0 <= self.hedge < 1
 

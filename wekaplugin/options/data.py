@@ -1,6 +1,6 @@
 """Options that name data files, choose their columns, and settle how they are read."""
 
-from wekaplugin.options.option import Option
+from wekaplugin.options.option import ColumnList, Option
 
 TRAIN = Option("-t", "train", str, None, "The training file, if it is not given bare.", metavar="FILE")
 TEST = Option("-T", "test", str, None, "A separate test file.", metavar="FILE")
@@ -14,6 +14,14 @@ NUMERIC = Option(
     "-numeric", "numeric", str, None, "Columns to read as numbers; words in them become missing values.",
     metavar="COLUMNS",
 )  # fmt: skip
+TEXT = ColumnList(
+    "-text",
+    "text_features",
+    str,
+    None,
+    "Columns of free text, whose words are learned from.",
+    metavar="COLUMNS",
+)
 GROUP = Option(
     "-group", "group", str, None, "The column that names each row's subject. It is not an attribute.",
     metavar="COLUMN",

@@ -17,6 +17,7 @@ from wekaplugin.report.effect_plots import effect_gallery, importance_panel
 from wekaplugin.report.page import Page
 from wekaplugin.report.panel import Gallery
 from wekaplugin.report.point_plots import pair_gallery, points_gallery, totals_panel
+from wekaplugin.report.word_plots import word_gallery
 from wekaplugin.text.tables import Table, counted
 
 _ATTRIBUTES_LISTED = 500
@@ -45,18 +46,25 @@ def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
         meaning = captions.effects or "The probability of each class, from one attribute alone."
     else:
         meaning = captions.effects or "How the prediction for typical rows moves with one attribute."
+    if explanation.words is not None:
+        page.section("Words", "A text gets the points of each word that it has, however often.")
+        page.add(word_gallery(explanation.words))
     if "low" in explanation.effects:
         _add_points(page, explanation, shown, target)
         if shown:
             add_importances(page, importances, target, captions)
         return
-    page.section(captions.heading, meaning if shown else "No attribute changes the prediction.")
     if not shown:
+        page.section(captions.heading, "No attribute changes the prediction.")
         return
+    tabled = [attribute for attribute in shown if attribute.kind != "string"]
+    if not tabled:
+        return
+    page.section(captions.heading, meaning)
     in_use = int((importances["importance"] > 0).sum())
     if in_use > len(shown):
         page.note(f"The strongest {len(shown)} of the {in_use:,} attributes in use.")
-    page.add(effect_gallery(explanation.effects, shown, target))
+    page.add(effect_gallery(explanation.effects, tabled, target))
     add_importances(page, importances, target, captions)
 
 
@@ -77,12 +85,13 @@ def _add_points(
     if not shown:
         page.section("Points", "No attribute changes the prediction.")
         return
-    page.section(
-        "Points", f"The model's own tables, with {BAND:.0%} bands. A row's points add up to its total."
-    )
-    if (in_use := effects["attribute"].nunique()) > len(shown):
-        page.note(f"The strongest {len(shown)} of the {in_use:,} attributes in use.")
-    page.add(points_gallery(effects, shown))
+    if shown := [attribute for attribute in shown if attribute.kind != "string"]:
+        page.section(
+            "Points", f"The model's own tables, with {BAND:.0%} bands. A row's points add up to its total."
+        )
+        if (in_use := effects["attribute"].nunique()) > len(shown):
+            page.note(f"The strongest {len(shown)} of the {in_use:,} attributes in use.")
+        page.add(points_gallery(effects, shown))
     if pairs is not None:
         page.section(
             "Pairs", "What two attributes add together, beyond their own points. A cross marks thin data."
@@ -90,9 +99,8 @@ def _add_points(
         page.add(pair_gallery(pairs))
     if totals is not None:
         page.section("From the total to the prediction")
-        meaning = (
-            f"Probability of {label_text(effects['class'].iloc[0])}" if target.is_nominal else target.name
-        )
+        lines = effects if explanation.words is None else explanation.words
+        meaning = f"Probability of {label_text(lines['class'].iloc[0])}" if target.is_nominal else target.name
         page.add(totals_panel(totals, target, meaning))
 
 

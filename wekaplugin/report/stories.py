@@ -10,6 +10,16 @@ from wekaplugin.report.panel import Panel
 
 
 def story_panels(story: RowStory, target: Attribute) -> list[Panel]:
+    meaning = f"Points for {story.outcome}" if target.is_nominal else "Points"
+    texts = [] if story.words is None else story.words.groupby("attribute", sort=False)
+    words = (
+        evidence_panel("", own.set_index("word")["points"], meaning, f"its words in {name}")
+        for name, own in texts
+    )
+    return [*_attribute_panels(story, target), *words]
+
+
+def _attribute_panels(story: RowStory, target: Attribute) -> list[Panel]:
     """The evidence, and for a numeric target the contributions or shifts, which are in its units."""
     names = [f"{line.attribute} = {line.value}" for line in story.lines.itertuples()]
     evidence = pd.Series(story.lines["evidence"].to_numpy(), names)

@@ -2,10 +2,13 @@ package wekaplugin;
 
 import java.util.Enumeration;
 import weka.classifiers.AbstractClassifier;
+import weka.core.Capabilities;
+import weka.core.Capabilities.Capability;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Option;
 import weka.core.TechnicalInformationHandler;
+import weka.core.UnsupportedAttributeTypeException;
 import weka.core.Utils;
 import weka.core.WekaException;
 
@@ -23,8 +26,24 @@ public abstract class PythonClassifier extends AbstractClassifier implements Tec
   @Override
   public void buildClassifier(Instances data) throws Exception {
     model = null;
-    getCapabilities().testWithFail(data);
+    try {
+      getCapabilities().testWithFail(data);
+    } catch (UnsupportedAttributeTypeException refused) {
+      if (settings.offersText() && refused.getMessage().contains("string attributes")) {
+        throw new UnsupportedAttributeTypeException(refused.getMessage() + " Name them in -text to use their words.");
+      }
+      throw refused;
+    }
     model = new PythonModel(settings, data);
+  }
+
+  /** Those of a scheme with these kinds of class. It takes string attributes once -text names any. */
+  protected Capabilities capabilities(Capability... classKinds) {
+    Capabilities result = Tables.accepting(super.getCapabilities(), classKinds);
+    if (settings.namesText()) {
+      result.enable(Capability.STRING_ATTRIBUTES);
+    }
+    return result;
   }
 
   @Override

@@ -25,8 +25,9 @@ public final class PythonModel implements Serializable {
   private transient volatile Scorer scorer;
 
   public PythonModel(Settings settings, Instances data) throws WekaException, InterruptedException {
-    Call.Reply reply = Call.run("fit", settings.scheme, Arrays.asList(settings.words()), Tables.training(data));
-    header = new Instances(data, 0);
+    List<Object> rows = Tables.training(data, settings.namesText());
+    Call.Reply reply = Call.run("fit", settings.scheme, Arrays.asList(settings.words()), rows);
+    header = data.stringFreeStructure();
     key = reply.text(0);
     savedModel = reply.text(1);
     notices = reply.text(2);
@@ -100,6 +101,6 @@ public final class PythonModel implements Serializable {
   private Call.Reply ask(String question) throws WekaException, InterruptedException {
     Call.Reply reply = Call.run(question, key);
     boolean isKnown = !reply.kind.equals("unknown model");
-    return isKnown ? reply : Call.run(question, key, Arrays.asList(savedModel, Tables.training(header)));
+    return isKnown ? reply : Call.run(question, key, Arrays.asList(savedModel, Tables.training(header, true)));
   }
 }

@@ -91,6 +91,14 @@ public final class Settings implements Serializable {
     return copy;
   }
 
+  boolean offersText() {
+    return Arrays.asList(flags()).contains("text");
+  }
+
+  boolean namesText() {
+    return offersText() && !text("text").isEmpty();
+  }
+
   public String tip(String flag) {
     return declared(flag, "help");
   }

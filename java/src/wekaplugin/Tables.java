@@ -2,7 +2,6 @@ package wekaplugin;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import weka.core.Attribute;
 import weka.core.Capabilities;
@@ -32,9 +31,13 @@ public final class Tables {
 
   /** The attributes, the class index, the cells and the weights. */
   static List<Object> training(Instances data) throws UnsupportedAttributeTypeException {
+    return training(data, false);
+  }
+
+  static List<Object> training(Instances data, boolean takesText) throws UnsupportedAttributeTypeException {
     List<Object> header = new ArrayList<>();
     for (int j = 0; j < data.numAttributes(); j++) {
-      header.add(describe(data.attribute(j)));
+      header.add(describe(data.attribute(j), takesText));
     }
     double[] weights = data.stream().mapToDouble(Instance::weight).toArray();
     return Arrays.asList(header, new int[] {data.classIndex()}, cells(data, data.numAttributes()), weights);
@@ -70,13 +73,16 @@ public final class Tables {
     return Arrays.asList(shape, values, columns, starts);
   }
 
-  private static List<Object> describe(Attribute attribute) throws UnsupportedAttributeTypeException {
-    if (attribute.isString() || attribute.isRelationValued()) {
+  private static List<Object> describe(Attribute attribute, boolean takesText)
+      throws UnsupportedAttributeTypeException {
+    if ((attribute.isString() && !takesText) || attribute.isRelationValued()) {
       throw new UnsupportedAttributeTypeException(
           "Cannot handle attribute '" + attribute.name() + "'; remove it, or filter it first.");
     }
-    List<Object> labels =
-        attribute.isNominal() ? Collections.list(attribute.enumerateValues()) : Collections.emptyList();
+    List<Object> labels = new ArrayList<>();
+    for (int k = 0; k < attribute.numValues(); k++) {
+      labels.add(attribute.value(k));
+    }
     return Arrays.asList(attribute.name(), Attribute.typeToString(attribute), labels);
   }
 }

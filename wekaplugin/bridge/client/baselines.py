@@ -103,10 +103,14 @@ def explained(spec: str, data: Dataset) -> Iterator[None]:
         raise DataError(f"WEKA's {name} cannot use this data: {_message(error)}", data.source) from None
 
 
+def takes_strings(classifier: Any) -> bool:
+    strings = java_class("weka.core.Capabilities$Capability").STRING_ATTRIBUTES
+    return bool(classifier.getCapabilities().handles(strings))
+
+
 def _usable_columns(classifier: Any, data: Dataset, target: int) -> tuple[Dataset, int]:
     target = data.index(target)
-    strings = java_class("weka.core.Capabilities$Capability").STRING_ATTRIBUTES
-    if all(a.kind != "string" for a in data.attributes) or classifier.getCapabilities().handles(strings):
+    if not data.text_columns or takes_strings(classifier):
         return data, target
     kept = [j for j, attribute in enumerate(data.attributes) if attribute.kind != "string" or j == target]
     return data.select(kept), kept.index(target)

@@ -16,7 +16,7 @@ from scipy import sparse
 from wekaplugin.bridge.schemes import keywords, scheme_behind
 from wekaplugin.bridge.worker.scoring import java_tables
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.errors import DataWarning
+from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.options.decisions import refuse_decisions
 from wekaplugin.schemes.registry import Target
 from wekaplugin.schemes.saving import model_from_text, model_to_text
@@ -70,7 +70,8 @@ class Jobs:
         raise ValueError(f"unknown request {request[0]!r}")
 
     def _fit(self, scheme: str, words: Sequence[str], data: Dataset, target: int) -> list[Any]:
-        estimator = _estimator(scheme, words, data, target).fit(*data.separate(target))
+        estimator = _estimator(scheme, words, data, target)
+        estimator.fit(*data.separate(target, text=_named_texts(estimator, data)))
         text = model_to_text(estimator)
         key = hashlib.sha256(repr((text, target, data.attributes)).encode()).hexdigest()
         model = Fitted(estimator, data.attributes, target)
@@ -117,6 +118,14 @@ def _estimator(weka_class: str, words: Sequence[str], data: Dataset, target: int
     if kind == "numeric":
         refuse_decisions(arguments, "the target is numeric")
     return estimator.set_params(**{name: value for name, value in arguments.items() if name in taken})
+
+
+def _named_texts(estimator: Any, data: Dataset) -> list[str]:
+    """As in any WEKA scheme, an attribute that it cannot handle is an error."""
+    texts = estimator.text_features or []
+    if others := [data.names[j] for j in data.text_columns if data.names[j] not in texts]:
+        raise DataError(f"Cannot handle attribute {others[0]!r}; add it to -text, or remove it.")
+    return texts
 
 
 def _run_job(job: list[Any], ask_java: AskJava) -> Any:

@@ -12,7 +12,7 @@ from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import DataWarning, OptionError
 from wekaplugin.options.common import BACKEND, RUNS, SEED
-from wekaplugin.options.data import BY, CLASS, READING_OPTIONS, TEST, TRAIN, WEIGHT
+from wekaplugin.options.data import BY, CLASS, READING_OPTIONS, TEST, TEXT, TRAIN, WEIGHT
 from wekaplugin.options.measures import COMPARE
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def command() -> Command:
                 protocol.SAVE_SPLIT,
             ),
             **choices.scheme_sections(),
-            "Data": (TRAIN, CLASS, WEIGHT, *READING_OPTIONS),
+            "Data": (TRAIN, CLASS, WEIGHT, TEXT, *READING_OPTIONS),
         },
     )
 

@@ -89,7 +89,8 @@ def _fresh(request: Request) -> _Work:
     schemes = [catalogue.build_scheme(name, problem, given, paper=request.paper) for name in names]
     notices.mention_strays(loaded.train, target, schemes)
     notices.mention_unused(request.settings, schemes)
-    return _Work(problem, schemes, catalogue.featured(schemes, feature), loaded.by)
+    featured = catalogue.featured(schemes, feature, has_text=bool(problem.data.text_columns))
+    return _Work(problem, schemes, featured, loaded.by)
 
 
 def _saved(request: Request, path: str) -> _Work:

@@ -12,7 +12,7 @@ from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import OptionError
 from wekaplugin.options.common import BACKEND, BASE_LEARNER, RUNS, SEED
-from wekaplugin.options.data import CLASS, READING_OPTIONS, WEIGHT
+from wekaplugin.options.data import CLASS, READING_OPTIONS, TEXT, WEIGHT
 from wekaplugin.options.option import Option
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def command() -> Command:
             "Output": (FOLDER, protocol.JSON, protocol.REPORT),
             "Machines": (protocol.ALL_SLOTS, BACKEND, SCHEDULER),
             **choices.scheme_sections(),
-            "Data": (CLASS, WEIGHT, *READING_OPTIONS),
+            "Data": (CLASS, WEIGHT, TEXT, *READING_OPTIONS),
         },
         lists=(SEEDS, *(option for option in choices.scheme_options() if option.takes_lists)),
     )
@@ -107,6 +107,7 @@ def _studies(arguments: Arguments) -> list[str]:
         protocol.SCHEMES,
         CLASS,
         WEIGHT,
+        TEXT,
         *READING_OPTIONS,
         *splits,
         *protocol.JUDGING_OPTIONS,

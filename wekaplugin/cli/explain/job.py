@@ -169,6 +169,9 @@ def _document(model: Any, found: _Findings) -> dict[str, Any]:
             }
             for row, parts, evidence, shifts in lines
         ]
+        if local.words is not None:
+            for at, name, word, points in local.words.itertuples(index=False):
+                document["rows"][at].setdefault("words", {}).setdefault(name, {})[word] = points
         if local.contributions is not None:
             for row, amounts in zip(document["rows"], local.contributions.to_numpy().tolist(), strict=True):
                 row["contributions"] = dict(zip(local.contributions.columns, amounts, strict=True))

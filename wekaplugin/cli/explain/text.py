@@ -14,6 +14,7 @@ from wekaplugin.text.tables import Table
 
 def explanation_text(model: Any, stories: Sequence[RowStory], context: Context) -> str:
     blocks = [model._text(context.most), *(table.text() for table in model._tables_about(context))]
+    blocks += [_words_table(story, model.target_).text() for story in stories if story.words is not None]
     if stories and stories[0].contributions is not None:
         blocks += [_contributions_table(story, model.target_).text() for story in stories]
         days = ", in days" if model.target_.kind == "date" else ""
@@ -32,6 +33,19 @@ def explanation_text(model: Any, stories: Sequence[RowStory], context: Context) 
             f"the {moved}{days},\ngiven the others; shifts do not add up."
         )
     return "\n\n".join(blocks)
+
+
+def _words_table(story: RowStory, target: Attribute) -> Table:
+    assert story.words is not None
+    show = difference_format(Attribute(""), story.words["points"].abs().max())
+    rows = [
+        [shortened(name), shortened(word), signed(show(points))]
+        for name, word, points in story.words.to_numpy()
+    ]
+    meaning = f"Points for {shortened(story.outcome)}" if target.is_nominal else "Points"
+    return Table(
+        f"Words of {story.title.replace('Row', 'row', 1)}", ["Text", "Word", meaning], rows, left=(0, 1)
+    )
 
 
 def _contributions_table(story: RowStory, target: Attribute) -> Table:

@@ -11,7 +11,7 @@ from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import OptionError
 from wekaplugin.options.common import MAX_FEATURES, SEED
-from wekaplugin.options.data import CLASS, GROUP, READING_OPTIONS, TEST, TRAIN, WEIGHT
+from wekaplugin.options.data import CLASS, GROUP, READING_OPTIONS, TEST, TEXT, TRAIN, WEIGHT
 from wekaplugin.options.option import Option
 from wekaplugin.schemes.snb.options import FILL, FREE_SIZE, METHOD, PENALTY_SCALE, PRIOR, SELECTOR_OPTIONS
 
@@ -50,7 +50,7 @@ def command() -> Command:
                 GROUP,
             ),
             "Output": (REDUCED_DATA, protocol.JSON, protocol.REPORT),
-            "Data": (TRAIN, _TARGETS, WEIGHT, *READING_OPTIONS),
+            "Data": (TRAIN, _TARGETS, WEIGHT, TEXT, *READING_OPTIONS),
         },
     )
 

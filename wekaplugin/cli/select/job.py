@@ -16,13 +16,14 @@ from wekaplugin.evaluation.experiment.store import make_folder
 from wekaplugin.files import write_text
 from wekaplugin.schemes.snb.selection import Selection, select_attributes
 from wekaplugin.schemes.snb.selector import SNBSelector
+from wekaplugin.schemes.snb.words import WordColumns
 from wekaplugin.text.plain_json import json_text
 
 
 def run(request: Request) -> None:
     selector = SNBSelector(**request.selector)
     with progress.shown():
-        train, test, targets = _read(request)
+        train, test, targets = _in_words(*_read(request))
         reduced_paths = _reduced_paths(request.reduced_data, train, targets, with_test=test is not None)
         reduced = [path for paths in reduced_paths.values() for path in paths]
         sources = [data.source for data in (train, test) if data is not None and data.source]
@@ -62,6 +63,27 @@ def _read(request: Request) -> tuple[Dataset, Dataset | None, list[int]]:
         return data, loaded.test, loaded.targets
     ((train_rows, test_rows),) = split.split(data, None, loaded.groups)
     return data.take(train_rows), data.take(test_rows), loaded.targets
+
+
+def _in_words(
+    train: Dataset, test: Dataset | None, targets: list[int]
+) -> tuple[Dataset, Dataset | None, list[int]]:
+    """With an attribute for each word that the training rows have, in place of each text."""
+    if not train.text_columns:
+        return train, test, targets
+    words = WordColumns.of(train)
+    kept = sorted(set(range(len(words.owners))).difference(train.text_columns))
+    if len(kept) == len(targets):
+        raise DataError("no word is in two training rows, so there is nothing to select", train.source)
+    train, test = (
+        words.added_to(train).select(kept),
+        None if test is None else words.added_to(test).select(kept),
+    )
+    if len(set(train.names)) < len(kept):
+        raise DataError(
+            f"a word is named as in {train.names[-1]!r}, and a column has such a name too", train.source
+        )
+    return train, test, [kept.index(target) for target in targets]
 
 
 def _reduced_paths(

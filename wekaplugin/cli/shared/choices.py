@@ -32,6 +32,7 @@ from wekaplugin.options.data import (
     NOMINAL,
     NUMERIC,
     TEST,
+    TEXT,
     TRAIN,
     WEIGHT,
 )
@@ -63,7 +64,7 @@ def scheme_sections() -> dict[str, list[Option]]:
     for scheme in registry.SCHEMES:
         for option in (*scheme.options, *[BASE_LEARNER] * bool(scheme.options_around_weka)):
             if (
-                option not in (SEED, RUNS, SLOTS, BACKEND, *DECISION_OPTIONS)
+                option not in (SEED, RUNS, SLOTS, BACKEND, TEXT, *DECISION_OPTIONS)
                 and option.name not in scheme.fixed
             ):
                 takers.setdefault(option, []).append(scheme.name)
@@ -84,7 +85,7 @@ def chosen_schemes(arguments: Arguments) -> list[str] | None:
 
 
 def chosen_reading(arguments: Arguments) -> Reading:
-    columns = arguments.keywords([CLASS, IGNORE, NOMINAL, NUMERIC, GROUP, WEIGHT, BY])
+    columns = arguments.keywords([CLASS, IGNORE, NOMINAL, NUMERIC, TEXT, GROUP, WEIGHT, BY])
     return Reading(**columns, file_format=arguments.keywords(FORMAT_OPTIONS))
 
 

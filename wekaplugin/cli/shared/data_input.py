@@ -20,8 +20,9 @@ from wekaplugin.data.reading import open_table, read_table
 from wekaplugin.data.spellings import AVERAGE_LABEL, is_value
 from wekaplugin.data.suspects import ends_in_totals, suspect_columns
 from wekaplugin.data.table import Format, Plan, Table
+from wekaplugin.data.words import holds_sentences
 from wekaplugin.errors import DataError, DataWarning, OptionError
-from wekaplugin.options.data import CLASS, IGNORE, NOMINAL, NUMERIC
+from wekaplugin.options.data import CLASS, IGNORE, NOMINAL, NUMERIC, TEXT
 from wekaplugin.options.option import Option
 
 _NAMES_SHOWN = 12
@@ -31,9 +32,10 @@ _SUBTOTAL = re.compile(r"(?i)(.+ |sub-?)?totals?:?|(zwischen)?summe")
 
 @dataclass(frozen=True)
 class Input:
-    """Training and test rows under one header, without ignored or string columns. `targets` are positions.
+    """Training and test rows under one header, without ignored columns, or strings that -text does not name.
 
-    `file_names` are all the columns of the training file, in which a command line counts positions.
+    `targets` are positions among those. `file_names` are all the columns of the training file, in which a
+    command line counts positions.
     `groups` names the subject of each training row, and each of `by` the subgroup of each tested row.
     """
 
@@ -57,18 +59,21 @@ def load(
         roles = Roles.in_table(reading, table)
         targets, ignored = _targets_and_ignored(reading, table, several_targets, roles)
         unused = frozenset(j for j in ignored if table.names[j] not in roles.typed)
-        data = read_table(table, replace(column_plan(reading, table), unused=unused))
+        plan, texts = column_plan(reading, table), _text_columns(reading, table, targets, ignored)
+        data = read_table(table, replace(plan, nominal=plan.nominal | texts, unused=unused)).with_texts(texts)
     _check_rows(data)
     data, groups = roles.weighted(data), roles.groups(data)
     for target in targets:
         if data.attributes[target].kind == "string":
             cause = f"the target {data.names[target]!r} is a string attribute; -nominal makes it a class"
             raise DataError(cause, data.source)
-    strings = [
-        j for j, attribute in enumerate(data.attributes) if attribute.kind == "string" and j not in ignored
-    ]
+    strings = [j for j in data.text_columns if j not in ignored | texts]
     if strings:
-        _notice(f"string attributes are set aside: {_listed([data.attributes[j].name for j in strings])}")
+        has_sentences = any(holds_sentences(data.attributes[j], data.column(j)) for j in strings)
+        advice = "; -text learns from their words" * has_sentences
+        _notice(
+            f"string attributes are set aside: {_listed([data.attributes[j].name for j in strings])}{advice}"
+        )
     kept = sorted(set(range(len(data.attributes))).difference(ignored, strings))
     train = data if len(kept) == len(data.attributes) else data.select(kept)
     targets = [kept.index(target) for target in targets]
@@ -149,6 +154,19 @@ def _columns(reading: Reading, option: Option, table: Table) -> list[int]:
     return parse_columns(getattr(reading, option.name), table.names, option.flag, table.source)
 
 
+def _text_columns(reading: Reading, table: Table, targets: list[int], ignored: set[int]) -> frozenset[int]:
+    texts = frozenset(_columns(reading, TEXT, table))
+    others = {
+        "the target": targets,
+        "nominal": _columns(reading, NOMINAL, table),
+        "numeric": _columns(reading, NUMERIC, table),
+    }
+    for role, columns in others.items():
+        if both := texts.intersection(columns):
+            raise OptionError(f"{table.names[min(both)]!r} cannot be both text and {role}")
+    return texts - ignored
+
+
 def _targets_and_ignored(
     reading: Reading, table: Table, several: bool, roles: Roles
 ) -> tuple[list[int], set[int]]:
@@ -175,13 +193,13 @@ def _inferred_types(data: Dataset) -> str:
     groups: dict[str, list[str]] = {}
     for attribute in data.attributes:
         count = f" ({len(attribute.labels):,})" if attribute.is_nominal else ""
-        groups.setdefault(attribute.kind, []).append(attribute.name + count)
+        groups.setdefault(attribute.kind.replace("string", "text"), []).append(attribute.name + count)
     kinds = "; ".join(f"{kind}: {_listed(names)}" for kind, names in groups.items())
     return f"{data.source} has {len(data):,} rows, read as {kinds}"
 
 
 def _warn_of_labels(data: Dataset) -> None:
-    for attribute in data.attributes:
+    for attribute in (attribute for attribute in data.attributes if attribute.is_nominal):
         name, labels = attribute.name, attribute.labels
         if pair := lookalikes(labels):
             _notice(f"{data.source}: {pair[0]!r} and {pair[1]!r} in {name!r} count as two labels")
@@ -194,7 +212,7 @@ def _warn_of_summaries(data: Dataset) -> None:
     if ends_in_totals(data):
         _notice(f"{data.source}: the last row holds the sums of the others, but counts as data")
     for j, attribute in enumerate(data.attributes):
-        for code, label in enumerate(attribute.labels):
+        for code, label in enumerate(attribute.labels if attribute.is_nominal else ()):
             if _SUBTOTAL.fullmatch(label) or (
                 AVERAGE_LABEL.fullmatch(label) and (data.column(j) == code).sum() == 1
             ):
@@ -205,8 +223,13 @@ def _warn_of_summaries(data: Dataset) -> None:
 
 def _warn_of_suspects(data: Dataset, targets: list[int]) -> None:
     groups: dict[str, list[str]] = {}
-    for j, likeness in suspect_columns(data, targets).items():
-        groups.setdefault(likeness, []).append(data.attributes[j].name)
+    suspects = suspect_columns(data, targets)
+    for j, attribute in enumerate(data.attributes):
+        if attribute.is_nominal and j not in targets and holds_sentences(attribute, data.column(j)):
+            cause = f"{attribute.name!r} holds sentences, and each is read as one label"
+            _notice(f"{data.source}: {cause}; -text learns from its words, and -ignore leaves it out")
+        elif j in suspects:
+            groups.setdefault(suspects[j], []).append(attribute.name)
     for likeness, names in groups.items():
         subject, pronoun = ("looks", "it") if len(names) == 1 else ("each look", "them")
         listed = _listed(list(map(repr, names)))

@@ -13,6 +13,7 @@ class Reading:
     ignore: str | None = None
     nominal: str | None = None
     numeric: str | None = None
+    text_features: str | None = None
     group: str | None = None
     weight: str | None = None
     by: str | None = None

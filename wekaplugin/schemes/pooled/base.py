@@ -35,6 +35,7 @@ from wekaplugin.schemes.pooled.knowledge import Knowledge
 from wekaplugin.schemes.pooled.problem import Rows, Settings, relative
 from wekaplugin.schemes.pooled.subjects import Subjects
 from wekaplugin.schemes.pooled.terms import Points
+from wekaplugin.schemes.pooled.text.terms import WithTexts
 from wekaplugin.text.tables import counted
 
 _TERMS_DESCRIBED = 100
@@ -89,7 +90,7 @@ class Pooled(Explainable):
             raise DataError(
                 "recalibrating needs at least two rows with a known target and a weight above zero"
             )
-        totals = self.model_.totals(data.values[usable], prior.outcomes)
+        totals = self.model_.bound_to(data).totals(data.values[usable], prior.outcomes)
         rows = Rows(totals, np.zeros(totals.shape[1], bool), cells[usable], relative(data.weights[usable]))
         other = deepcopy(self)
         other.model_, other._kept_effects = Model(self._recalibrated(rows), self.model_.terms), {}
@@ -113,6 +114,10 @@ class Pooled(Explainable):
     def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         self._knowledge = Knowledge.of(self.get_params(), attributes)
         if self.max_steps is not None:
+            if texts := [attribute.name for attribute in attributes if attribute.kind == "string"]:
+                raise OptionError(
+                    f"a score card has no room for the words of {texts[0]!r}; leave that text out"
+                )
             check_card(self.max_steps, self.max_pairs, self._knowledge, attributes)
 
     def _problem(
@@ -132,13 +137,14 @@ class Pooled(Explainable):
             self.max_pairs, self.max_features, self._knowledge, seconds, seed, count_slots(self.n_jobs)
         )
 
-    def _adopt(self, points: Points, prior: PointsPrior) -> None:
-        self.model_, self._supports = Model(prior, points.tables), points.supports
+    def _adopt(self, points: Points, prior: PointsPrior, problem: WithTexts) -> None:
+        points, texts = problem.in_words(points)
+        self.model_, self._supports = Model(prior, (*points.tables, *texts)), points.supports
         self._is_card = self.max_steps is not None
         for j in sorted(self._knowledge.forced - set(self.model_.used)):
-            message = (
-                f"{self.attributes_[j].name!r} cannot be kept in the model: it, or the target, never varies"
-            )
+            is_text = self.attributes_[j].kind == "string"
+            cause = "its words tell nothing" if is_text else "it, or the target, never varies"
+            message = f"{self.attributes_[j].name!r} cannot be kept in the model: {cause}"
             warnings.warn(message, DataWarning, stacklevel=3)
 
     def _has_points(self) -> bool:
@@ -149,7 +155,7 @@ class Pooled(Explainable):
         if not isinstance(prior := self.model_.prior, PointsPrior):
             raise _NoPoints("a PooledNBR of release 0.1 has no points that add up; refit it")
         tables = [term for term in self.model_.terms if isinstance(term, Table)]
-        return Sheet(prior, tables, self._supports, self.attributes_, self._spoken_for())
+        return Sheet(prior, tables, self._supports, self.attributes_, self._spoken_for(), self.model_.texts)
 
     def _title(self, name: str, subject: str) -> str:
         pairs = sum(len(term.columns) > 1 for term in self.model_.terms)
@@ -167,7 +173,7 @@ class Pooled(Explainable):
         if card := self._card():
             return replace(card, rule="").text()
         return (
-            sheet_text(self._sheet(), self.target_, most)
+            sheet_text(self._sheet(), self.target_, most, self._words())
             if self._has_points()
             else super()._effects_text(most)
         )
@@ -186,7 +192,8 @@ class Pooled(Explainable):
         self._knowledge = Knowledge.of(self.get_params() | {"max_features": None}, self.attributes_)
         if isinstance(self.model_.prior, PointsPrior):
             self._supports = from_state(state["supports"], tuple[Support, ...])
-            if not all(each.fits(term) for each, term in zip(self._supports, self.model_.terms, strict=True)):
+            tables = self.model_.terms[: len(self.model_.terms) - len(self.model_.texts)]
+            if not all(each.fits(term) for each, term in zip(self._supports, tables, strict=True)):
                 raise ValueError("its shares of rows do not fit its tables")
             self._is_card = bool(state.get("is_card"))
             if self._is_card and not can_be_card(self.model_):

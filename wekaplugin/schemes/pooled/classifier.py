@@ -23,6 +23,7 @@ from wekaplugin.schemes.pooled.card.fitting import card_for_classes
 from wekaplugin.schemes.pooled.classes import fit_classes, recalibrated_odds
 from wekaplugin.schemes.pooled.options import MAX_PAIRS, POOLED_OPTIONS
 from wekaplugin.schemes.pooled.problem import Rows
+from wekaplugin.schemes.pooled.text.terms import WithTexts
 
 
 class PooledNBClassifier(Pooled, Classifier):
@@ -59,6 +60,7 @@ class PooledNBClassifier(Pooled, Classifier):
         cuts: Mapping[Any, Any] | None = None,
         pairs: Sequence[Any] | None = None,
         keep: Any = None,
+        text_features: Any = None,
         positive: Any = None,
         threshold: float | None = None,
         cost_matrix: Any = None,
@@ -78,10 +80,12 @@ class PooledNBClassifier(Pooled, Classifier):
             is_first = self.positive is not None and label_text(self.positive) == target.labels[0]
             curves = curves[:1] if is_first else curves[1:]
         with one_blas_thread():
+            problem = WithTexts.of(data, rows, settings, is_class=True)
             if self.max_steps is None:
-                self._adopt(*fit_classes(rows, curves, settings))
+                points, prior = fit_classes(problem.rows, curves, problem.settings)
             else:
-                self._adopt(*card_for_classes(rows, curves, settings, self.max_steps, data.attributes))
+                points, prior = card_for_classes(rows, curves, settings, self.max_steps, data.attributes)
+        self._adopt(points, prior, problem)
         self.classes_, self.target_ = labels[seen], target
         return self
 

@@ -21,6 +21,8 @@ class Knowledge:
     cuts: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
     pairs: tuple[tuple[int, int], ...] = ()
     keep: tuple[int, ...] = ()
+    straight: frozenset[int] = frozenset()
+    """The scores of texts. Each must be one straight line and in no pair, or words would not add up."""
 
     @classmethod
     def of(cls, given: Mapping[str, Any], attributes: Sequence[Attribute]) -> Self:
@@ -46,6 +48,10 @@ class Knowledge:
                 f"{label!r} is nominal: its labels have no order, so it cannot rise, fall or be cut"
             )
         pairs = [sorted(find("pairs", pair)) for pair in given.get("pairs") or ()]
+        if text := next(
+            (names[j] for j in set(signs).union(cuts, *pairs) if attributes[j].kind == "string"), None
+        ):
+            raise OptionError(f"{text!r} is text, so it cannot rise, fall, be cut or be in a pair")
         if twice := next((names[first] for first, second in pairs if first == second), None):
             raise OptionError(f"a pair needs two attributes, not {twice!r} twice")
         found = cls(

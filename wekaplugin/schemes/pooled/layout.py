@@ -33,6 +33,8 @@ def lay_out(rows: Rows, signals: np.ndarray, settings: Settings) -> Design:
         x = rows.column(j)
         if j in knowledge.cuts:
             found = stepped_input(j, x, knowledge.cuts[j])
+        elif j in knowledge.straight:
+            found = numeric_input(j, x, 2)
         else:
             found = nominal_input(j, x, labels) if rows.is_nominal[j] else numeric_input(j, x, knots)
         if found:

@@ -6,6 +6,7 @@ from typing import Any
 
 from wekaplugin.errors import OptionError
 from wekaplugin.options.common import MAX_FEATURES, ORDERED, SEED, SLOTS, TIME_LIMIT
+from wekaplugin.options.data import TEXT
 from wekaplugin.options.option import ColumnList, Option
 
 Namer = Callable[[str], list[str]]
@@ -75,4 +76,14 @@ FORCED_PAIRS = _Pairs(
 KEEP = ColumnList("-keep", "keep", str, None, "Attributes that get a term in any case.", metavar="COLUMNS")
 
 KNOWLEDGE_OPTIONS = (INCREASING, DECREASING, CUTS, FORCED_PAIRS, KEEP)
-POOLED_OPTIONS = (TIME_LIMIT, MAX_FEATURES, ORDERED, SEED, SLOTS, MAX_PAIRS, MAX_STEPS, *KNOWLEDGE_OPTIONS)
+POOLED_OPTIONS = (
+    TIME_LIMIT,
+    MAX_FEATURES,
+    ORDERED,
+    SEED,
+    SLOTS,
+    MAX_PAIRS,
+    MAX_STEPS,
+    *KNOWLEDGE_OPTIONS,
+    TEXT,
+)

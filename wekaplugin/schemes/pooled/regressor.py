@@ -24,6 +24,7 @@ from wekaplugin.schemes.pooled.notices import errs_in_runs, suspects, suspects_n
 from wekaplugin.schemes.pooled.numbers import fit_numbers, recalibrated_table
 from wekaplugin.schemes.pooled.options import MAX_PAIRS, POOLED_OPTIONS
 from wekaplugin.schemes.pooled.problem import Rows
+from wekaplugin.schemes.pooled.text.terms import WithTexts
 
 _RUNS_NOTICE = (
     "PooledNBR errs alike on neighbouring rows. If they are in order of time or subject, its intervals may "
@@ -62,6 +63,8 @@ class PooledNBRegressor(Pooled, Regressor):
         An attribute's term is steps at these values. A value on a cut belongs to the step below.
     pairs, keep : a list of pairs, and one of attributes, or None
         They get a term in any case.
+    text_features : a list of attributes, or None
+        Columns of free text. Each gets one term, which adds up the points of its words.
 
     Attributes
     ----------
@@ -90,6 +93,7 @@ class PooledNBRegressor(Pooled, Regressor):
         cuts: Mapping[Any, Any] | None = None,
         pairs: Sequence[Any] | None = None,
         keep: Any = None,
+        text_features: Any = None,
     ) -> None:
         self._store_arguments(locals())
 
@@ -100,6 +104,8 @@ class PooledNBRegressor(Pooled, Regressor):
         self._check_against(data.attributes, target)
         rows, settings = self._problem(data, cells, groups, places, len(given))
         with one_blas_thread():
+            problem = WithTexts.of(data, rows, settings, is_class=False)
+            rows, settings = problem.rows, problem.settings
             if len(odd := suspects(rows, settings)):
                 warnings.warn(suspects_notice(target, cells[odd], places[odd]), DataWarning, stacklevel=2)
                 rows = rows.take(np.delete(np.arange(len(rows)), odd))
@@ -107,7 +113,7 @@ class PooledNBRegressor(Pooled, Regressor):
                 points, prior, errors = fit_numbers(rows, settings)
             else:
                 points, prior, errors = card_for_numbers(rows, settings, self.max_steps, data.attributes)
-        self._adopt(points, prior)
+        self._adopt(points, prior, problem)
         if groups is None and not self.ordered and errs_in_runs(errors, cells):
             warnings.warn(_RUNS_NOTICE, DataWarning, stacklevel=2)
         self.target_ = target
@@ -141,7 +147,8 @@ class PooledNBRegressor(Pooled, Regressor):
             raise DataError(
                 f"the model has no density at {outside[0]:g}, only from {table.low:g} to {table.high:g}"
             )
-        return numeric_findings(self._sheet(), data, self.model_.totals(data.values, table.outcomes), wanted)
+        totals = self.model_.bound_to(data).totals(data.values, table.outcomes)
+        return numeric_findings(self._sheet(), data, totals, wanted)
 
     def _describe(self) -> str:
         if self._has_points():

@@ -89,6 +89,7 @@ def _candidates(
 ) -> list[Pair]:
     design = fits[0].design
     inputs = sorted(design.inputs, key=lambda each: -stakes[each])
+    inputs = [each for each in inputs if each.column not in settings.knowledge.straight]
     tried = {frozenset(pair.inputs) for pair in design.pairs}
     used = {each for pair in design.pairs if stakes[pair] for each in pair.inputs}
     used |= {each for each, barred in zip(design.inputs, _barred_terms(fits[0]), strict=False) if not barred}

@@ -25,6 +25,7 @@ class SNBEstimator(Estimator):
     def _train(self, columns: Columns, classes: np.ndarray) -> Training:
         """Partition the attributes. `classes` count from 0, without gaps."""
         nominal = np.array([attribute.is_nominal for attribute in self.attributes_], bool)
+        nominal = np.pad(nominal, (0, columns.n_columns - len(nominal)))  # words follow the attributes
         slots = count_slots(self.n_jobs)
         preparation = prepare(columns, nominal, classes, self.prior, slots)
         return Training(columns, classes, preparation, resolve_seed(self.random_state), slots)

@@ -1,13 +1,15 @@
 """Selective Naive Bayes as a scikit-learn classifier."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.estimator.classes import encode_classes, seen_classes
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
+from wekaplugin.explain.words import words_text
 from wekaplugin.model.model import Model
 from wekaplugin.schemes.snb.base import (
     SNBEstimator,
@@ -21,6 +23,7 @@ from wekaplugin.schemes.snb.options import METHOD, PRIOR, SNB_OPTIONS
 from wekaplugin.schemes.snb.saved import bayes_state, restore_bayes
 from wekaplugin.schemes.snb.text import part_texts, share_table
 from wekaplugin.schemes.snb.training import Training
+from wekaplugin.schemes.snb.words import TextFigures, WordColumns
 
 _TITLES = {
     "fractional": "Selective Naive Bayes with optimised weights",
@@ -46,6 +49,8 @@ class SNBClassifier(SNBEstimator, Classifier):
         Use at most this many attributes.
     categorical_features : "from_dtype", names, indices or a mask
         Columns to read as labels, besides those of categorical, object or boolean dtype.
+    text_features : a list of attributes, or None
+        Columns of free text. Each word is an attribute, which a row has or lacks.
     random_state : int, RandomState or None
         Seeds the subset search of "snb" and "mnb". The other methods make no random choice.
     n_jobs : int or None
@@ -63,6 +68,9 @@ class SNBClassifier(SNBEstimator, Classifier):
     weights_ : for each attribute, its weight from 0 (unused) to 1.
     feature_importances_ : Level times Weight, scaled to add up to 1.
     n_features_used_ : how many weights are above 0.
+
+    A text has the Level and the Weight of its best word, and the importance of all. In `n_features_used_` and
+    `max_features` each word counts.
     """
 
     _options = SNB_OPTIONS
@@ -77,6 +85,7 @@ class SNBClassifier(SNBEstimator, Classifier):
         prior: str = PRIOR.default,
         max_features: int | None = None,
         categorical_features: Any = "from_dtype",
+        text_features: Any = None,
         random_state: Any = 1,
         n_jobs: int | None = 1,
         positive: Any = None,
@@ -87,39 +96,49 @@ class SNBClassifier(SNBEstimator, Classifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """X may be sparse, and stays so. A weight counts as so many copies of its row."""
-        training, target, self.classes_ = self._prepare(X, y, sample_weight)
-        self._adopt(training.fit(self.method, self.max_features), training.by_column(training.levels))
-        self.model_, self.target_ = self.bayes_.model(), target
+        training, target, self.classes_, data, words = self._prepare(X, y, sample_weight)
+        with_words = training.fit(self.method, self.max_features)
+        bayes, texts = words.split(with_words, data)
+        levels, weights = training.by_column(training.levels), column_weights(with_words, len(words.owners))
+        self._adopt(bayes, words.best_by_attribute(levels), words.figures(levels, weights))
+        model = bayes.model()
+        self.model_, self.target_ = replace(model, terms=(*model.terms, *texts)), target
         return self
 
-    def _prepare(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Training, Attribute, np.ndarray]:
-        """The partitioned rows, and the target and its labels without the classes that no row has."""
+    def _prepare(
+        self, X: Any, y: Any, sample_weight: Any = None
+    ) -> tuple[Training, Attribute, np.ndarray, Dataset, WordColumns]:
+        """The partitioned rows; the target and its labels without the classes that no row has; the rows."""
         target, cells, labels = encode_classes(y)
         self._note_classes(y, target)
         data, cells = self._start_fit(X, cells, sample_weight)
-        columns, cells = counted_columns(data, cells)
+        words = WordColumns.of(data)
+        columns, cells = counted_columns(words.added_to(data), cells)
         target, seen, classes = seen_classes(target, cells)
-        return self._train(columns, classes), target, labels[seen]
+        return self._train(columns, classes), target, labels[seen], data, words
 
-    def _adopt(self, bayes: WeightedBayes, levels: np.ndarray) -> None:
-        self.bayes_ = bayes
-        self.levels_ = levels
-        self.weights_ = column_weights(bayes, self.n_features_in_)
-        self.feature_importances_ = importances(levels, self.weights_)
-        self.n_features_used_ = len(bayes.partitions)
+    def _adopt(self, bayes: WeightedBayes, levels: np.ndarray, texts: list[TextFigures]) -> None:
+        self.bayes_, self.levels_, self._texts = bayes, levels, texts
+        self.weights_, merits = column_weights(bayes, self.n_features_in_), levels.copy()
+        for text in texts:
+            self.weights_[text.column], merits[text.column] = text.weight, text.merit / text.weight
+        self.feature_importances_ = importances(merits, self.weights_)
+        self.n_features_used_ = len(bayes.partitions) + sum(text.words for text in texts)
 
     def _describe(self) -> str:
         sizes, labels = self.bayes_.class_sizes, self.target_.labels
         lines = [
             f"{_TITLES[self.method]}, for {self.target_.name}",
             f"Attributes: {self.n_features_in_:,} given, {np.count_nonzero(self.levels_):,} informative, "
-            f"{self.n_features_used_:,} used",
+            f"{np.count_nonzero(self.weights_):,} used",
             "",
             share_table(["all rows"], sizes[None], labels),
         ]
         if not self.n_features_used_:
             reason = "There is only one class" if len(sizes) == 1 else "No attribute is worth its cost"
             lines += ["", f"{reason}, so every row gets these shares."]
+        if (words := self._words()) is not None:
+            lines += ["", words_text(words)]
         for column in sorted(self.bayes_.partitions, key=lambda column: -self.feature_importances_[column]):
             attribute, partition = self.attributes_[column], self.bayes_.partitions[column]
             lines += [
@@ -143,13 +162,18 @@ class SNBClassifier(SNBEstimator, Classifier):
         return {"attributes_used": self.n_features_used_}
 
     def _state(self) -> dict[str, Any]:
-        return {"levels": self.levels_, **bayes_state(self.bayes_)}
+        return {
+            "levels": self.levels_,
+            **bayes_state(self.bayes_),
+            **({"texts": self._texts} if self._texts else {}),
+        }
 
     def _restore(self, state: dict[str, Any]) -> None:
         levels = np.array(state["levels"], np.float64)
         if levels.shape != (self.n_features_in_,):
             raise ValueError("its Levels do not fit its header")
-        self._adopt(restore_bayes(state, self.attributes_, self.target_), levels)
+        texts = [TextFigures.restored(each, self.attributes_) for each in state.get("texts", ())]
+        self._adopt(restore_bayes(state, self.attributes_, self.target_), levels, texts)
 
     def _model_of_version_1(self, state: dict[str, Any]) -> Model:
         return self.bayes_.model()

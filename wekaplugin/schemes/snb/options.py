@@ -1,6 +1,7 @@
 """Options of Selective Naive Bayes and of the parsimonious selection."""
 
 from wekaplugin.options.common import MAX_FEATURES, SEED, SLOTS
+from wekaplugin.options.data import TEXT
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 
@@ -34,7 +35,7 @@ MEASURE = Option(
 )  # fmt: skip
 
 _FITTING_OPTIONS = (METHOD, PRIOR, MAX_FEATURES, SEED, SLOTS)
-SNB_OPTIONS = (*_FITTING_OPTIONS, *DECISION_OPTIONS)
+SNB_OPTIONS = (*_FITTING_OPTIONS, *DECISION_OPTIONS, TEXT)
 SELECTOR_OPTIONS = (METHOD, PRIOR, MAX_FEATURES, FILL, FREE_SIZE, PENALTY_SCALE, SEED, SLOTS)
 WEKA_SELECTORS = {
     "weka.attributeSelection.SNBAttributeEval": (MEASURE, *_FITTING_OPTIONS),

@@ -33,6 +33,12 @@ final class Part {
     return (String) get(name);
   }
 
+  List<String> texts(String name) {
+    List<String> texts = new ArrayList<>();
+    ((List<?>) get(name)).forEach(text -> texts.add((String) text));
+    return texts;
+  }
+
   double[] numbers(String name) {
     double[] numbers = (double[]) get(name);
     require(Arrays.stream(numbers).allMatch(Double::isFinite), "a number is missing in its " + name);

@@ -15,6 +15,8 @@ interface Term {
     switch (saved.text("kind")) {
       case "table":
         return new Table(saved, columns, outcomes.base().length);
+      case "words":
+        return new Words(saved, columns[0], outcomes.base().length);
       case "normal":
         return normal(saved, columns[0], outcomes.base().length);
       case "kernels":

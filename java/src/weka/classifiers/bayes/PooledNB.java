@@ -7,7 +7,6 @@ import weka.core.TechnicalInformation;
 import weka.core.WeightedInstancesHandler;
 import wekaplugin.Papers;
 import wekaplugin.PythonClassifier;
-import wekaplugin.Tables;
 
 /** A points model for classes: wekaplugin's PooledNBClassifier. */
 public class PooledNB extends PythonClassifier implements Randomizable, WeightedInstancesHandler {
@@ -36,6 +35,6 @@ public class PooledNB extends PythonClassifier implements Randomizable, Weighted
 
   @Override
   public Capabilities getCapabilities() {
-    return Tables.accepting(super.getCapabilities(), Capability.NOMINAL_CLASS);
+    return capabilities(Capability.NOMINAL_CLASS);
   }
 }

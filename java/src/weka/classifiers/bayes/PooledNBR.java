@@ -10,7 +10,6 @@ import weka.core.TechnicalInformation;
 import weka.core.WeightedInstancesHandler;
 import wekaplugin.Papers;
 import wekaplugin.PythonClassifier;
-import wekaplugin.Tables;
 
 /** A points model for a numeric class: wekaplugin's PooledNBRegressor. */
 public class PooledNBR extends PythonClassifier
@@ -41,7 +40,7 @@ public class PooledNBR extends PythonClassifier
 
   @Override
   public Capabilities getCapabilities() {
-    return Tables.accepting(super.getCapabilities(), Capability.NUMERIC_CLASS, Capability.DATE_CLASS);
+    return capabilities(Capability.NUMERIC_CLASS, Capability.DATE_CLASS);
   }
 
   @Override

@@ -7,7 +7,6 @@ import weka.core.TechnicalInformation;
 import weka.core.WeightedInstancesHandler;
 import wekaplugin.Papers;
 import wekaplugin.PythonClassifier;
-import wekaplugin.Tables;
 
 /** Selective Naive Bayes: wekaplugin's SNBClassifier. */
 public class SNB extends PythonClassifier implements Randomizable, WeightedInstancesHandler {
@@ -35,6 +34,6 @@ public class SNB extends PythonClassifier implements Randomizable, WeightedInsta
 
   @Override
   public Capabilities getCapabilities() {
-    return Tables.accepting(super.getCapabilities(), Capability.NOMINAL_CLASS);
+    return capabilities(Capability.NOMINAL_CLASS);
   }
 }

@@ -1,0 +1,54 @@
+"""The term of a text: a table of points with a line for each word."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.words import Vocabulary
+from wekaplugin.data.writing import cell_texts
+from wekaplugin.model.outcomes import Outcomes
+from wekaplugin.model.parts import Reader, Term, lies_within
+from wekaplugin.model.tables import Labels, Table
+
+_LARGEST_POINTS = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Words(Term, kind="words"):
+    """A text gets the `points` of each line that it has: its words, and last "any text" or else "blank".
+
+    `points` is lines by totals. `shares` of the training rows had each line, and `size` is the mean size of
+    their points; scoring needs neither.
+    """
+
+    words: tuple[str, ...]
+    points: np.ndarray
+    shares: np.ndarray
+    size: float
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.words)
+
+    def bound_to(self, data: Dataset) -> Table:
+        """With a line for each of the texts that these rows have, which then serve as labels."""
+        attribute, cells = data.attributes[self.columns[0]], data.column(self.columns[0])
+        if attribute.kind != "string":
+            raise ValueError(f"it has words for {attribute.name!r}, which is not text")
+        codes = np.unique(cells[cells >= 0]) if (cells >= 0).any() else np.array([-1.0])
+        lines = self.vocabulary.lines_of([*cell_texts(attribute, codes), "", ""])
+        return Table(self.columns, (Labels.apart(codes),), lines @ self.points)
+
+    def reader(self, outcomes: Outcomes) -> Reader:
+        raise TypeError("a cell only numbers a text: bind the model to the rows first")
+
+    def fits(self, totals: int) -> bool:
+        return self.points.shape[1] == totals
+
+    def is_sound(self) -> bool:
+        fits = self.points.shape[:-1] == self.shares.shape == (len(set(self.words)) + 2,)
+        is_small = lies_within(np.abs(self.points), 0, _LARGEST_POINTS) and lies_within(self.shares, 0, 2)
+        is_table = len(self.columns) == 1 and 0 < len(self.words) == len(set(self.words))
+        return fits and is_small and is_table and lies_within(self.size, 0, _LARGEST_POINTS)
