@@ -4,21 +4,19 @@ A command is a folder. Its ``command`` module declares the flags and turns them 
 its ``job`` module runs. Only the job imports what is heavy, so ``-h`` is instant.
 """
 
-import atexit
 import errno
-import gc
 import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib import import_module
 from typing import TextIO
 
 from wekaplugin import __version__
 from wekaplugin.cli.shared.parser import HELP_FLAGS
 from wekaplugin.cli.signals import Terminated, unwinding_on_termination
+from wekaplugin.cli.starting import collecting_seldom, postponing
 from wekaplugin.errors import DataWarning, OptionError, RowWarning, UserError
 
 COMMANDS = {
@@ -38,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # users' names may not fit the console's encoding
     try:
-        with warnings.catch_warnings(), unwinding_on_termination(), _collecting_seldom():
+        with warnings.catch_warnings(), unwinding_on_termination(), collecting_seldom():
             _show_warnings_as_notices()
             status = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
@@ -69,20 +67,11 @@ def _dispatch(words: Sequence[str]) -> int:
     if any(word in HELP_FLAGS for word in rest):
         print(module.command().help())
         return 0
-    request = module.request(module.command().parse(rest))
-    return import_module(f"wekaplugin.cli.{name}.job").run(request) or 0
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Imports make a million lasting objects. Searching them for garbage, at exit too, is slow."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000, *usual[1:])
-    atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
+    # Scikit-learn imports scipy.stats for a function that we do not use. It is slow to load.
+    with postponing("scipy.stats"):
+        request = module.request(module.command().parse(rest))
+        job = import_module(f"wekaplugin.cli.{name}.job")
+    return job.run(request) or 0
 
 
 def _show_warnings_as_notices() -> None:

@@ -6,8 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
-from scipy.stats import norm
+from scipy.special import ndtri, softmax
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
@@ -100,7 +99,7 @@ class Sheet:
     def _effects(self, at: int) -> pd.DataFrame:
         lines = self.lines(at)
         points = self.tables[at].points[lines.index, : self.totals]
-        reach = norm.ppf((1 + BAND) / 2) * self.supports[at].errors[lines.index, : self.totals].ravel()
+        reach = ndtri((1 + BAND) / 2) * self.supports[at].errors[lines.index, : self.totals].ravel()
         found = self._by_class(lines, points)
         found.insert(0, "attribute", self.terms[at][0])
         if isinstance(prior := self.prior, OddsPrior):
@@ -207,8 +206,8 @@ def _evidence(
     noise = max(np.ptp(total_for(bounds)) / 2 / unit, 1e-6) ** 2
     variances, needed = variances / unit**2, total_for(y) / unit
     everything = noise + variances.sum()
-    before = norm.logpdf(needed, 0, np.sqrt(everything))
-    after = norm.logpdf(needed[:, None], points / unit, np.sqrt(np.maximum(everything - variances, noise)))
+    before = _log_normal(needed, everything)
+    after = _log_normal(needed[:, None] - points / unit, np.maximum(everything - variances, noise))
     stretch = np.maximum((total_for(y + span / 50) - total_for(y - span / 50)) / unit, 1e-3) * 25 / span
     return before + np.log(stretch), after - before[:, None]
 
@@ -228,3 +227,8 @@ def _line_names(axis: Axis, attribute: Attribute) -> tuple[np.ndarray, list[str]
     assert isinstance(axis, Labels)
     groups = (format_cells(attribute, axis.codes[axis.groups == line]) for line in range(axis.lines - 2))
     return np.full(axis.lines, np.nan), [*map(", ".join, groups), "any other", "missing"]
+
+
+def _log_normal(errors: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """Written out, since scipy.stats would slow the start of every command."""
+    return -(errors**2 / variances + np.log(2 * np.pi * variances)) / 2

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy import stats
 
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.experiment.running import Experiment
@@ -116,7 +116,7 @@ def _standings(experiment: Experiment, datasets: Sequence[str], measure: str) ->
     means = np.reshape([[figures[name][s].mean for s in schemes] for name in complete], shape)
     p_values = np.reshape([[figures[name][s].p_value for s in schemes] for name in complete], shape)
     errors = -means if measure in HIGHER_IS_BETTER else means
-    ranks, base = rankdata(errors, axis=1), schemes.index(baseline)
+    ranks, base = stats.rankdata(errors, axis=1), schemes.index(baseline)
     with np.errstate(divide="ignore", invalid="ignore"):
         records = {
             scheme: Record(
