@@ -1,4 +1,5 @@
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -60,8 +61,9 @@ def test_near_pairs_equal_all_pairs_even_for_outliers_and_duplicates(seed, decim
     cells = np.random.default_rng(seed).standard_cauchy((2, 150)).round(decimals)
     points = Pairs.of(*((column - column.min()) / np.ptp(column) for column in cells))
     widths = bandwidth.candidate_widths(5000)
-    near = bandwidth.leave_one_out(points, widths, widths, -np.inf)
-    assert near == pytest.approx(bandwidth.leave_one_out(points, widths, widths, -1e299), rel=1e-9)
+    with mock.patch.object(bandwidth, "_DENSE_CELLS", 0):
+        near = bandwidth.leave_one_out(points, widths, widths, -np.inf)
+    assert near == pytest.approx(bandwidth.leave_one_out(points, widths, widths, -np.inf), rel=1e-9)
 
 
 def test_snapping_a_large_table_keeps_the_error():
