@@ -80,5 +80,6 @@ def test_the_time_limit_holds_for_all_runs_together(options, monkeypatch):
     X, y = peak(20, 2, 0).xy()
     ticks = iter(range(10**6))
     monkeypatch.setattr(time, "monotonic", lambda: next(ticks))
-    CSONBRegressor(swarm_size=4, time_limit=60, **options).fit(X, y)
+    model = CSONBRegressor(swarm_size=4, time_limit=60, **options).fit(X, y)
     assert 60 <= next(ticks) < 70
+    assert model.n_iter_ > 100  # an equal share for each run would leave it none

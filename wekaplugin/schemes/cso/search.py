@@ -55,16 +55,15 @@ class Outcome:
 
 
 def evolve_best(problem: Problem, settings: Settings, runs: int, slots: int, backend: str) -> Outcome:
-    """The fittest outcome of several runs. Run i has seed + i. None begins after the deadline."""
+    """The fittest outcome of several runs. Run i has seed + i.
+
+    None begins after the deadline. They do not share the time, since many runs of a few rounds find nothing.
+    """
     if runs == 1:
         return evolve(problem, settings, slots, backend)
-    slots = min(slots, runs)
-    turns = [
-        (replace(settings, seed=(settings.seed + i) % 2**32), math.ceil((runs - i) / slots), i == 0)
-        for i in range(runs)
-    ]
+    turns = [(replace(settings, seed=(settings.seed + i) % 2**32), i == 0) for i in range(runs)]
     outcomes: dict[int, Outcome] = {}
-    with Pool(problem, slots, backend) as pool, progress.task("Runs", runs) as advance:
+    with Pool(problem, min(slots, runs), backend) as pool, progress.task("Runs", runs) as advance:
         ended = pool.completed(_take_turn, turns)
         for _ in turns:
             with progress.step(advance):
@@ -76,11 +75,11 @@ def evolve_best(problem: Problem, settings: Settings, runs: int, slots: int, bac
     return outcomes[min(outcomes, key=lambda run: (outcomes[run].fitness, run))]
 
 
-def _take_turn(problem: Problem, turn: tuple[Settings, int, bool]) -> Outcome | None:
-    settings, turns_left, is_first = turn
+def _take_turn(problem: Problem, turn: tuple[Settings, bool]) -> Outcome | None:
+    settings, is_first = turn
     if not is_first and time.monotonic() >= settings.deadline:
         return None
-    return evolve(problem, settings.first_of(turns_left))
+    return evolve(problem, settings)
 
 
 def evolve(problem: Problem, settings: Settings, slots: int = 1, backend: str = "threads") -> Outcome:
