@@ -98,7 +98,7 @@ def csv(folder: Path, rows: int = 300_000) -> None:
         table.to_csv(path, index=False, **options)
         dialect = {key: value for key, value in options.items() if key != "na_rep"}
         pairs = [
-            (timed(read_dataset, path)[1], timed(partial(pd.read_csv, **dialect), path)[1]) for _ in range(3)
+            (timed(read_dataset, path)[1], timed(partial(pd.read_csv, **dialect), path)[1]) for _ in range(5)
         ]
         ours, theirs = np.min(pairs, axis=0)
         numbers = table.select_dtypes("number")
@@ -109,7 +109,8 @@ def csv(folder: Path, rows: int = 300_000) -> None:
         if name == "mixed":
             header, _, body = path.read_bytes().partition(b"\n")
             path.write_bytes(header + b"\n" + body * 10)
-            print(f"  ten times the rows: {timed(read_dataset, path)[1] / ours:.1f} times as long")
+            longer = min(timed(read_dataset, path)[1] for _ in range(2))
+            print(f"  ten times the rows: {longer / ours:.1f} times as long")
 
 
 def measure_sparse(path: Path) -> str:
