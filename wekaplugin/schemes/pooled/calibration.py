@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 from scipy.optimize import isotonic_regression
+from scipy.special import stdtrit
 
 from wekaplugin.schemes.pooled.design import Design
 from wekaplugin.schemes.pooled.inputs import Kind, numeric_input
@@ -68,14 +69,14 @@ class Calibration:
         A row that lies on one of the `ends` counts as beyond it, so that a bound can be that end exactly.
         """
         rows, count = self.rows, self.rows.independent
-        imagined = stats.t.ppf((np.arange(200) + 0.5) / 200, min(4, max(count - 1, 1))) * rows.mean(
+        imagined = stdtrit(min(4, max(count - 1, 1)), (np.arange(200) + 0.5) / 200) * rows.mean(
             np.abs(errors)
         )
         errors = np.select([rows.y <= ends[0], rows.y >= ends[1]], [-1e30, 1e30], errors)
         # The variances and terms were chosen on these rows, so even held out they err too little.
         values = np.r_[errors, imagined] * (1 + 0.6 / np.sqrt(count))
         order = np.argsort(values, kind="stable")
-        ranks = stats.rankdata(self.totals) / len(rows)
+        ranks = pd.Series(self.totals).rank().to_numpy() / len(rows)
         places = np.sort(self.totals).searchsorted(self.lines) / len(rows)
         width = max(_ROWS_PER_WINDOW / count, 0.05) / 2
         near = (

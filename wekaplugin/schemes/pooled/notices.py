@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.explain.stories import value_text
@@ -55,7 +55,7 @@ def errs_in_runs(errors: np.ndarray, y: np.ndarray) -> bool:
     steps = np.diff(y)
     if len(errors) < _FEWEST_ROWS or (steps >= 0).all() or (steps <= 0).all():
         return False
-    ranks = rankdata(errors) - (len(errors) + 1) / 2
+    ranks = pd.Series(errors).rank().to_numpy() - (len(errors) + 1) / 2
     return bool(ranks[1:] @ ranks[:-1] > max(_NOTABLE_CORRELATION, 3 / np.sqrt(len(ranks))) * (ranks @ ranks))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.special import boxcox
 
 from wekaplugin.data.dataset import Dataset
@@ -156,6 +156,8 @@ def _standardised(y: np.ndarray) -> np.ndarray:
     """On the least skewed of the scales that the fit may choose, so that a few large values do not rule."""
     y = fenced(y)
     y = (y - y.min()) / np.ptp(y)
+    from scipy import stats  # slow to import, and only text needs it
+
     scales = (boxcox(y + 0.25 * y.mean(), power) for power in (1, 0.5, 0))
     return np.asarray(stats.zscore(min(scales, key=lambda each: round(abs(stats.skew(each)), 6))))
 
