@@ -57,11 +57,14 @@ class Calibration:
     def error_sizes(self) -> tuple[np.ndarray, np.ndarray]:
         """The typical size of an error at each line, and each row's error in units of that."""
         errors, rows = self.errors, self.rows
-        sizes = np.abs(errors) / np.interp(self.totals, self.lines, self.spreads)
+        spreads = np.interp(self.totals, self.lines, self.spreads)
+        sizes = np.abs(errors) / spreads
         unit = max(rows.mean(sizes), 1e-12)
         logs = _smoothed(rows, self.totals, Size(np.maximum(sizes / unit, 1e-3), rows.weights), self.lines)
         typical = self.spreads * unit * np.exp(logs)
-        return typical, errors / np.interp(self.totals, self.lines, typical)
+        # However well few rows are fitted, what lies between them is a guess.
+        guess = 0.3 * rows.mean(np.abs(rows.y - rows.mean(rows.y)) / spreads) / rows.independent
+        return typical * np.hypot(1, guess / unit), errors / np.interp(self.totals, self.lines, typical)
 
     def quantiles(self, typical: np.ndarray, errors: np.ndarray, ends: tuple[float, float]) -> np.ndarray:
         """Lines by `LEVELS`, from the scaled `errors` of the rows with totals near each line.

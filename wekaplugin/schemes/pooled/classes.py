@@ -16,6 +16,8 @@ from wekaplugin.schemes.pooled.search import choose_terms, run_all
 from wekaplugin.schemes.pooled.subjects import start_fit
 from wekaplugin.schemes.pooled.terms import Points, tabulate
 
+_TRUST_IN_THE_SLOPE = 30.0
+
 
 def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Points, OddsPrior]:
     """`curves` is totals by classes, with a 1 at the class that each total speaks for."""
@@ -36,7 +38,11 @@ def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Poi
     fits = choose_terms(fits, loss, settings)
     held_out = finish(fits, responses(rows), rows, settings)
     points = tabulate(fits, settings.knowledge.signs)
-    slope, base = fit_odds(sample, held_out - points.base, points.base, curves, 30.0)
+    if len(fits) == 1 and len(sample) < len(rows) and not rows.subjects:
+        return points, OddsPrior(
+            points.base, np.zeros(2), curves
+        )  # all rows know the odds better than a sample
+    slope, base = fit_odds(sample, held_out - points.base, points.base, curves, _TRUST_IN_THE_SLOPE)
     return points.times(slope), OddsPrior(base, np.zeros(curves.shape[1]), curves)
 
 

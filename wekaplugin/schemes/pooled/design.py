@@ -116,6 +116,13 @@ class Design:
             found[part] *= pair.scales[local, None].astype(self.dtype)
         return found
 
+    def first_columns(self, pair: Pair, most: int) -> np.ndarray:
+        """Of a pair that need not have been added, without its scales."""
+        left, right = (
+            self.factors(each)[own[:most]] for each, own in zip(pair.inputs, pair.picks, strict=True)
+        )
+        return np.asarray(left * right)
+
     def sums(self, values: np.ndarray, power: int = 1) -> np.ndarray:
         """For every column, the sum over rows of `values` times the column, or times its square."""
         values = values.astype(self.dtype)

@@ -1,5 +1,6 @@
 """One total of a points model: Newton's steps on its coefficients, in turn with updates of its variances."""
 
+from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
@@ -19,6 +20,7 @@ _FIRST_VARIANCES = {Kind.LINE: 0.5, Kind.LOG_LINE: 0.2, Kind.SLOPE: 0.3, Kind.BE
 _FIRST_VARIANCES |= {Kind.MISSING: 0.1}
 _FORCED_VARIANCE = 0.01
 _BASE_PRECISION = 1e-4
+_PRICE_OF_FREEDOM = 1.3  # the variances are fitted too, and without it a wide table's noise sinks to nothing
 
 
 class Fit:
@@ -111,6 +113,18 @@ class Fit:
         pulls = self.slopes(self.totals)[0]
         return self.totals - pulls * variances / np.maximum(1 - self._curvatures * variances, 0.02)
 
+    def whitened(self, columns: np.ndarray) -> np.ndarray:
+        """So that their products are the loss's second derivatives."""
+        if (self._curvatures == 1).all():
+            return columns
+        return np.asarray(columns * np.sqrt(self._curvatures).astype(columns.dtype))
+
+    def precision_beside(self, columns: np.ndarray) -> np.ndarray:
+        """What the rows can say of further columns, once the awake ones have said what they can."""
+        whitened = self.whitened(columns)
+        shared = self.root.astype(whitened.dtype) @ (self.whitened(self._columns) @ whitened.T)
+        return np.asarray(whitened @ whitened.T - shared.T @ shared / self.noise, np.float64) / self.noise
+
     def stakes(self) -> np.ndarray:
         """For each term of the design, the nats by which the fit would be worse if only it were taken out."""
         terms = self.design.term_of[self.design.band_of[self.awake[1:] - 1]]
@@ -142,19 +156,15 @@ class Fit:
         wanted[order[np.cumsum(sizes[order]) > MOST_AWAKE]] = False
         variances = np.where(wanted, np.where(asleep, verdict.variances, damped), 0)
         self.variances = np.maximum(variances, _FORCED_VARIANCE * (design.is_forced & ~self.barred))
-        self.noise = self._noise(len(awake) - self.precisions @ uncertainties)
+        rows = np.count_nonzero(self.response.weights)
+        left = max(1 - (len(awake) - self.precisions @ uncertainties) / rows, 0)
+        self.noise = self._noise(rows * (1 - left**_PRICE_OF_FREEDOM))
 
     def _loss(self, totals: np.ndarray) -> float:
         return self.response.loss(totals)
 
     def _noise(self, freedom: float) -> float:
         return self.response.noise(self.totals, freedom)
-
-    def _whitened(self) -> np.ndarray:
-        """Columns whose products are the loss's second derivatives."""
-        if (self._curvatures == 1).all():
-            return self._columns
-        return np.asarray(self._columns * np.sqrt(self._curvatures).astype(self.design.dtype))
 
     def _grow(self) -> None:
         """To take in the design's new pairs, asleep."""
@@ -172,7 +182,7 @@ class Fit:
     def _weigh(self, curvatures: np.ndarray, known: np.ndarray) -> None:
         """Under the same curvatures, most of the Gram matrix still holds."""
         holds, self._curvatures = curvatures is self._curvatures, curvatures
-        whitened, is_old = self._whitened(), known >= 0
+        whitened, is_old = self.whitened(self._columns), known >= 0
         if not holds:
             self._gram = (whitened @ whitened.T).astype(np.float64)
             return
@@ -183,6 +193,10 @@ class Fit:
 
     def _totals(self, coefficients: np.ndarray) -> np.ndarray:
         return (coefficients.astype(self.design.dtype) @ self._columns).astype(np.float64)
+
+
+def stakes_of(fits: Sequence[Fit]) -> np.ndarray:
+    return np.asarray(np.sum([fit.stakes() for fit in fits], axis=0))
 
 
 def _inverse_root(hessian: np.ndarray) -> np.ndarray:

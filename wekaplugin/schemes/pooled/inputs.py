@@ -84,7 +84,8 @@ def numeric_input(column: int, x: np.ndarray, most_knots: int) -> Input | None:
         return _input(column, axis, x, np.outer(scaled, scaled), {Kind.LINE: scaled})
     ordered = np.sort(known)
     ranks = (ordered.searchsorted(inner, "left") + ordered.searchsorted(inner, "right")) / (2 * len(known))
-    places = 0.7 * ranks + 0.3 * np.clip(scaled, 0, 1)
+    by_rank = 0.6 * len(known) / (len(known) + 200)  # the ranks of few rows would put kinks in a curve
+    places = by_rank * ranks + (1 - by_rank) * np.clip(scaled, 0, 1)
     lines = {Kind.LINE: scaled}
     if knots[0] > 0 and knots[-1] > 3 * knots[0]:
         lines[Kind.LOG_LINE] = np.log(np.maximum(axis.values, knots[0] / 2))

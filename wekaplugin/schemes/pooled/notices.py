@@ -8,6 +8,7 @@ import pandas as pd
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.explain.stories import value_text
 from wekaplugin.schemes.pooled.fitting import Fit
+from wekaplugin.schemes.pooled.inputs import Kind
 from wekaplugin.schemes.pooled.layout import lay_out
 from wekaplugin.schemes.pooled.problem import Rows, Settings
 from wekaplugin.schemes.pooled.responses import Number
@@ -50,13 +51,28 @@ def suspects_notice(target: Attribute, values: np.ndarray, places: np.ndarray) -
     )
 
 
-def errs_in_runs(errors: np.ndarray, y: np.ndarray) -> bool:
+def errs_in_runs(errors: np.ndarray, rows: Rows, settings: Settings) -> bool:
     """Sorting by the target makes neighbouring errors alike too, but says nothing of time or subject."""
-    steps = np.diff(y)
+    steps = np.diff(rows.y)
     if len(errors) < _FEWEST_ROWS or (steps >= 0).all() or (steps <= 0).all():
         return False
+    if _come_in_runs(errors):
+        return True
+    rows = rows.take(np.arange(min(len(rows), _ROWS_COMPARED)))
+    if not _come_in_runs(rows.y) or not settings.has_time(0.8):
+        return False
+    # A curve with fine detail can learn each subject, and hide the runs. So try one without.
+    y = pd.Series(rows.y).rank(pct=True).to_numpy() * np.sqrt(12)
+    smooth = Fit(design := lay_out(rows, y[:, None], settings), Number(y, rows.weights))
+    smooth.bar(design.kinds == Kind.DETAIL)
+    return _come_in_runs(y - smooth.run(3).totals, 2)
+
+
+def _come_in_runs(errors: np.ndarray, margin: float = 1) -> bool:
     ranks = pd.Series(errors).rank().to_numpy() - (len(errors) + 1) / 2
-    return bool(ranks[1:] @ ranks[:-1] > max(_NOTABLE_CORRELATION, 3 / np.sqrt(len(ranks))) * (ranks @ ranks))
+    return bool(
+        ranks[1:] @ ranks[:-1] > max(margin * _NOTABLE_CORRELATION, 3 / np.sqrt(len(ranks))) * (ranks @ ranks)
+    )
 
 
 def _beyond_a_gap(y: np.ndarray) -> np.ndarray:

@@ -105,7 +105,7 @@ def table_prior(
 
 def _best_scale(design: Design, rows: Rows, shift: float, settings: Settings) -> tuple[Scale, Fit]:
     """By the held-out error of additive fits. Where few rows leave it in doubt, a power in between."""
-    rounds = 3 if len(rows) > 500 else 8
+    rounds = 3 if len(rows) > 500 else 5
     scales: list[Scale] = [Power(rows.y, rows.weights, power, shift) for power in _POWERS]
     fits = [start_fit(design, scales[0].response(rows.y, rows.weights), rows.subjects).run(rounds)]
     if len(np.unique(rows.y)) < 3 or not settings.has_time(0.1):

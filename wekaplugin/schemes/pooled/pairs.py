@@ -1,19 +1,25 @@
-"""Which pairs of attributes to try: a score test of all at once, on the errors that a fit leaves."""
+"""Which pairs of attributes to try: a rough test of all at once, and then a careful one of the best."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from wekaplugin.schemes.pooled.design import Pair
 from wekaplugin.schemes.pooled.fitting import Fit
 from wekaplugin.schemes.pooled.inputs import Input
+from wekaplugin.schemes.pooled.selection import Equations
 
 _STRENGTHS = np.array([3, 15, 100, 1000, 1e4])  # of an interaction, in units of the least that rows can show
 _MOST_INPUTS = 150
 _INPUTS_IN_DETAIL = 30
+_COLUMNS_TESTED = 30
+_FINE_STRENGTHS = np.array([3, 10, 30, 100, 300, 1000, 3000, 1e4, 1e5])
+_ROUGHNESSES = (0.3, 3)  # the size of all but a pair's first three columns
 
 
-def rank_pairs(fits: Sequence[Fit], inputs: Sequence[Input]) -> Iterator[tuple[float, Input, Input]]:
-    """The gain in nats that each pair promises, the greatest first. `inputs` has the strongest first."""
+def rank_pairs(fits: Sequence[Fit], inputs: Sequence[Input]) -> Iterator[tuple[Input, Input]]:
+    """By a score test on the errors that the fits leave, the best first. `inputs` has the strongest first."""
     design, inputs = fits[0].design, inputs[:_MOST_INPUTS]
     if len(inputs) < 2:
         return
@@ -33,4 +39,50 @@ def rank_pairs(fits: Sequence[Fit], inputs: Sequence[Input]) -> Iterator[tuple[f
         gains += best
     first, second = np.triu_indices(len(inputs), 1)
     for at in np.argsort(-gains[first, second], kind="stable"):
-        yield float(gains[first[at], second[at]]), inputs[first[at]], inputs[second[at]]
+        yield inputs[first[at]], inputs[second[at]]
+
+
+def best_pairs(
+    fits: Sequence[Fit], pairs: Sequence[Pair], least: float, is_allowed: Callable[[Pair], bool]
+) -> Iterator[Pair]:
+    """Each adds most, and at least `least` nats, to the fits and to the pairs before it.
+
+    The rough test cannot tell: where attributes go together, many pairs say the same.
+    """
+    blocks = [fits[0].design.first_columns(pair, _COLUMNS_TESTED) for pair in pairs]
+    ends = pairwise(np.cumsum([0, *map(len, blocks)]))
+    spans = {pair: slice(*each) for pair, each in zip(pairs, ends, strict=True)}
+    systems = [_Offer(fit, np.vstack(blocks)) for fit in fits] if pairs else []
+    while spans := {pair: span for pair, span in spans.items() if is_allowed(pair)}:
+        offers = {pair: [system.gain(span) for system in systems] for pair, span in spans.items()}
+        gains = {pair: sum(gain for gain, _ in own) for pair, own in offers.items()}
+        best = max(gains, key=gains.__getitem__)
+        if gains[best] < least:
+            return
+        yield best
+        span = spans.pop(best)
+        for system, (_, variances) in zip(systems, offers[best], strict=True):
+            system.take(span, 1 / variances)
+
+
+class _Offer(Equations):
+    """What further columns could add to a fit."""
+
+    def __init__(self, fit: Fit, columns: np.ndarray) -> None:
+        pulls, curvatures = ((each / fit.noise).astype(columns.dtype) for each in fit.slopes(fit.totals))
+        super().__init__(fit.precision_beside(columns), (columns @ pulls).astype(np.float64))
+        self.unit = 1 / float(curvatures.sum())
+        self.expected, self.seen = np.array([curvatures, pulls**2]) @ (columns**2).T
+
+    def gain(self, own: slice) -> tuple[float, np.ndarray]:
+        """In nats, under the best of some priors, and that prior's variances."""
+        trust = 2 * self.expected[own].sum() / (self.expected[own] + self.seen[own] + 1e-30).sum()
+        variances, best = self.unit * _FINE_STRENGTHS[:, None], (0.0, np.full(own.stop - own.start, 1e-12))
+        for roughness in _ROUGHNESSES:
+            sizes = np.where(np.arange(own.stop - own.start) < 3, 1, roughness)
+            precisions, turn = np.linalg.eigh(self.matrix[own, own] * sizes * sizes[:, None])
+            squares, signal = (self.pulls[own] * sizes @ turn) ** 2, variances * np.maximum(precisions, 0)
+            gains = (trust * squares * variances / (1 + signal) - np.log1p(signal)).sum(axis=1) / 2
+            if gains.max() > best[0]:
+                best = float(gains.max()), sizes**2 * variances[gains.argmax()]
+        return best

@@ -113,9 +113,9 @@ class PooledNBRegressor(Pooled, Regressor):
                 points, prior, errors = fit_numbers(rows, settings)
             else:
                 points, prior, errors = card_for_numbers(rows, settings, self.max_steps, data.attributes)
+            if groups is None and not self.ordered and errs_in_runs(errors, rows, settings):
+                warnings.warn(_RUNS_NOTICE, DataWarning, stacklevel=2)
         self._adopt(points, prior, problem)
-        if groups is None and not self.ordered and errs_in_runs(errors, cells):
-            warnings.warn(_RUNS_NOTICE, DataWarning, stacklevel=2)
         self.target_ = target
         return self
 

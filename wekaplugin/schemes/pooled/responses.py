@@ -57,7 +57,7 @@ class Number(Response):
         return self.weights * (self.y - totals), self.weights
 
     def noise(self, totals: np.ndarray, freedom: float) -> float:
-        return max(2 * self.loss(totals) / max(len(self.y) - freedom, 0.5), 1e-8)
+        return max(2 * self.loss(totals) / max(np.count_nonzero(self.weights) - freedom, 0.5), 1e-8)
 
 
 class Chance(Response):
@@ -91,7 +91,7 @@ class Share(Chance):
     """`y` lies anywhere from 0 to 1, and is noisiest in the middle."""
 
     def noise(self, totals: np.ndarray, freedom: float) -> float:
-        chances, rows = expit(totals), len(self.y)
+        chances, rows = expit(totals), np.count_nonzero(self.weights)
         spread = self.weights @ (self.y - chances) ** 2 / (self.weights @ (chances * (1 - chances)) + 1e-12)
         return max(float(spread) * rows / max(rows - freedom, 0.5), 1e-8)
 

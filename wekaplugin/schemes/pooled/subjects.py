@@ -73,7 +73,11 @@ class SubjectsFit(Fit):
 
     def held_out(self) -> np.ndarray:
         """Each row's total from a fit without its fold of subjects, by one Newton step."""
-        pulls, whitened, totals = self.slopes(self.totals)[0], self._whitened(), self.totals.copy()
+        pulls, whitened, totals = (
+            self.slopes(self.totals)[0],
+            self.whitened(self._columns),
+            self.totals.copy(),
+        )
         for fold in np.unique(self.subjects.folds):
             own = self.subjects.folds == fold
             columns, part = self._columns[:, own], whitened[:, own]
@@ -114,9 +118,9 @@ class SubjectsFit(Fit):
             )
         return effects
 
-    def _whitened(self) -> np.ndarray:
+    def whitened(self, columns: np.ndarray) -> np.ndarray:
         """Each column less the part of its subject's mean that the subject's effect could stand in for."""
         codes, sizes = self.subjects.codes, self.subjects.sums(self._curvatures)
         parts = self._curvatures * ((1 - (1 + self.ratio * sizes) ** -0.5) / sizes)[codes]
-        means = self._columns @ sparse.csr_array((parts, (np.arange(len(codes)), codes)))
-        return np.asarray((self._columns - means[:, codes]) * np.sqrt(self._curvatures))
+        means = columns @ sparse.csr_array((parts, (np.arange(len(codes)), codes)))
+        return np.asarray((columns - means[:, codes]) * np.sqrt(self._curvatures))

@@ -58,7 +58,7 @@ def _priors() -> tuple[np.ndarray, np.ndarray]:
     )
     slabs = np.exp(-np.abs(np.log(LEVELS[1:]) - typical[:, None]) / 1.5)
     priors = np.column_stack([1 - share, share[:, None] * slabs / slabs.sum(axis=1, keepdims=True)])
-    return priors, -(((typical + 5) / 3) ** 2) / 2 + 0.5 * np.log(share)
+    return priors, -(((typical + 4) / 3) ** 2) / 2 + 0.5 * np.log(share)
 
 
 def _level_with(wanted: np.ndarray, freedoms: np.ndarray) -> np.ndarray:

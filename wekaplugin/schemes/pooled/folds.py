@@ -1,0 +1,41 @@
+"""Short tables. Their variances are so uncertain that one fit is erratic, and flatters its held-out rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wekaplugin.schemes.pooled.fitting import Fit
+
+_FEWEST_ROWS, _MOST_ROWS = 6, 500
+_FOLDS = 5
+_ROUNDS = 5
+
+
+def steadied(fit: Fit) -> Fit:
+    """Subjects are held out in folds already."""
+    return _Averaged(fit) if type(fit) is Fit and _FEWEST_ROWS <= fit.design.rows <= _MOST_ROWS else fit
+
+
+class _Averaged(Fit):
+    """The mean of a fit and of fresh ones that each leave out a fold. It is again a table for each term."""
+
+    def __init__(self, whole: Fit) -> None:
+        vars(self).update(vars(whole))
+        self._grow()
+        folds = self.response.y.argsort(kind="stable").argsort() % _FOLDS
+        parts = []
+        for fold in range(_FOLDS):
+            part = Fit(self.design, replace(self.response, weights=self.response.weights * (folds != fold)))
+            part.bar(self.barred)
+            parts.append(part.run(_ROUNDS))
+        self._held_out = np.choose(folds, [part.totals for part in parts])
+        self._mean = np.mean([each.coefficients for each in (self, *parts)], axis=0)
+        self.variances = np.mean([each.variances for each in (self, *parts)], axis=0)
+        self.step()
+
+    def step(self) -> None:
+        super().step()
+        self.move_to(self._mean[self.awake])
+
+    def held_out(self) -> np.ndarray:
+        return self._held_out
