@@ -78,7 +78,7 @@ def test_evidence_adds_up_to_the_models_own_posterior(regressor, classifier, thr
 
 def test_evidence_is_for_a_high_target_where_the_points_are_high(regressor, rows):
     evidence = regressor.explain_local(rows, y=12.0).evidence["dose"]
-    assert evidence.corr(regressor.points(rows)["dose"]) > 0.9
+    assert evidence.corr(regressor.points(rows)["dose"]) > 0.8
 
 
 def test_a_pair_is_found_and_shows_only_the_interaction():

@@ -44,6 +44,9 @@ class Calibration:
             means = means + spreads * unit * _smoothed(
                 rows, totals, Number(misses / unit, rows.weights), lines
             )
+        # The mean prediction is the mean target, which a few large ones may decide.
+        short = rows.mean(rows.y - np.interp(totals, lines, means))
+        means = means + spreads * short / rows.mean(np.interp(totals, lines, spreads))
         masses = np.bincount(
             np.rint(np.interp(totals, lines, np.arange(len(lines)))).astype(int), rows.weights, len(lines)
         )

@@ -13,7 +13,7 @@ from wekaplugin.schemes.pooled.layout import lay_out
 from wekaplugin.schemes.pooled.problem import Rows, Settings
 from wekaplugin.schemes.pooled.responses import Chance
 from wekaplugin.schemes.pooled.search import choose_terms, run_all
-from wekaplugin.schemes.pooled.subjects import start_fit
+from wekaplugin.schemes.pooled.subjects import SubjectsFit, start_fit
 from wekaplugin.schemes.pooled.terms import Points, tabulate
 
 _TRUST_IN_THE_SLOPE = 30.0
@@ -42,6 +42,11 @@ def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Poi
         return points, OddsPrior(
             points.base, np.zeros(2), curves
         )  # all rows know the odds better than a sample
+    # Odds within a subject are steeper than those over new ones (Zeger, Liang and Albert, 1988).
+    flatter = (
+        1 + 0.346 * np.mean([fit.ratio if isinstance(fit, SubjectsFit) else 0 for fit in fits])
+    ) ** -0.5
+    points, held_out = points.times(flatter), held_out * flatter
     slope, base = fit_odds(sample, held_out - points.base, points.base, curves, _TRUST_IN_THE_SLOPE)
     return points.times(slope), OddsPrior(base, np.zeros(curves.shape[1]), curves)
 

@@ -143,7 +143,10 @@ class Fit:
         design, awake = self.design, self.awake
         uncertainties = np.einsum("ij,ij->j", self.root, self.root)
         pulls, curvatures = self.slopes(self.totals)
-        precisions, pulls = design.sums(curvatures, 2) / self.noise, design.sums(pulls) / self.noise
+        rows = np.count_nonzero(self.response.weights)
+        left = max(1 - (len(awake) - self.precisions @ uncertainties) / rows, 0)
+        noise = self._noise(rows * (1 - left**_PRICE_OF_FREEDOM))
+        precisions, pulls = design.sums(curvatures, 2) / noise, design.sums(pulls) / noise
         precisions[awake] = np.maximum(1 / uncertainties - self.precisions, 1e-9)
         pulls[awake] = self.coefficients[awake] / uncertainties
         verdict = judge(precisions[1:], pulls[1:], design, self.response.largest_variance)
@@ -156,9 +159,7 @@ class Fit:
         wanted[order[np.cumsum(sizes[order]) > MOST_AWAKE]] = False
         variances = np.where(wanted, np.where(asleep, verdict.variances, damped), 0)
         self.variances = np.maximum(variances, _FORCED_VARIANCE * (design.is_forced & ~self.barred))
-        rows = np.count_nonzero(self.response.weights)
-        left = max(1 - (len(awake) - self.precisions @ uncertainties) / rows, 0)
-        self.noise = self._noise(rows * (1 - left**_PRICE_OF_FREEDOM))
+        self.noise = noise
 
     def _loss(self, totals: np.ndarray) -> float:
         return self.response.loss(totals)

@@ -37,7 +37,7 @@ def best_inputs(fits: Sequence[Fit], most: int, forced: set[int]) -> set[Input]:
     left = [each for each, stake in zip(design.inputs, stakes, strict=False) if stake and each not in chosen]
     while left and len(chosen) < most:
         gains = [sum(system.gain(each) for system in systems) for each in left]
-        if max(gains) < 1:
+        if max(gains) < np.log(len(design.inputs)):
             break
         chosen.add(best := left.pop(int(np.argmax(gains))))
         for system in systems:

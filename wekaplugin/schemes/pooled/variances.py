@@ -36,11 +36,14 @@ def judge(precisions: np.ndarray, pulls: np.ndarray, design: Design, top: float)
     posterior = np.exp(np.maximum(logs - best[:, None], -500))
     priors, log_odds = _priors()
     marginals, prior = posterior @ priors.T, np.empty_like(posterior)
-    # The attributes that screening left out are evidence too: that most attributes do nothing.
-    idle = design.left_out * np.log(priors @ (1 + np.median(precisions) * LEVELS) ** -0.5)
+    # The attributes that screening left out are evidence too: that most attributes do little.
+    idle = np.zeros_like(marginals)
+    if design.left_out:
+        weak = np.add.reduceat(precisions[:, None] * shrunk / 2 - np.log1p(signal), starts) / 2
+        idle = design.left_out * np.log(np.exp(weak) @ priors.T) * (design.kinds < Kind.PAIR_SLOPE)[:, None]
     for kind in np.unique(design.kinds):
         own = design.kinds == kind
-        belief = log_odds + np.log(marginals[own]).sum(axis=0) + idle * own.sum() * (kind < Kind.PAIR_SLOPE)
+        belief = log_odds + (np.log(marginals[own]) + idle[own]).sum(axis=0)
         belief = np.exp(belief - belief.max())
         prior[own] = (belief / marginals[own]) @ priors  # learned from the other bands alone
     posterior *= prior
