@@ -11,7 +11,7 @@ from wekaplugin.parallel import checkpoint
 from wekaplugin.schemes.pooled.design import Design
 from wekaplugin.schemes.pooled.inputs import Kind
 from wekaplugin.schemes.pooled.responses import Response
-from wekaplugin.schemes.pooled.variances import judge
+from wekaplugin.schemes.pooled.variances import Verdict, judge
 
 MOST_AWAKE = 1200
 """Columns in one linear solve, whose time grows with their cube."""
@@ -20,6 +20,7 @@ _FIRST_VARIANCES = {Kind.LINE: 0.5, Kind.LOG_LINE: 0.2, Kind.SLOPE: 0.3, Kind.BE
 _FIRST_VARIANCES |= {Kind.MISSING: 0.1}
 _FORCED_VARIANCE = 0.01
 _BASE_PRECISION = 1e-4
+_BUSY, _FALL = 0.15, 6
 _PRICE_OF_FREEDOM = 1.3  # the variances are fitted too, and without it a wide table's noise sinks to nothing
 
 
@@ -140,26 +141,30 @@ class Fit:
         self._has_stepped = False
 
     def _update_variances(self) -> None:
-        design, awake = self.design, self.awake
+        design, awake, rows = self.design, self.awake, np.count_nonzero(self.response.weights)
         uncertainties = np.einsum("ij,ij->j", self.root, self.root)
+        freedoms = 1 - self.precisions * uncertainties
+        noise = self._noise(rows * (1 - max(1 - freedoms.sum() / rows, 0) ** _PRICE_OF_FREEDOM))
         pulls, curvatures = self.slopes(self.totals)
-        rows = np.count_nonzero(self.response.weights)
-        left = max(1 - (len(awake) - self.precisions @ uncertainties) / rows, 0)
-        noise = self._noise(rows * (1 - left**_PRICE_OF_FREEDOM))
         precisions, pulls = design.sums(curvatures, 2) / noise, design.sums(pulls) / noise
-        precisions[awake] = np.maximum(1 / uncertainties - self.precisions, 1e-9)
+        precisions[awake] = np.maximum(freedoms / uncertainties, 1e-9)
         pulls[awake] = self.coefficients[awake] / uncertainties
         verdict = judge(precisions[1:], pulls[1:], design, self.response.largest_variance)
-        old, asleep, sizes = self.variances, self.variances == 0, np.bincount(design.band_of)
-        # Each band is judged as if the others stood still, so a whole step would overshoot.
-        damped = np.clip(old**0.3 * verdict.variances**0.7, old / 30, old * 8)
+        used = np.bincount(design.band_of[awake[1:] - 1], freedoms[1:], len(self.variances))
+        self.variances, self.noise = self._towards(verdict, used), noise
+
+    def _towards(self, verdict: Verdict, used: np.ndarray) -> np.ndarray:
+        """Each band is judged as if the others stood still, so a whole step would overshoot: two that say
+        the same would both fall asleep. `used` are the bands' effective parameters so far."""
+        old, sizes, is_busy = self.variances, np.bincount(self.design.band_of), used > _BUSY
+        lowest = old / np.where(is_busy, _FALL, 30)
+        damped = np.clip(old**0.3 * verdict.variances**0.7, lowest, old * 8)
         wanted = verdict.freedoms > np.maximum(0.02, 0.004 * sizes)
-        wanted &= (~asleep | (verdict.gains > 0.3)) & ~self.barred
-        order = np.argsort(-np.where(wanted, verdict.freedoms / sizes, 0), kind="stable")
+        wanted = (wanted & ((old > 0) | (verdict.gains > 0.3)) | is_busy) & ~self.barred
+        order = np.argsort(-np.where(wanted, np.maximum(verdict.freedoms, used) / sizes, 0), kind="stable")
         wanted[order[np.cumsum(sizes[order]) > MOST_AWAKE]] = False
-        variances = np.where(wanted, np.where(asleep, verdict.variances, damped), 0)
-        self.variances = np.maximum(variances, _FORCED_VARIANCE * (design.is_forced & ~self.barred))
-        self.noise = noise
+        variances = np.where(wanted, np.where(old > 0, damped, verdict.variances), 0)
+        return np.maximum(variances, _FORCED_VARIANCE * (self.design.is_forced & ~self.barred))
 
     def _loss(self, totals: np.ndarray) -> float:
         return self.response.loss(totals)
