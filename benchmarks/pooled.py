@@ -1,192 +1,136 @@
-"""PooledNBR beside its peers on the paper's regression sets, and what each of its ingredients adds.
+"""The Pooled models beside default CatBoost (`pip install catboost`), one thread each.
 
-python benchmarks/pooled.py FOLDER -schemes PooledNBR,EBM -splits paper,101,102    fit whatever is missing
-python benchmarks/pooled.py FOLDER -schemes ingredients -splits 1 -sets classic
-python benchmarks/pooled.py FOLDER                                                 only print the tables
+python benchmarks/pooled.py regression DATA        # DATA/board/regression
+python benchmarks/pooled.py classification DATA    # DATA/board/classification
+python benchmarks/pooled.py classic DATA           # the paper's splits, against its published GPR
+python benchmarks/pooled.py subjects DATA          # Parkinson's new patients, with and without groups
 
-A split is the paper's own, or the seed of a shuffled one of the same sizes. Each result is appended to
--results as it ends, so a run can be resumed. Times are CPU seconds of one fit on one thread.
-EBM needs `pip install interpret-core`.
+Each set's lines are saved in results/ as it ends. `--resume` keeps those that are there.
 """
 
 import argparse
-import csv
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import RidgeCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
-from wekaplugin.schemes.pooled.additive import LeastSquares
-from wekaplugin.schemes.pooled.axis import Axis
-from wekaplugin.schemes.pooled.pooling import Jury
 
-from wekaplugin import PooledNBRegressor
-from wekaplugin.data.dataset import Dataset
-from wekaplugin.evaluation.catalogue import build_scheme
+from wekaplugin import DataWarning, PooledNBClassifier, PooledNBRegressor, read_dataset
 from wekaplugin.evaluation.paper.sets import PaperSets, published
-from wekaplugin.evaluation.protocols import Problem, Protocol
-from wekaplugin.schemes.pooled import refinement
-
-FIELDS = ["scheme", "dataset", "split", "rmse", "seconds", "coverage"]
-CLASSIC = {row["dataset"]: float(row["gpr"]) for row in published("classic")}
-MODERN = {
-    row["dataset"]: float(row["cso_mean"])
-    for row in published("modern")
-    if (row["phi"], row["n"]) == ("0.1", "10") and row["dataset"] != "survival"
-}
-GROUPS = {"classic": CLASSIC, "modern": MODERN}
-
-_warps = Axis.warps
-_STEPS = {
-    "ridge only": [(LeastSquares, "bayes_average", lambda system, *_: system.ridge())],
-    "+ curves and steps": [(Axis, "warps", lambda axis: _warps(axis)[:1])],
-    "+ warps": [(refinement, "STYLES", ())],
-    "+ refinement": [
-        (Jury, "prune", lambda _, model, __: model),
-        (Jury, "calibrate", lambda _, model: model),
-    ],
-}
-INGREDIENTS = {name: [*chain(*list(_STEPS.values())[k:])] for k, name in enumerate(_STEPS)}
-"""What each variant leaves out. The last lacks only pruning and calibration."""
 
 
-@contextmanager
-def variant(scheme: str) -> Iterator[None]:
-    with ExitStack() as stack:
-        for change in INGREDIENTS.get(scheme, []):
-            stack.enter_context(patch.object(*change))
-        yield
+def board_split(y, seed=0):
+    """The places of the training rows and of the test rows."""
+    rows = np.flatnonzero(y.notna())
+    rows = rows[np.random.RandomState(seed).permutation(len(rows))[:6000]]
+    return rows[len(rows) // 3 :], rows[: len(rows) // 3]
 
 
-def estimator(scheme: str, X: pd.DataFrame) -> Any:
-    if scheme == "PooledNBR" or scheme in INGREDIENTS:
-        return PooledNBRegressor()
-    if scheme == "ordered":
-        return PooledNBRegressor(ordered=True)
-    if scheme == "EBM":
-        from interpret.glassbox import ExplainableBoostingRegressor
-
-        kinds = ["nominal" if dtype == "category" else "continuous" for dtype in X.dtypes]
-        return ExplainableBoostingRegressor(interactions=0, n_jobs=1, random_state=1, feature_types=kinds)
-    labels = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-    columns = make_column_transformer(
-        (labels, make_column_selector(dtype_include="category")),
-        remainder=make_pipeline(SimpleImputer(), StandardScaler()),
-    )
-    peers = {"ridge": RidgeCV(np.logspace(-3, 4, 15)), "forest": RandomForestRegressor(random_state=1)}
-    return make_pipeline(columns, peers[scheme])
-
-
-def timed(fit: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.process_time()
-    return fit(), time.process_time() - started
-
-
-def measure(scheme: str, problem: Problem) -> tuple[float, float, float]:
-    """Test RMSE, seconds, and the share of test rows inside the 90% intervals."""
-    train, test = (known(problem, rows) for rows in problem.folds[0])
-    (X, y), (new_X, new_y), coverage = train.xy(), test.xy(), np.nan
-    if scheme in ("LR", "GPR"):
-        weka = build_scheme(scheme, problem, {}, paper=False)
-        model, seconds = timed(lambda: weka.fit(train, problem.target, None, 1))
-        predicted = model.predict(test)
+def measure(model, X, y, train, test, **more):
+    start = time.process_time()
+    model.fit(X.iloc[train], y.iloc[train], **more)
+    found = {"core_seconds": time.process_time() - start}
+    X, truth = X.iloc[test], y.iloc[test].to_numpy()
+    if hasattr(model, "predict_proba"):
+        chances, is_true = model.predict_proba(X), truth[:, None] == np.asarray(model.classes_)
+        squares = ((chances - is_true) ** 2).sum(axis=1) + ~is_true.any(axis=1)
+        found["rmse"] = np.sqrt(squares.mean() / y.nunique())  # WEKA's
+        found["log_loss"] = -np.log(np.maximum((chances * is_true).sum(axis=1), 1e-15)).mean()
     else:
-        model = estimator(scheme, X)
-        with variant(scheme):
-            _, seconds = timed(lambda: model.fit(X, y))
-        predicted = model.predict(new_X)
-        if isinstance(model, PooledNBRegressor):
-            coverage = new_y.between(*model.predict_interval(new_X).T).mean()
-    return np.sqrt(np.mean((predicted - new_y) ** 2)), seconds, coverage
+        found["rmse"] = np.sqrt(np.mean((model.predict(X) - truth) ** 2))
+    if hasattr(model, "predict_interval"):
+        low, high = model.predict_interval(X).T
+        found["coverage"] = np.mean((low <= truth) & (truth <= high))
+    if hasattr(model, "terms_"):
+        found |= {"terms": len(model.terms_), "pairs": sum(len(term) == 2 for term in model.terms_)}
+    return found
 
 
-def known(problem: Problem, rows: np.ndarray) -> Dataset:
-    return problem.data.take(rows[~np.isnan(problem.targets[rows])])
+def beside_catboost(X, y, train, test):
+    from catboost import CatBoostClassifier, CatBoostRegressor
 
-
-def run(folder: str, schemes: list[str], splits: list[str], names: list[str], results: Path) -> None:
-    if not results.exists():
-        results.write_text(",".join(FIELDS) + "\n")
-    sets, done = PaperSets([folder]), read(results).index
-    for scheme in schemes:
-        measure(scheme, sets.problem("elusage"))  # so that no fit is charged for loading code
-        for split, name in ((s, n) for s in splits for n in names if (scheme, n, s) not in done):
-            problem = sets.problem(name)
-            if split != "paper":
-                problem = Protocol("paper", int(split)).problem(problem.data, problem.target)
-            rmse, seconds, coverage = measure(scheme, problem)
-            with results.open("a", newline="") as stream:
-                line = [scheme, name, split, f"{rmse:.6g}", f"{seconds:.3g}", f"{coverage:.3g}"]
-                csv.writer(stream, lineterminator="\n").writerow(line)
-
-
-def read(results: Path) -> pd.DataFrame:
-    return pd.read_csv(results, dtype={"split": str}).set_index(FIELDS[:3])
-
-
-def compare(results: pd.DataFrame, baseline: pd.Series) -> pd.DataFrame:
-    """Each scheme on the sets and splits that it shares with `baseline`, the RMSE to divide by."""
-    rows = results.reset_index().join(baseline.rename("baseline"), on=FIELDS[1:3], how="inner")
-    rows["log_ratio"] = np.log(rows["rmse"] / rows["baseline"])
-    by_set = rows.groupby(["scheme", "dataset"], sort=False)[["log_ratio", "seconds", "coverage"]].mean()
-    by_scheme = by_set.groupby("scheme", sort=False)
-    columns = {
-        "fits": rows.groupby("scheme", sort=False).size(),
-        "RMSE ratio": np.exp(by_scheme["log_ratio"].mean()),
-        "median": np.exp(by_scheme["log_ratio"].median()),
-        "sets won": (by_set["log_ratio"] < 0).groupby("scheme", sort=False).sum(),
-        "coverage": by_scheme["coverage"].mean(),
-        "seconds for all sets": by_scheme["seconds"].sum(),
-    }
-    return pd.DataFrame(columns).round(3)
-
-
-def report(results: pd.DataFrame) -> None:
-    schemes, datasets, splits = (results.index.get_level_values(level) for level in FIELDS[:3])
-    for (group, figures), rival in zip(GROUPS.items(), ("GPR", "CSO-NBR"), strict=True):
-        own = datasets.isin(list(figures))
-        baselines = {
-            f"the paper's {rival}, its split": pd.Series({(n, "paper"): v for n, v in figures.items()})
-        }
-        for scheme in ("EBM", "ridge only"):
-            chosen = own & (schemes == scheme) & (splits != "paper")
-            baselines[f"{scheme}, seeds {', '.join(splits[chosen].unique())}"] = results["rmse"][
-                chosen
-            ].droplevel(0)
-        for title, baseline in baselines.items():
-            if len(baseline) and len(table := compare(results[own], baseline)):
-                print(f"\n{group} sets, against {title}\n{table.to_string(na_rep='')}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder")
-    parser.add_argument(
-        "-schemes", default="", help="PooledNBR, ordered, EBM, ridge, forest, LR, GPR or ingredients"
+    are_classes, labels = y.dtype == "category", list(X.select_dtypes("category"))
+    theirs, ours = (
+        (CatBoostClassifier, PooledNBClassifier) if are_classes else (CatBoostRegressor, PooledNBRegressor)
     )
-    parser.add_argument("-splits", default="paper,101,102,103,104,105")
-    parser.add_argument("-sets", default="classic,modern", help="these groups, or the names of sets")
-    parser.add_argument("-results", type=Path, default=Path(__file__).with_name("pooled-results.csv"))
-    given = parser.parse_args()
-    schemes = [*INGREDIENTS, "PooledNBR"] if given.schemes == "ingredients" else given.schemes.split(",")
-    names = [name for word in given.sets.split(",") for name in GROUPS.get(word, [word])]
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        run(given.folder, list(filter(None, schemes)), given.splits.split(","), names, given.results)
-    report(read(given.results))
+    coded = X.assign(**{name: X[name].cat.codes for name in labels})
+    rival = theirs(cat_features=labels, thread_count=1, verbose=False, allow_writing_files=False)
+    return {
+        "CatBoost": measure(rival, coded, y.cat.codes if are_classes else y, train, test),
+        "Pooled": measure(ours(), X, y, train, test),
+        "no pairs": measure(ours(max_pairs=0), X, y, train, test),
+    }
+
+
+def board(folder, done):
+    for path in sorted(folder.iterdir()):
+        if (name := path.name.split(".")[0]) not in done:
+            X, y = read_dataset(path).xy()
+            yield name, beside_catboost(X, y, *board_split(y))
+
+
+def classic(folder, done):
+    sets = PaperSets([str(folder)])
+    for row in (row for row in published("classic") if row["dataset"] not in done):
+        problem = sets.problem(row["dataset"])
+        X, y = problem.data.xy(problem.data.attributes[problem.target].name)
+        train, test = (rows[y.notna().to_numpy()[rows]] for rows in problem.folds[0])
+        ours = measure(PooledNBRegressor(), X, y, train, test)
+        yield row["dataset"], {"GPR": {"rmse": float(row["gpr"])}, "Pooled": ours}
+
+
+def subjects(folder, done):
+    """A run of rows with the same age and sex is a patient."""
+    for name in ("parkinsons-motor", "parkinsons-total"):
+        X, y = read_dataset(folder / "modern" / f"{name}.arff").xy()
+        groups = (X[["age", "sex"]] != X[["age", "sex"]].shift()).any(axis=1).cumsum().to_numpy()
+        for fold, (train, test) in enumerate(GroupKFold(3).split(X, y, groups)):
+            if f"{name} {fold}" not in done:
+                ways = {"plain": {}, "groups": {"groups": groups[train]}}
+                found = {way: measure(PooledNBRegressor(), X, y, train, test, **ways[way]) for way in ways}
+                yield f"{name} {fold}", found
+
+
+def summary(table):
+    """Ratios are to the first scheme: geometric means for errors, and of the totals for time."""
+    first, lines = table.xs(table.index[0][1], level="scheme"), {}
+    for scheme, own in table.groupby("scheme", sort=False):
+        own = own.droplevel("scheme")
+        ratios = (own / first).filter(["rmse", "log_loss"])
+        lines[scheme] = {
+            **np.exp(np.log(ratios).mean()),
+            "median": ratios["rmse"].median(),
+            "wins": (ratios["rmse"] < 1).sum(),
+            "worst": f"{ratios['rmse'].idxmax()} {ratios['rmse'].max():.2f}",
+            "time": own["core_seconds"].sum() / (first["core_seconds"].sum() or np.nan),
+            "seconds": own["core_seconds"].sum(),
+            **own.filter(["coverage"]).mean(),
+            **own.filter(["terms", "pairs"]).median(),
+        }
+    return pd.DataFrame.from_dict(lines, orient="index").to_string(float_format="{:.3f}".format, na_rep="")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("study", choices=["regression", "classification", "classic", "subjects"])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--resume", action="store_true")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", DataWarning)
+    results = Path(__file__).with_name("results") / f"pooled-{arguments.study}.csv"
+    saved = pd.read_csv(results).to_dict("records") if arguments.resume else []
+    study = {"classic": classic, "subjects": subjects}.get(arguments.study, board)
+    folder = arguments.data / "board" / arguments.study if study is board else arguments.data
+    PooledNBRegressor().fit(*read_dataset("auto93.arff").xy())  # so that no fit is charged for imports
+    for name, found in study(folder, {line["dataset"] for line in saved}):
+        saved += [{"dataset": name, "scheme": scheme, **figures} for scheme, figures in found.items()]
+        pd.DataFrame(saved).to_csv(results, index=False, float_format="%.6g")
+    print(summary(pd.DataFrame(saved).set_index(["dataset", "scheme"])))
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()
