@@ -145,7 +145,7 @@ def test_a_page_is_the_same_whatever_the_users_matplotlib_settings(opened):
 
 @pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
 def test_a_card_of_eight_attributes_is_printed_on_one_sheet(opened):
-    fit = "evaluate concrete.arff -schemes PooledNBR -steps 5 -N 8 -split-percentage 90 -d card.json"
+    fit = "evaluate concrete.arff -schemes PooledNBR -steps 5 -keep 1-8 -split-percentage 90 -d card.json"
     assert opened(fit).locator("section.sheet h2").inner_text() == "Score card for compressive_strength"
     page = opened("explain card.json -card")
     assert page.locator("section.sheet table").count() == 8 + 1

@@ -17,6 +17,7 @@ from wekaplugin import PooledNBClassifier, PooledNBRegressor, load_model, read_d
 from wekaplugin.cli.main import main
 from wekaplugin.errors import UserError
 from wekaplugin.model.tables import Steps
+from wekaplugin.schemes.pooled.card import lessons
 from wekaplugin.schemes.pooled.card.bins import _roundest
 from wekaplugin.schemes.pooled.card.cutting import _best_runs
 
@@ -156,6 +157,17 @@ def test_it_is_calibrated_and_near_the_full_model():
     assert np.polyfit(card[:, 1], chances, 1) == pytest.approx([1, 0], abs=0.08)
     model = PooledNBRegressor(max_steps=4).fit(*clinic(600, 0)[:2])
     assert 0.87 < coverage(model, *clinic(5000, 1)[:2]) < 0.93
+
+
+def test_mixed_copies_help_on_a_short_table(monkeypatch):
+    def error(seed):
+        X = np.random.default_rng(seed).normal(size=(2060, 10))
+        model = PooledNBRegressor(max_steps=3).fit(X[:60], X[:60] @ 0.7 ** np.arange(10))
+        return rmse(model.predict(X[60:]), X[60:] @ 0.7 ** np.arange(10))
+
+    mixed = sum(map(error, range(4)))
+    monkeypatch.setattr(lessons, "_MIXED_ROWS", 0)
+    assert mixed < sum(map(error, range(4)))
 
 
 @pytest.mark.parametrize("seed", range(6))

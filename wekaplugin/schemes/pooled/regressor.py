@@ -48,7 +48,7 @@ class PooledNBRegressor(Pooled, Regressor):
     categorical_features : "from_dtype", names, indices or a mask
         Columns to treat as nominal, besides a DataFrame's categorical, text and boolean ones.
     random_state : int, RandomState or None
-        It picks the sample on which the terms of a long table are chosen. Nothing else is random.
+        It picks the sample on which the terms of a long table are chosen, and mixes a card's rows.
     n_jobs : int or None
         Cores; -1 means all. The result is the same for any number.
     max_pairs : int

@@ -40,7 +40,8 @@ class Bins:
 
     @classmethod
     def of_numbers(cls, column: int, x: np.ndarray, weights: np.ndarray, *, are_dates: bool) -> Self:
-        known = ~np.isnan(x)
+        """`x` starts with the real rows, which have `weights`."""
+        known = np.flatnonzero(~np.isnan(x[: len(weights)]))
         roundest = _roundest_date if are_dates else _roundest
         found = dict(roundest(*gap) for gap in _gaps(x[known], weights[known]))
         axis, digits = Steps(np.array([*found], np.float64)), np.array([*found.values()], np.float64)
@@ -48,9 +49,9 @@ class Bins:
         return cls(column, axis, axis.locate(x)[0][0], prices)
 
     @classmethod
-    def of_labels(cls, column: int, x: np.ndarray) -> Self:
-        """The rarest of many labels share the line of new ones."""
-        codes, counts = np.unique(x[x >= 0], return_counts=True)
+    def of_labels(cls, column: int, x: np.ndarray, rows: int) -> Self:
+        """`x` starts with so many real rows. The rarest of many labels share the line of new ones."""
+        codes, counts = np.unique(x[:rows][x[:rows] >= 0], return_counts=True)
         listed = np.clip(np.count_nonzero(counts >= _FEWEST_ROWS), 10, _MOST_LABELS)
         axis = Labels.apart(np.sort(codes[np.argsort(-counts, kind="stable")[:listed]]))
         return cls(column, axis, axis.locate(x)[0][0], np.ones(len(axis.codes) - 1))

@@ -12,9 +12,10 @@ from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import OptionError
 from wekaplugin.model.model import Model
 from wekaplugin.model.tables import Knots, Table
-from wekaplugin.model.totals import OddsPrior, PointsPrior, TablePrior
+from wekaplugin.model.totals import OddsPrior, TablePrior
 from wekaplugin.schemes.pooled.card.bins import Bins
 from wekaplugin.schemes.pooled.card.goals import Chances, Goal, Means
+from wekaplugin.schemes.pooled.card.lessons import Lessons
 from wekaplugin.schemes.pooled.card.rounding import MOST_POINTS, Rounded, rounded
 from wekaplugin.schemes.pooled.card.search import Search
 from wekaplugin.schemes.pooled.classes import fit_classes
@@ -59,9 +60,9 @@ def card_for_classes(
     points, prior = fit_classes(rows, curves, _for_the_full_model(settings))
     if curves.shape[1] == 1:
         return points, prior
-    sample = sample_of(rows, settings, are_classes=True)
-    goal = Chances(prior, _totals(points, prior, sample).T, sample.weights)
-    card = _card(points, goal, sample, settings, steps, attributes)
+    lessons = Lessons(sample_of(rows, settings, are_classes=True), settings.seed)
+    goal = Chances(prior, lessons.totals(points, prior.base).T, lessons.weights)
+    card = _card(points, goal, lessons, settings, steps, attributes)
     if len(curves) == 1 or not card.points.tables:
         return card.points, OddsPrior(
             card.points.base, prior.logs + card.base @ curves, card.unit * prior.curves
@@ -82,15 +83,17 @@ def card_for_numbers(
     if not len(errors):
         return points, replace(prior, base=np.zeros(1)), errors
     sample, span = sample_of(rows, full), np.ptp(rows.y)
-    totals = _totals(points, prior, sample)[:, 0]
-    goal = Means(prior, totals, sample.weights, span * np.sqrt(sample.mean(errors**2)))
-    card = _card(points, goal, sample, settings, steps, attributes)
-    whole = _totals(card.points, replace(prior, base=np.zeros(1)), sample)
+    lessons = Lessons(sample, settings.seed)
+    totals = lessons.totals(points, prior.base)[:, 0]
+    goal = Means(prior, totals, lessons.weights, span * np.sqrt(sample.mean(errors**2)))
+    card = _card(points, goal, lessons, settings, steps, attributes)
+    real = slice(len(sample))
+    whole = lessons.totals(card.points, np.zeros(1))[real]
     scored = replace(sample, X=whole, is_nominal=np.zeros(1, bool))
     table = recalibrated_table(_first_table(card, prior, goal, whole[:, 0]), scored)
     # On new rows the card errs as the full model does on held-out ones, and by its distance from that model.
     predicted = table.predict(whole[:, 0])
-    on_new = sample.mean((errors + (prior.predict(totals) - predicted) / span) ** 2)
+    on_new = sample.mean((errors + (prior.predict(totals[real]) - predicted) / span) ** 2)
     on_own = sample.mean(((sample.y - predicted) / span) ** 2)
     return card.points, _widened(table, np.sqrt(on_new / max(on_own, 1e-12))), errors
 
@@ -103,7 +106,7 @@ def _first_table(card: Rounded, prior: TablePrior, goal: Means, whole: np.ndarra
     theirs[:, 0] = goal.centre + goal.unit * (card.base[0] + card.unit * lines)
     # Rows with one total on the card have many in the full model, so its means are averaged over those.
     misses = goal.unit * np.quantile(
-        goal.totals - card.base[0] - card.unit * whole, (np.arange(20) + 0.5) / 20
+        goal.totals[0, : len(whole)] - card.base[0] - card.unit * whole, (np.arange(20) + 0.5) / 20
     )
     means, quantiles = (
         prior.predict(theirs[:, :1] + misses).mean(axis=1),
@@ -122,15 +125,16 @@ def _for_the_full_model(settings: Settings) -> Settings:
     return replace(settings, max_features=None, max_pairs=0, seconds=seconds)
 
 
-def _totals(points: Points, prior: PointsPrior, rows: Rows) -> np.ndarray:
-    return Model(prior, points.tables).totals(rows.X, prior.outcomes)
-
-
 def _card(
-    full: Points, goal: Goal, rows: Rows, settings: Settings, steps: int, attributes: Sequence[Attribute]
+    full: Points,
+    goal: Goal,
+    lessons: Lessons,
+    settings: Settings,
+    steps: int,
+    attributes: Sequence[Attribute],
 ) -> Rounded:
     """Only what the full model uses is a candidate."""
-    knowledge, strengths = settings.knowledge, np.zeros(len(attributes))
+    rows, knowledge, strengths = lessons.rows, settings.knowledge, np.zeros(len(attributes))
     for table, support in zip(full.tables, full.supports, strict=True):
         squares = (table.points[..., : len(goal.start)] ** 2).sum(axis=-1)
         strengths[list(table.columns)] += (squares * support.shares).sum()
@@ -138,11 +142,11 @@ def _card(
     forced = knowledge.forced & {j for table in full.tables for j in table.columns}
 
     def bins(j: int) -> Bins:
-        x = rows.column(j)
+        x = lessons.column(j)
         if j in knowledge.cuts:
             return Bins.given(j, x, knowledge.cuts[j])
         if rows.is_nominal[j]:
-            return Bins.of_labels(j, x)
+            return Bins.of_labels(j, x, len(rows))
         return Bins.of_numbers(j, x, rows.weights, are_dates=attributes[j].kind == "date")
 
     columns = [*np.argsort(-strengths, kind="stable")[:most].tolist(), *sorted(forced)]

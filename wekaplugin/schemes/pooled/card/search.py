@@ -14,7 +14,7 @@ from wekaplugin.schemes.pooled.problem import Settings
 
 _PRICE = 0.00015  # of a step, as a share of all that the full model explains
 _LEAST_PRICE = 0.05  # nats
-_CHANCE = 4
+_CHANCE = 10
 """By chance alone, the best cut saves about so many rows' share of the loss that is left."""
 _TRIED = 3
 _MOST_SWAPS = 16
