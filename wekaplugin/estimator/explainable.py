@@ -118,6 +118,8 @@ class Explainable(Estimator):
         self._kept_effects = {}
         if self._has_terms():
             self.model_ = self._model_of_version_1(state) if version == 1 else restored_model(state["model"])
+            if not all(term.suits(self.attributes_) for term in self.model_.terms):
+                raise ValueError("its terms do not fit its header")
             if self._needs_summary:
                 self._summary = Summary.restored(state["summary"], self.attributes_)
 

@@ -1,7 +1,7 @@
 """What a model is made of, and how any part is saved. A part's fields are its saved form."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from typing import Any, ClassVar, get_args, get_origin, get_type_hints
@@ -9,7 +9,7 @@ from typing import Any, ClassVar, get_args, get_origin, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.model.outcomes import Outcomes
 
 Indices = NDArray[np.int32]
@@ -66,6 +66,10 @@ class Term(Part, ABC):
     def fits(self, totals: int) -> bool:
         """Whether it has points for so many totals. Those for one would be broadcast in silence."""
         return True
+
+    def suits(self, header: Sequence[Attribute]) -> bool:
+        """Whether a fit under this header could have made it."""
+        return max(self.columns) < len(header)
 
 
 def to_state(value: Any) -> Any:

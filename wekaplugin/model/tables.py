@@ -1,12 +1,14 @@
 """Parts that are only tables: a person can look them up, and so can a spreadsheet or a query."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
 
 import numpy as np
 
+from wekaplugin.data.dataset import Attribute
 from wekaplugin.model.outcomes import Outcomes, between
 from wekaplugin.model.parts import Indices, Part, Prior, Reader, Term, ascends, lies_within
 
@@ -63,6 +65,9 @@ class Axis(Part, ABC):
 
     @abstractmethod
     def locate(self, x: np.ndarray) -> Lookup: ...
+
+    def suits(self, attribute: Attribute) -> bool:
+        return not attribute.is_nominal
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +126,9 @@ class Labels(Axis, kind="labels"):
         places = np.minimum(self.codes.searchsorted(x), len(self.codes) - 1)
         return [(np.where(self.codes[places] == x, self.groups[places], self.lines - 2 + np.isnan(x)), None)]
 
+    def suits(self, attribute: Attribute) -> bool:
+        return attribute.is_nominal and bool(np.isin(self.codes, np.arange(len(attribute.labels))).all())
+
     def is_sound(self) -> bool:
         return ascends(self.codes) and self.codes.shape == self.groups.shape and len(self.codes) > 0
 
@@ -150,6 +158,10 @@ class Table(Term, kind="table"):
 
     def fits(self, totals: int) -> bool:
         return self.points.shape[-1] == totals
+
+    def suits(self, header: Sequence[Attribute]) -> bool:
+        sides = zip(self.axes, self.columns, strict=True)
+        return super().suits(header) and all(axis.suits(header[j]) for axis, j in sides)
 
     def is_sound(self) -> bool:
         fits = self.points.shape[:-1] == tuple(axis.lines for axis in self.axes)
