@@ -107,6 +107,10 @@ def test_the_answer_stays_in_sight_on_a_phone_and_is_printed(opened):
     ]
 
 
+def test_a_threshold_is_stated(opened):
+    assert "It predicts no from a probability of 0.3 up." in opened("threshold").locator("main").inner_text()
+
+
 @pytest.mark.parametrize(("name", "at"), [("threshold", 1), ("PooledNB for the first class", 0)])
 def test_points_are_headed_by_the_class_that_they_speak_for(opened, name, at):
     label = reference.case(name).model.classes_[at]

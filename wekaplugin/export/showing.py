@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.estimator.decision import rule_text
 from wekaplugin.explain.stories import value_text
 from wekaplugin.export.points import Points
-from wekaplugin.model.tables import Table
+from wekaplugin.model.rules import LeastCost
+from wekaplugin.model.tables import Knots, Table
 from wekaplugin.model.totals import TablePrior
 
 DAY = 86_400_000
@@ -26,7 +28,7 @@ class Precision:
 
     @classmethod
     def of(cls, points: Points) -> "Precision":
-        tables = [points.numbers(term) for term in points.model.terms if isinstance(term, Table)]
+        tables = (_usual_points(points, term) for term in points.model.terms if isinstance(term, Table))
         numbers = np.concatenate([[0], *(table[..., : points.shown].ravel() for table in tables)])
         largest, width = float(np.abs(numbers).max()), 1.0
         if isinstance(prior := points.prior, TablePrior):
@@ -43,6 +45,25 @@ def is_daily(low: float, high: float) -> bool:
 
 def range_text(attribute: Attribute, ends: np.ndarray) -> str:
     return "" if np.isnan(ends).any() else " to ".join(value_text(attribute, end) for end in ends)
+
+
+def remark(points: Points) -> str:
+    """Why a prediction may be neither the total nor the likeliest class; or nothing."""
+    if isinstance(points.prior, TablePrior):
+        return "A last table turns the total of the points into the prediction."
+    if isinstance(points.rule, LeastCost):
+        return "It predicts the class of least expected cost."
+    return rule_text(points.rule, points.target.labels)
+
+
+def _usual_points(points: Points, table: Table) -> np.ndarray:
+    """Without the knots beyond the training range, whose points would dwarf the others."""
+    numbers = points.numbers(table)
+    for side, (axis, j) in enumerate(zip(table.axes, table.columns, strict=True)):
+        if isinstance(axis, Knots):
+            low, high = points.ranges[j]
+            numbers = np.delete(numbers, np.flatnonzero((axis.values < low) | (axis.values > high)), side)
+    return numbers
 
 
 def _decimals(size: float) -> int:

@@ -92,7 +92,7 @@ function update() {
   all("#points tr").forEach((row, at) => {
     const own = shown(points[at][total]), sign = row.querySelector("i") ? "exceptZero" : "auto";
     show(row.querySelector("data"), own, value => fixed(value, model.decimals.points, sign));
-    drawBar(row, 0.5, 0.5 + own / model.longestBar / 2);
+    drawBar(row, 0.5, 0.5 + Math.max(-1, Math.min(own / model.longestBar, 1)) / 2);
   });
 
   const names = (unreadable.length ? unreadable : doubtful).map(field => field.labels[0].textContent);

@@ -14,7 +14,7 @@ from wekaplugin.export.formulas import formulate
 from wekaplugin.export.origin import Origin
 from wekaplugin.export.page.script import Script
 from wekaplugin.export.points import Points
-from wekaplugin.export.showing import Precision, is_daily, range_text
+from wekaplugin.export.showing import Precision, is_daily, range_text, remark
 from wekaplugin.report.style import printable
 
 
@@ -57,7 +57,7 @@ def calculator(points: Points, origin: Origin, coverage: float) -> str:
 {_bar("Base", drawn=False)}
 {terms}
 {_bar("Total", drawn=False)}
-</table></section>
+</table><small>{_text(remark(points))}</small></section>
 </main>
 <footer>{"".join(f"<p>{_text(line)}</p>" for line in origin.lines)}</footer>
 <script>{code}</script></body></html>

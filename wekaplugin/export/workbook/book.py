@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.export.origin import Origin
 from wekaplugin.export.points import Points
-from wekaplugin.export.showing import is_daily, range_text
+from wekaplugin.export.showing import is_daily, range_text, remark
 from wekaplugin.export.workbook.language import in_row
 from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Sheet, Style, date_format
 from wekaplugin.export.workbook.tables import LabelLists, Tables
@@ -68,7 +68,12 @@ def _write_case(
     warned = {"type": "text", "criteria": "begins with", "value": "!", "format": sheet.format(_WARNING)}
     sheet.own.conditional_format(top + 1, 2, top + 1 + len(given), 2, warned)
     end = _write_points(sheet, points, working, top)
-    sheet.put_down(max(end, top + 1 + len(given)) + 1, 0, origin.lines, MUTED | {"font_size": 9})
+    sheet.put_down(
+        max(end, top + 1 + len(given)) + 1,
+        0,
+        filter(None, [remark(points), *origin.lines]),
+        MUTED | {"font_size": 9},
+    )
 
     longest = max(map(len, chain(names[: len(working.answers)], map(points.name, points.model.terms))))
     for column, width in enumerate([min(max(longest + 2, 20), 36), 19, 32, min(max(longest + 2, 14), 40)]):
