@@ -39,7 +39,16 @@ def main(name: str, folder: Path, flags: list[str]) -> None:
                 target.check(path)
 
         atheris.Setup(
-            [name, str(corpus), f"-dict={words}", f"-artifact_prefix={folder}/", *CAPS, *flags], attempt
+            [
+                name,
+                str(corpus),
+                f"-dict={words}",
+                f"-artifact_prefix={folder}/",
+                *CAPS,
+                *target.flags,
+                *flags,
+            ],
+            attempt,
         )
         atheris.Fuzz()
 

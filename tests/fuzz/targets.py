@@ -19,6 +19,7 @@ class Target(NamedTuple):
     check: Callable[[Path], None]
     seeds: list[Path]
     words: str  # worth inserting whole; separated by spaces
+    flags: tuple[str, ...] = ()  # libFuzzer's
 
 
 def read_costs_back(path: Path) -> None:
@@ -36,14 +37,15 @@ def read_costs_back(path: Path) -> None:
         raise AssertionError("the copy is refused") from error
 
 
+_SCRIPTS = ("-max_len=21", "-len_control=0")  # a sample, and up to four edits of five bytes
 TARGETS = {
     "costs": Target(
         read_costs_back,
         sorted((CASES / "costs").iterdir()),
         "[ ] ; % 2 3 -0 1e100 1e-400 0x1p3 1d NaN Infinity \ufeff \u0662",
     ),
-    "model": Target(load_and_use, [], ""),
-    "scorer": Target(score_in_java, [], ""),
+    "model": Target(load_and_use, [], "\0\0\0\0\0", _SCRIPTS),
+    "scorer": Target(score_in_java, [], "\0\0\0\0\0", _SCRIPTS),
     "arff": Target(
         read_arff,
         sorted(CASES.glob("*.arff")),
