@@ -19,6 +19,7 @@ _SPARE_COLUMNS = 500  # of a pasted table, besides those that training had
 _LAST_COLUMN = 16_383
 _ENTRY: Style = {"bg_color": "#FFF9E5", "border": 1, "border_color": "#D9CFA8"}
 _ANSWER: Style = {"bg_color": "#E8F1FA"}
+_INSET: Style = {"align": "left", "indent": 1}
 _WARNING: Style = {"font_color": "#9A4A00", "bold": True}
 
 
@@ -43,6 +44,7 @@ def _write_case(
     sheet: Sheet, points: Points, working: Working, lists: LabelLists, coverage: float, origin: Origin
 ) -> None:
     sheet.put(0, 0, points.target.name, {"bold": True, "font_size": 18})
+    sheet.own.set_row(0, 28)
     sheet.put(1, 0, "Fill in the yellow cells. Leave empty what you do not know.", MUTED)
     bounds = [f"{100 * coverage:g}% interval: {end}" for end in ("from", "to")]
     names = ["Prediction", *([f"Probability of {label}" for label in points.target.labels] or bounds)]
@@ -52,7 +54,10 @@ def _write_case(
         sheet.put(3 + at, 1, working.of_case(in_row(at)), look | style | {"shrink": True})
     top = len(working.answers) + 4
     sheet.put(top - 1, 0, working.of_case(in_row(len(working.answers))), _WARNING)
-    sheet.put_across(top, 0, ["Attribute", "Value", "Training range"], HEADING)
+    for column, (name, look) in enumerate(
+        {"Attribute": {}, "Value": RIGHT, "Training range": _INSET}.items()
+    ):
+        sheet.put(top, column, name, HEADING | look)
     given = []
     for at, (j, attribute) in enumerate(points.used.items()):
         row = top + 1 + at
@@ -63,7 +68,7 @@ def _write_case(
         span = range_text(attribute, points.ranges[j]) if not attribute.is_nominal else ""
         unusual = "! Not seen in training" if attribute.is_nominal else f"! Outside {span}"
         unreadable = "! Not a " + {"nominal": "label", "date": "date"}.get(attribute.kind, "number")
-        sheet.put(row, 2, working.remark(at, span, unusual, unreadable), MUTED | {"indent": 1})
+        sheet.put(row, 2, working.remark(at, span, unusual, unreadable), MUTED | _INSET)
     working.write_case(given)
     warned = {"type": "text", "criteria": "begins with", "value": "!", "format": sheet.format(_WARNING)}
     sheet.own.conditional_format(top + 1, 2, top + 1 + len(given), 2, warned)
@@ -108,9 +113,9 @@ def _write_rows(sheet: Sheet, points: Points, working: Working, lists: LabelList
     sheet.put(0, 0, f"For more than {rows:,} rows, fill the last one down.", MUTED)
     sheet.put(0, start, "Paste a table over the yellow names, with its own header. Any order will do.", MUTED)
     sheet.put_across(1, 0, working.names, HEADING | _ANSWER | RIGHT)
-    sheet.put(1, note, "note", HEADING | _ANSWER | {"indent": 1})
+    sheet.put(1, note, "note", HEADING | _ANSWER | _INSET)
     for column, name in enumerate(working.names[: note + 1]):
-        sheet.own.set_column(column, column, 40 if column == note else _width(name, points.target))
+        sheet.own.set_column(column, column, 54 if column == note else _width(name, points.target))
     sheet.own.set_column(working.first_hidden, start - 1, None, None, {"hidden": True, "level": 1})
     for column, (j, attribute) in enumerate(points.used.items(), start):
         sheet.put(1, column, attribute.name, HEADING | _ENTRY)
