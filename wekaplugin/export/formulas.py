@@ -179,9 +179,10 @@ def _numbers(
     """As `TablePrior.predict` and `TablePrior.distributions`."""
     levels, middle = prior.all_levels, len(prior.all_levels) // 2
     wanted = np.array([1 - coverage, 1 + coverage] if coverage else []) / 2
+    lefts, aheads = between(levels, wanted)
     bounds = [
-        {k: share for k, share in ((left, 1 - ahead), (left + 1, ahead)) if share > 1e-12}
-        for left, ahead in zip(*between(levels, wanted), strict=True)
+        {k: share for k, share in ((left, 1 - ahead), (left + 1, ahead)) if share}
+        for left, ahead in zip(lefts, aheads.round(12), strict=True)
     ]
     needed = sorted(set().union(*bounds, [middle] * (len(totals) - 1)) - {0, len(levels) - 1})
     names = ["prediction", *(f"quantile {levels[k]:.4g}" for k in needed)]

@@ -1,5 +1,6 @@
 """A model's formulas in SQL. One attribute's table is a CASE, and a pair's is read by position."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from wekaplugin.model.parts import to_state
 from wekaplugin.model.tables import Knots, Steps
 
 _ADDENDS = 50  # in one bracket; parsers limit a formula's depth
+_PLAIN_BRANCHES = 8
 
 
 class _Pick(NamedTuple):
@@ -104,7 +106,10 @@ class Sql(Language):
             groups = {line: group for line, group in enumerate(side.groups()) if group}
             tests = [f"{x} IN ({', '.join(map(self._dialect.text, group))})" for group in groups.values()]
             results = [spelled[line] for line in groups]
-        return _case([(f"{x} IS NULL", spelled[-1]), *zip(tests, results, strict=True)], spelled[-2])
+        branches, last = list(zip(tests, results, strict=True)), spelled[-2]
+        if isinstance(axis, Knots | Steps):
+            branches, last = _in_stretches(branches, last)
+        return _case([(f"{x} IS NULL", spelled[-1]), *branches], last)
 
     def _segment(self, x: str, start: float, first: float, end: float, last: float) -> str:
         if first == last:
@@ -148,6 +153,18 @@ class Sql(Language):
             return self._dialect.element.format(listed, f"1 + {numbers.shape[1]} * {down} + {across}")
         cases = (" ".join(f"WHEN {j} THEN {cell}" for j, cell in enumerate(row)) for row in rows)
         return _case([(str(i), f"CASE {across} {row} END") for i, row in enumerate(cases)], None, down)
+
+
+def _in_stretches(branches: list[tuple[str, str]], last: str) -> tuple[list[tuple[str, str]], str]:
+    """Many rising bounds, as a few stretches with a CASE each. A row then meets far fewer tests."""
+    following = [*(result for _, result in branches), last][1:]
+    branches = [branch for branch, after in zip(branches, following, strict=True) if branch[1] != after]
+    if len(branches) <= _PLAIN_BRANCHES:
+        return branches, last
+    size, ended = math.isqrt(len(branches)) + 1, [*branches, ("", last)]
+    stretches = (ended[at : at + size] for at in range(0, len(ended), size))
+    *outer, (_, last) = ((test, _case(inner, end) if inner else end) for *inner, (test, end) in stretches)
+    return outer, last
 
 
 def _case(branches: Iterable[tuple[str, str]], otherwise: str | None, subject: str = "") -> str:
