@@ -49,6 +49,10 @@ FITS = {
     "a card for classes": lambda: PooledNBClassifier(max_steps=3).fit(*penguins("Species")),
     "PooledNB for the first class": _first_class,
     "PooledNB recalibrated": _recalibrated,
+    "a card of a risk": lambda: PooledNBClassifier(max_steps=3, positive="female", threshold=0.3).fit(
+        *penguins("Sex")
+    ),
+    "a card of a number": lambda: PooledNBRegressor(max_steps=4).fit(*penguins("Body mass (g)")),
 }
 
 

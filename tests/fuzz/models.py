@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,7 +28,10 @@ def sealed(document):
 def extremes(model):
     """Rows of the least values, of the greatest, and of missing ones."""
     cells = np.vstack([model.ranges_.T, np.full(len(model.attributes_), np.nan)])
-    return Dataset(model.attributes_, cells, np.ones(3))
+    header = list(model.attributes_)
+    for j in (j for j, attribute in enumerate(header) if attribute.kind == "string"):
+        header[j], cells[:2, j] = replace(header[j], labels=("", "Very good, not bad!")), (0, 1)
+    return Dataset(tuple(header), cells, np.ones(3))
 
 
 def use(model):

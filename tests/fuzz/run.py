@@ -38,18 +38,8 @@ def main(name: str, folder: Path, flags: list[str]) -> None:
             with suppress(DataError):
                 target.check(path)
 
-        atheris.Setup(
-            [
-                name,
-                str(corpus),
-                f"-dict={words}",
-                f"-artifact_prefix={folder}/",
-                *CAPS,
-                *target.flags,
-                *flags,
-            ],
-            attempt,
-        )
+        places = [str(corpus), f"-dict={words}", f"-artifact_prefix={folder}/"]
+        atheris.Setup([name, *places, *CAPS, *target.flags, *flags], attempt)
         atheris.Fuzz()
 
 

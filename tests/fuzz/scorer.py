@@ -45,7 +45,8 @@ def use(tables, rows):
 
 def tables_and_rows(model):
     """The tables are a tree of dictionaries and lists, in which () is an array of no numbers."""
-    header, cells = (*model.attributes_, model.target_), extremes(model).values
+    data = extremes(model)
+    header, cells = (*data.attributes, model.target_), data.values
     rows = to_instances(Dataset(header, np.c_[cells, np.zeros(len(cells))], np.ones(len(cells))), -1)
     return _as_tree(java_tables(model, header, len(header) - 1)), rows
 

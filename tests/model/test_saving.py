@@ -46,11 +46,16 @@ def test_released_files_open_whole(name, expected, version):
         ("pooled-2-regressor", [14.4717839, 27.84290351, 26.13215558]),
         ("pooled-2-classifier", [0.05486812, 0.92093379, 0.56737335]),
         ("pooled-2-classes", [0.05688172, 0.94153463, 0.52865023]),
+        ("pooled-2-card", [0.02460735, 0.98777037, 0.58804677]),
+        ("pooled-2-card-number", [17.00280689, 26.47108336, 23.58146762]),
+        ("pooled-2-words", [0.00360943, 0.96058115, 0.01505538]),
+        ("snb-2-words", [0.19685782, 0.99802046, 0.25419274]),
         ("model-2-nbr-calibrated", [21.85300748, 27.0906709, 13.60368522]),
     ],
 )
 def test_models_that_came_with_format_2_open(name, expected):
-    assert numbers(load_model(SAMPLES / f"{name}.json"), NEW_ROWS) == pytest.approx(expected, abs=1e-7)
+    rows = NEW_ROWS.assign(note=["bad", "good", None])
+    assert numbers(load_model(SAMPLES / f"{name}.json"), rows) == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.filterwarnings("error")
