@@ -1,4 +1,4 @@
-"""What it costs to reach our schemes through WEKA rather than in Python.
+"""What it costs to fit our schemes through WEKA rather than in Python.
 
     python benchmarks/weka_overhead.py DATA    # DATA/modern/wine-red.arff
 
@@ -27,10 +27,6 @@ def best_in_turns(works, repeats):
     return map(min, zip(*([seconds(work) for work in works] for _ in range(repeats)), strict=True))
 
 
-def predict_singly(classifier, rows):
-    return [classifier.classifyInstance(row) for row in rows]
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -42,15 +38,13 @@ def main():
     print(f"Starting the worker: {seconds(first_fit) - seconds(first_fit):.1f} s\n")
     CSONBRegressor(max_iter=1).fit(X, y)
 
-    print("| Scheme | Fit in Python | Through WEKA | Ratio | A row, in a batch | A row alone |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Scheme | Fit in Python | Through WEKA | Ratio |")
+    print("|---|--:|--:|--:|")
     for name, estimator in SCHEMES.items():
-        classifier, few = make_classifier(f"weka.classifiers.{name}"), list(rows)[:200]
+        classifier = make_classifier(f"weka.classifiers.{name}")
         fits = partial(estimator().fit, X, y), partial(classifier.buildClassifier, rows)
         python, weka = best_in_turns(fits, arguments.repeats)
-        batch = 1000 * seconds(partial(classifier.distributionsForInstances, rows)) / len(rows)
-        alone = 1000 * seconds(partial(predict_singly, classifier, few)) / len(few)
-        cells = f"{python:.3g} s | {weka:.3g} s | {weka / python:.2f} | {batch:.2f} ms | {alone:.1f} ms"
+        cells = f"{python:.3g} s | {weka:.3g} s | {weka / python:.2f}"
         print(f"| {name.partition('.')[2]} | {cells} |", flush=True)
 
 
