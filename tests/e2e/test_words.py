@@ -1,4 +1,4 @@
-"""Free text in WEKA, and in the Java scorer."""
+"""Free text in WEKA, in the Java scorer, in DuckDB and in the calculator."""
 
 import json
 import os
@@ -7,16 +7,20 @@ import subprocess
 import sys
 import unicodedata
 from dataclasses import replace
+from functools import cache
 
+import duckdb
 import jpype
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
+from tests.e2e.test_browser import browser  # noqa: F401
 from tests.e2e.test_java_scorer import installed, scorer_and_rows, without_times
 from tests.e2e.weka_tools import NBR, POOLED, SNB, printed_by
 from tests.words import texts
-from wekaplugin import read_dataset
+from wekaplugin import SNBClassifier, export_model, read_dataset
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.data.words import Vocabulary
@@ -25,6 +29,11 @@ from wekaplugin.model.words import Words
 from wekaplugin.schemes.saving import model_from_text, model_to_text
 
 POOLED_NB = "weka.classifiers.bayes.PooledNB"
+TYPE = """texts => texts.map(text => {
+    document.querySelector("textarea").value = text;
+    document.querySelector("form").dispatchEvent(new Event("input"));
+    return [...document.querySelectorAll("#answer data")].map(each => Number(each.value));
+})"""
 
 
 def assert_scores_alike(model, X):
@@ -43,8 +52,9 @@ def test_java_scores_as_python_does(name):
         np.testing.assert_allclose(intervals, model.predict_interval(X), 0, 1e-9)
 
 
-def test_java_reads_every_character_alike():
-    """Those of Unicode 3.2 and all emoji, which any Java knows. Each word has points of its own."""
+@cache
+def every_character():
+    """A model and its rows: those of Unicode 3.2, which any program knows, and all emoji."""
     known = (
         c for c in map(chr, range(0x11000)) if unicodedata.ucd_3_2_0.category(c) not in ("Cn", "Cs", "Co")
     )
@@ -61,8 +71,53 @@ def test_java_reads_every_character_alike():
     )
     points = np.random.default_rng(0).normal(0, 0.1, (len(words) + 2, 2))
     model = model_from_text(model_to_text(texts.model("SNB")))
-    model.model_ = replace(model.model_, terms=(Words((1,), words, points, points[:, 0], 0),))
-    assert_scores_alike(model, pd.DataFrame({"price": 0, "review": samples, "shop": "north"}))
+    model.model_ = replace(model.model_, terms=(Words((1,), words, points, np.zeros(len(points)), 0),))
+    return model, pd.DataFrame({"price": 0, "review": samples, "shop": "north"})
+
+
+def case(name):
+    return every_character() if name == "every character" else (texts.model(name), texts.new_rows())
+
+
+def expected_of(model, X):
+    """What follows the predicted class, or the prediction and its interval."""
+    return (
+        model.predict_proba(X)
+        if model.target_.is_nominal
+        else np.c_[model.predict(X), model.predict_interval(X)]
+    )
+
+
+def test_java_reads_every_character_alike():
+    assert_scores_alike(*every_character())
+
+
+@pytest.mark.parametrize("name", [*texts.FITS, "every character"])
+def test_duckdb_scores_as_python_does(name, tmp_path):
+    model, X = case(name)
+    export_model(model, tmp_path / "model.sql", dialect="duckdb", table="words")
+    with duckdb.connect() as database:
+        database.register("words", pa.Table.from_pandas(X.reset_index()))
+        found = database.sql((tmp_path / "model.sql").read_text("utf-8")).df().sort_values("index")
+    expected = expected_of(model, X)
+    np.testing.assert_allclose(found.iloc[:, -expected.shape[1] :], expected, 0, 1e-7)
+
+
+@pytest.mark.parametrize("name", ["PooledNBR", "PooledNB of three", "SNB", "every character"])
+def test_the_calculator_scores_as_python_does(browser, name, tmp_path):  # noqa: F811
+    model, X = case(name)
+    X = X.assign(price=np.nan, shop=None)
+    export_model(model, tmp_path / "model.html")
+    with browser.new_page(offline=True) as page:
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto((tmp_path / "model.html").as_uri())
+        found = page.evaluate(TYPE, X["review"].fillna("").tolist())
+        page.get_by_label("review").fill("Awful, not SUPERB")
+        assert name == "every character" or "superb" in page.locator("#hint1").inner_text()
+    expected = expected_of(model, X)
+    np.testing.assert_allclose(np.array(found)[:, -expected.shape[1] :], expected, 0, 1e-7)
+    assert not errors
 
 
 @pytest.fixture
@@ -129,3 +184,16 @@ def test_a_model_file_scores_new_texts_with_no_python(files, tmp_path):
     printed = json.loads(alone.stdout)
     assert float(re.search(r"Correlation coefficient +(\S+)", printed[0])[1]) > 0.9
     assert list(map(without_times, printed)) == [without_times(printed_by(*line)) for line in lines]
+
+
+@pytest.mark.parametrize("name", ["word", "pair", "points", "said", "vocabulary", "known", 'a"b; --'])
+def test_the_name_of_a_text_is_none_of_the_query(name, tmp_path):
+    X, y = texts.reviews()
+    X = X[["review"]].set_axis([name], axis=1)
+    model = SNBClassifier(text_features=[name]).fit(X, texts.classes(y))
+    export_model(model, tmp_path / "model.sql", dialect="duckdb", table="said")
+    with duckdb.connect() as database:
+        database.register("said", pa.Table.from_pandas(X.reset_index()))
+        found = database.sql((tmp_path / "model.sql").read_text("utf-8")).df().sort_values("index")
+    assert model.model_.texts
+    np.testing.assert_allclose(found.iloc[:, -2:], model.predict_proba(X), 0, 1e-7)

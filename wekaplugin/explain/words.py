@@ -33,11 +33,11 @@ class Wording:
     attributes: Sequence[Attribute]
 
     def learned(self, classes: np.ndarray | None) -> pd.DataFrame:
-        """Text by text, the words that move the rows most come first."""
+        """Text by text, the weightiest words come first."""
         tables = []
         for term in self.model.texts:
             points, shares = self._points(term), term.shares
-            order = np.argsort(-np.abs(points).max(axis=1) * np.sqrt(shares * abs(1 - shares)), kind="stable")
+            order = np.argsort(-_weight(np.abs(points).max(axis=1), shares), kind="stable")
             lines = order.repeat(points.shape[1])
             table = {"attribute": self._name(term), "word": _line_names(term)[lines], "share": shares[lines]}
             if classes is not None:
@@ -98,8 +98,8 @@ def strongest_words(lines: pd.DataFrame, most: int) -> tuple[pd.Series, pd.Serie
 
 
 def by_class(lines: pd.DataFrame) -> dict[str | None, pd.DataFrame]:
-    """One text's lines for each total, with the words that move that total most first."""
-    lines = lines.loc[(-lines["effect"].abs() * lines["share"] ** 0.5).sort_values(kind="stable").index]
+    """One text's lines for each total, with the words that weigh most in that total first."""
+    lines = lines.iloc[np.argsort(-_weight(*lines[["effect", "share"]].to_numpy().T), kind="stable")]
     if "class" not in lines:
         return {None: lines}
     return {str(name): own for name, own in lines.groupby(lines["class"].map(label_text))}
@@ -125,6 +125,11 @@ def words_text(words: pd.DataFrame) -> str:
                 rows += [line.replace("\xa0", " ")] * bool(len(points))
         blocks.append("\n".join(rows))
     return "\n\n".join(blocks)
+
+
+def _weight(points: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """By points alone, rare words would come first; by how far they move the rows, "and" and "the"."""
+    return np.asarray(np.abs(points) * np.abs(shares * (1 - shares)) ** 0.25)
 
 
 def _line_names(term: Words) -> np.ndarray:

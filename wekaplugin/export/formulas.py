@@ -14,6 +14,7 @@ from wekaplugin.model.outcomes import between
 from wekaplugin.model.rules import LeastCost, Threshold
 from wekaplugin.model.tables import Axis, Knots, Table
 from wekaplugin.model.totals import OddsPrior, TablePrior
+from wekaplugin.model.words import Words
 
 MOST_CLASSES = 100  # SQLite and Excel limit a function's arguments
 _DIGITS = 11
@@ -52,6 +53,15 @@ class Grid:
     kind: str = "points"
 
 
+@dataclass(frozen=True, eq=False)
+class WordList:
+    """For the `text` that `Language.inputs` gave. `numbers` is as in `Words`: lines by totals."""
+
+    text: str
+    words: Sequence[str]
+    numbers: np.ndarray
+
+
 @dataclass(frozen=True)
 class Formulas:
     """`points` has terms by shown totals, and `answers` are the columns that ``predict`` adds."""
@@ -65,6 +75,9 @@ class Formulas:
 class Language(ABC):
     """Formulas are text. All three languages share + - * / >= and brackets."""
 
+    finds_words = False
+    """Whether it knows all the world's letters, and so can find the words of a text as we do."""
+
     @abstractmethod
     def inputs(self, attributes: dict[int, Attribute]) -> list[str]:
         """A row's values of these attributes."""
@@ -76,6 +89,10 @@ class Language(ABC):
     @abstractmethod
     def look_up(self, grid: Grid) -> list[str]:
         """A formula for each of its columns."""
+
+    def add_up(self, words: WordList) -> list[str]:
+        """A formula for each total. Only a language that `finds_words` is asked."""
+        raise NotImplementedError
 
     @abstractmethod
     def call(self, function: str, *arguments: str) -> str:
@@ -143,9 +160,15 @@ def formulate(points: Points, language: Language, coverage: float) -> Formulas:
     )
 
 
-def _tables(points: Points) -> Iterator[Table]:
+def _tables(points: Points, language: Language) -> Iterator[Table | Words]:
     for term in points.model.terms:
-        if not isinstance(term, Table) or len(term.axes) > 2:
+        if isinstance(term, Words):
+            if not language.finds_words:
+                raise OptionError(
+                    f"the term {points.name(term)!r} (words) cannot be exported in this format, which cannot "
+                    "split a text into words as the model does; a page (.html) and -dialect duckdb can"
+                )
+        elif not isinstance(term, Table) or len(term.axes) > 2:
             raise OptionError(
                 f"the term {points.name(term)!r} ({term.kind}) cannot be exported: "
                 "a query, a workbook and a page hold only tables of one or two attributes"
@@ -155,15 +178,18 @@ def _tables(points: Points) -> Iterator[Table]:
 
 def _points(points: Points, language: Language, suffixes: list[str]) -> list[dict[int, str]]:
     """For each term, its points by the total that they go to."""
-    tables, found = list(_tables(points)), []
+    tables, found = list(_tables(points, language)), []
     values = dict(zip(points.used, language.inputs(points.used), strict=True))
     for table in tables:
         name, numbers = points.name(table), points.numbers(table)
-        attributes = [points.attributes[j] for j in table.columns]
-        sides = tuple(map(Side, table.axes, attributes, [values[j] for j in table.columns]))
         kept = [at for at in range(len(suffixes)) if at < points.shown or numbers[..., at].any()]
-        headings = [f"points{suffixes[at]}" for at in kept]
-        formulas = language.look_up(Grid(name, sides, headings, numbers[..., kept]))
+        if isinstance(table, Words):
+            formulas = language.add_up(WordList(values[table.columns[0]], table.words, numbers[:, kept]))
+        else:
+            attributes = [points.attributes[j] for j in table.columns]
+            sides = tuple(map(Side, table.axes, attributes, [values[j] for j in table.columns]))
+            headings = [f"points{suffixes[at]}" for at in kept]
+            formulas = language.look_up(Grid(name, sides, headings, numbers[..., kept]))
         found.append({at: (f"points_{name}{suffixes[at]}", f) for at, f in zip(kept, formulas, strict=True)})
     defined: list[dict[int, str]] = [{} for _ in found]
     for at in range(len(suffixes)):

@@ -15,6 +15,7 @@ from wekaplugin.model.parts import Term
 from wekaplugin.model.rules import Likeliest, Rule
 from wekaplugin.model.tables import ClassPrior, CurvePrior, Table
 from wekaplugin.model.totals import OddsPrior, TablePrior
+from wekaplugin.model.words import Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Points:
     def name(self, term: Term) -> str:
         return " & ".join(self.attributes[j].name for j in term.columns)
 
-    def numbers(self, table: Table) -> np.ndarray:
+    def numbers(self, table: Table | Words) -> np.ndarray:
         """Its points, with a last dimension for the totals."""
         return self._as_points(table.points)
 

@@ -28,7 +28,8 @@ class Precision:
 
     @classmethod
     def of(cls, points: Points) -> "Precision":
-        tables = (_usual_points(points, term) for term in points.model.terms if isinstance(term, Table))
+        tables = [_usual_points(points, term) for term in points.model.terms if isinstance(term, Table)]
+        tables += map(points.numbers, points.model.texts)
         numbers = np.concatenate([[0], *(table[..., : points.shown].ravel() for table in tables)])
         largest, width = float(np.abs(numbers).max()), 1.0
         if isinstance(prior := points.prior, TablePrior):

@@ -47,7 +47,7 @@ def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
     else:
         meaning = captions.effects or "How the prediction for typical rows moves with one attribute."
     if explanation.words is not None:
-        page.section("Words", "A text gets the points of each word that it has, however often.")
+        page.section("Words", "A text gets the points of each word that it has, once.")
         page.add(word_gallery(explanation.words))
     if "low" in explanation.effects:
         _add_points(page, explanation, shown, target)

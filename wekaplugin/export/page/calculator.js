@@ -16,9 +16,25 @@ function lookUp(grid, layer, values) {
   return read(layers[layer], 0);
 }
 
+const word = new RegExp(`[${model.alone}]|(?:(?![${model.alone}])[\\p{L}\\p{M}\\p{N}])+`, "gu");
+const vocabularies = model.texts.map(({words}) => new Map(words.map((each, line) => [each, line])));
+
+/** The lines that a text has: its words and phrases, and last "any text" or else "blank". As data/words.py. */
+function linesOf(at, text) {
+  const lower = text.normalize("NFC").replaceAll("\u0130", "i").toLowerCase();
+  const words = lower.replaceAll("\u03c2", "\u03c3").replaceAll("\ufe0f", "").match(word) ?? [];
+  const phrases = words.slice(1).map((second, first) => `${words[first]} ${second}`);
+  const known = [...new Set([...words, ...phrases])].filter(each => vocabularies[at].has(each));
+  return [...known.map(each => vocabularies[at].get(each)), vocabularies[at].size + (words.length === 0)];
+}
+
+function addUp(at, layer, text) {
+  return linesOf(at, text).reduce((sum, line) => sum + model.texts[at].layers[layer][line], 0);
+}
+
 const form = document.querySelector("form");
 const all = selector => [...document.querySelectorAll(selector)];
-const fields = all("input, select");
+const fields = all("input, select, textarea");
 
 function fixed(number, decimals, signDisplay = "auto") {
   const rounded = Number(number.toFixed(decimals)) || 0;
@@ -39,6 +55,7 @@ function percent(share) {
 }
 
 function valueOf(field) {
+  if (field.type === "textarea") return field.value;
   return field.value === "" ? NaN : field.options ? Number(field.value) : field.valueAsNumber;
 }
 
@@ -67,9 +84,18 @@ function show(element, value, text) {
 function drawBar(row, from, to) {
   const bar = row.querySelector("i");
   if (!bar) return;
+  to = Math.min(Math.max(to, 0), 1); // a text's points have no limit
   bar.style.marginLeft = `${100 * Math.min(from, to) || 0}%`;
   bar.style.width = `${100 * Math.abs(to - from) || 0}%`;
   bar.className = to < from ? "against" : "";
+}
+
+/** Below a text: the words that give and take most points. */
+function showWords(field, at, total) {
+  const {words, layers} = model.texts[at], points = layers[total];
+  const strongest = linesOf(at, field.value).slice(0, -1).sort((a, b) => Math.abs(points[b]) - Math.abs(points[a]));
+  const listed = strongest.slice(0, 10).map(line => `${words[line]} ${fixed(points[line], model.decimals.points, "exceptZero")}`);
+  field.nextElementSibling.textContent = listed.map(each => each.replaceAll(" ", "\u00a0")).join(", ");
 }
 
 function update() {
@@ -94,6 +120,8 @@ function update() {
     show(row.querySelector("data"), own, value => fixed(value, model.decimals.points, sign));
     drawBar(row, 0.5, 0.5 + Math.max(-1, Math.min(own / model.longestBar, 1)) / 2);
   });
+
+  all("textarea").forEach((field, at) => showWords(field, at, total));
 
   const names = (unreadable.length ? unreadable : doubtful).map(field => field.labels[0].textContent);
   const listed = names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");

@@ -10,6 +10,7 @@ from importlib.resources import files
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.words import ALONE
 from wekaplugin.export.formulas import formulate
 from wekaplugin.export.origin import Origin
 from wekaplugin.export.page.script import Script
@@ -23,6 +24,8 @@ def calculator(points: Points, origin: Origin, coverage: float) -> str:
     score = script.function(formulate(points, script, coverage))
     model = {
         "grids": script.grids,
+        "texts": script.texts,
+        "alone": ALONE,
         "target": {"kind": target.kind, "labels": list(map(printable, target.labels))},
         "favoured": list(map(printable, points.favoured)),
         "decimals": {"target": precision.target, "points": precision.points},
@@ -66,7 +69,9 @@ def calculator(points: Points, origin: Origin, coverage: float) -> str:
 
 def _field(j: int, attribute: Attribute, low: float, high: float) -> str:
     names = f'id="field{j}" aria-describedby="hint{j}"'
-    if attribute.is_nominal:
+    if attribute.kind == "string":
+        control, hint = f'<textarea {names} rows="4" spellcheck="false"></textarea>', ""
+    elif attribute.is_nominal:
         labels = "".join(f'<option value="{k}">{_text(label)}' for k, label in enumerate(attribute.labels))
         other = f'<option value="{len(attribute.labels)}">(something else)'
         limits, hint = f'data-high="{len(attribute.labels) - 1}"', ""

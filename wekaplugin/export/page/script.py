@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.export.formulas import Formulas, Grid, Language, Side, rounded
+from wekaplugin.export.formulas import Formulas, Grid, Language, Side, WordList, rounded
 from wekaplugin.model.tables import Knots, Steps
 
 
 class Script(Language):
-    """`grids` are for `lookUp` in calculator.js."""
+    """`grids` are for `lookUp` in calculator.js, and `texts` for `addUp`."""
+
+    finds_words = True
 
     def __init__(self) -> None:
         self.grids: list[dict[str, Any]] = []
+        self.texts: list[dict[str, Any]] = []
         self._lines: list[str] = []
 
     def inputs(self, attributes: dict[int, Attribute]) -> list[str]:
@@ -32,6 +35,12 @@ class Script(Language):
         self.grids.append({"axes": list(map(_axis, grid.sides)), "layers": layers})
         at, values = len(self.grids) - 1, _listed(side.value for side in grid.sides)
         return [f"lookUp({at}, {layer}, {values})" for layer in range(len(layers))]
+
+    def add_up(self, words: WordList) -> list[str]:
+        self.texts.append({"words": words.words, "layers": rounded(words.numbers).T.tolist()})
+        return [
+            f"addUp({len(self.texts) - 1}, {layer}, {words.text})" for layer in range(words.numbers.shape[1])
+        ]
 
     def call(self, function: str, *arguments: str) -> str:
         return f"Math.{function}({', '.join(arguments)})"

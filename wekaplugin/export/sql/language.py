@@ -10,8 +10,9 @@ import numpy as np
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.matching import other_spellings
 from wekaplugin.errors import OptionError
-from wekaplugin.export.formulas import Grid, Language, Side, rounded
-from wekaplugin.export.sql.dialects import Dialect
+from wekaplugin.export.formulas import Grid, Language, Side, WordList, rounded
+from wekaplugin.export.sql import words as duckdb_words
+from wekaplugin.export.sql.dialects import DIALECTS, Dialect
 from wekaplugin.export.sql.layout import BREAK, ROW, Named, Stages, indented
 from wekaplugin.model.parts import to_state
 from wekaplugin.model.tables import Knots, Steps
@@ -33,6 +34,7 @@ class Sql(Language):
         self._dialect, self._target, self._stages = dialect, target, stages
         self._picks: dict[tuple[str, str], list[_Pick]] = {}
         self.unreadable: list[str] = []
+        self.finds_words = dialect is DIALECTS["duckdb"]
 
     def inputs(self, attributes: dict[int, Attribute]) -> list[str]:
         dialect, seen, found = self._dialect, dict[bytes, str](), []
@@ -40,7 +42,9 @@ class Sql(Language):
             name, column = attribute.name, f"{ROW}.{dialect.name(attribute.name)}"
             if dialect.ignores_case and (twin := seen.setdefault(name.encode().lower(), name)) != name:
                 raise OptionError(f"{dialect.product} cannot tell the columns {twin!r} and {name!r} apart")
-            if attribute.is_nominal:
+            if attribute.kind == "string":
+                value = duckdb_words.words_of(dialect.label.format(column))
+            elif attribute.is_nominal:
                 value = self._label_of(attribute, column)
             else:
                 value = (dialect.date if attribute.kind == "date" else dialect.number).format(column)
@@ -57,6 +61,9 @@ class Sql(Language):
             return [self._pair(grid.sides, layer) for layer in layers]
         found = (self._cases(grid.sides[0], each) if grid.sides else self.number(each) for each in layers)
         return list(map(self._dialect.double.format, found))
+
+    def add_up(self, words: WordList) -> list[str]:
+        return [duckdb_words.points_of(words.text, words.words, layer) for layer in rounded(words.numbers).T]
 
     def call(self, function: str, *arguments: str) -> str:
         name = {"exp": "EXP", "min": self._dialect.least, "max": self._dialect.greatest}[function]
