@@ -159,7 +159,8 @@ def _standardised(y: np.ndarray) -> np.ndarray:
     from scipy import stats  # slow to import, and only text needs it
 
     scales = (boxcox(y + 0.25 * y.mean(), power) for power in (1, 0.5, 0))
-    return np.asarray(stats.zscore(min(scales, key=lambda each: round(abs(stats.skew(each)), 6))))
+    standardised = ((each - each.mean()) / each.std() for each in scales)
+    return np.asarray(min(standardised, key=lambda each: round(abs(np.mean(each**3)), 6)))
 
 
 def _expected(rows: Rows, targets: np.ndarray, is_class: bool, settings: Settings) -> np.ndarray:
