@@ -212,6 +212,13 @@ def test_two_texts_and_nothing_else():
         assert len(limited.terms_) == 1
 
 
+def test_words_add_up_even_where_a_pair_or_a_curve_would_fit_better():
+    mood = Y - 2 * X["price"]
+    model = PooledNBRegressor(text_features=["review"]).fit(X, mood * (2 + X["price"]) + np.abs(mood))
+    assert [term for term in model.terms_ if "review" in term] == [("review",)]
+    assert model.score(X, mood * (2 + X["price"]) + np.abs(mood)) > 0.7
+
+
 def test_words_that_only_name_a_subject_are_no_evidence_for_new_ones():
     subjects = np.arange(400) // 10
     table = pd.DataFrame({"note": [f"patient p{each}" for each in subjects]})

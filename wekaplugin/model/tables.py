@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import LABELLED, Attribute
 from wekaplugin.model.outcomes import Outcomes, between
 from wekaplugin.model.parts import Indices, Part, Prior, Reader, Term, ascends, lies_within
 
@@ -67,7 +67,7 @@ class Axis(Part, ABC):
     def locate(self, x: np.ndarray) -> Lookup: ...
 
     def suits(self, attribute: Attribute) -> bool:
-        return not attribute.is_nominal
+        return attribute.kind not in LABELLED
 
 
 @dataclass(frozen=True, eq=False)

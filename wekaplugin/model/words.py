@@ -1,11 +1,12 @@
 """The term of a text: a table of points with a line for each word."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.words import Vocabulary
 from wekaplugin.data.writing import cell_texts
 from wekaplugin.model.outcomes import Outcomes
@@ -35,8 +36,6 @@ class Words(Term, kind="words"):
     def bound_to(self, data: Dataset) -> Table:
         """With a line for each of the texts that these rows have, which then serve as labels."""
         attribute, cells = data.attributes[self.columns[0]], data.column(self.columns[0])
-        if attribute.kind != "string":
-            raise ValueError(f"it has words for {attribute.name!r}, which is not text")
         codes = np.unique(cells[cells >= 0]) if (cells >= 0).any() else np.array([-1.0])
         lines = self.vocabulary.lines_of([*cell_texts(attribute, codes), "", ""])
         return Table(self.columns, (Labels.apart(codes),), lines @ self.points)
@@ -46,6 +45,9 @@ class Words(Term, kind="words"):
 
     def fits(self, totals: int) -> bool:
         return self.points.shape[1] == totals
+
+    def suits(self, header: Sequence[Attribute]) -> bool:
+        return super().suits(header) and header[self.columns[0]].kind == "string"
 
     def is_sound(self) -> bool:
         fits = self.points.shape[:-1] == self.shares.shape == (len(set(self.words)) + 2,)
