@@ -9,13 +9,16 @@ from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.bridge.schemes import OPTIONS
 
 TINY = "-I 2 -swarm-size 4"
+DECIDING = "-positive a -threshold 0.3 -cost-matrix [0,1;2,0]"
 # Every option away from its default.
 UNUSUAL = {
     CSONBR: "-n auto -phi 0.3 -swarm-size 8 -I 5 -runs 2 -optimizer spso -sample-size 50 -batch-rows 40 "
-    "-bounded -time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean -calibrate",
+    "-bounded -time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean -calibrate "
+    f"{DECIDING}",
     NBR: "-prediction mean -calibrate -exact-rows 9",
-    POOLED: "-time-limit 2.5 -N 3 -ordered -S -7 -num-slots 2",
-    SNB: "-method mnb -prior classic -N 3 -S -7 -num-slots 2",
+    POOLED: "-time-limit 2.5 -N 3 -ordered -S -7 -num-slots 2 -pairs 4 -steps 3 -increasing 1 -decreasing 2 "
+    "-cuts 1:5 -force-pairs 1:2 -keep 3 -text 4",
+    SNB: f"-method mnb -prior classic -N 3 -S -7 -num-slots 2 {DECIDING} -text 4",
     ATTRIBUTE_EVAL: "-measure level -method mnb -prior classic -N 3 -S -7 -num-slots 2",
     SUBSET_EVAL: "-prior classic -num-slots 2",
     SEARCH: "-method mnb -N 3 -fill -free-size 5 -penalty-scale 10.0 -S -7 -num-slots 2",

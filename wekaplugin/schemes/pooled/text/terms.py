@@ -156,7 +156,6 @@ def _standardised(y: np.ndarray) -> np.ndarray:
     """On the least skewed of the scales that the fit may choose, so that a few large values do not rule."""
     y = fenced(y)
     y = (y - y.min()) / np.ptp(y)
-    from scipy import stats  # slow to import, and only text needs it
 
     scales = (boxcox(y + 0.25 * y.mean(), power) for power in (1, 0.5, 0))
     standardised = ((each - each.mean()) / each.std() for each in scales)
