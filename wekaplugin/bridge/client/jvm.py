@@ -20,6 +20,13 @@ from wekaplugin.parallel import checkpoint
 
 # The default collector claims hundreds of megabytes, and threads that our own fits need.
 _LEAN = ("-XX:+UseSerialGC", "-Xms32m", "-XX:-UsePerfData")
+# The optimising compiler shares those cores too. So it waits for code that has run some milliseconds.
+_PATIENT = (
+    "-XX:Tier4InvocationThreshold=200000",
+    "-XX:Tier4MinInvocationThreshold=20000",
+    "-XX:Tier4CompileThreshold=600000",
+    "-XX:Tier4BackEdgeThreshold=1500000",
+)
 _start_lock = threading.Lock()
 _is_ready = False
 
@@ -96,6 +103,7 @@ def _launch(flags: Sequence[str], class_path: Sequence[StrPath]) -> None:
             str(java.library),
             *java.flags,
             *_LEAN,
+            *_PATIENT,
             "-Xrs",  # the JVM takes no signals that Python or the user's program may want
             "-Djava.awt.headless=true",
             *flags,
