@@ -107,3 +107,15 @@ def test_renewing_the_checksum_does_not_itself_damage_a_model(load, sample):
 )
 def test_impossible_numbers_are_refused(load, name, place, replacement):
     assert load(edited(MODELS[0].with_stem(name), ("fitted", *place), replacement)) is None
+
+
+@pytest.mark.parametrize(
+    ("place", "replacement"),
+    [
+        (("target", "kind"), REMOVED),
+        (("attributes", 1, "date_format"), {}),
+        (("ranges", 1, 1), 3),
+    ],
+)
+def test_an_impossible_header_is_refused(load, place, replacement):
+    assert load(edited(MODELS[0].with_stem("pooled-2-classes"), ("header", *place), replacement)) is None

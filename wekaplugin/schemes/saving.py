@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin import __version__
@@ -129,6 +130,11 @@ def _check_header(model: Estimator) -> None:
     has_stray_keys = len(set(model._keys)) not in (0, len(names)) or len(model._keys) > len(names)
     if len(names) < len(model.attributes_) or has_stray_keys or (abs(model.ranges_) > LARGEST_VALUE).any():
         raise ValueError("its header is malformed")
+    for attribute, (_, greatest) in zip(model.attributes_, model.ranges_, strict=True):
+        if attribute.is_nominal and greatest >= len(attribute.labels):
+            raise ValueError(f"its header lacks labels of {attribute.name!r}")
+    if hasattr(model, "predict") and model.target_.is_nominal != is_classifier(model):
+        raise ValueError("its target is of the wrong kind")
 
 
 def _check_finite(numbers: Any) -> None:
@@ -141,6 +147,7 @@ def _attribute(saved: dict[str, Any]) -> Attribute:
     fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"])}
     attribute = Attribute(**fields)
     is_text = all(isinstance(text, str) for text in (attribute.name, *attribute.labels))
+    is_text = is_text and isinstance(attribute.date_format, str | None)
     if not is_text or attribute.kind not in ("numeric", "nominal", "string", "date"):
         raise ValueError("its header is malformed")
     return attribute
