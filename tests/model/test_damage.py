@@ -98,6 +98,8 @@ def test_renewing_the_checksum_does_not_itself_damage_a_model(load, sample):
         ("pooled-2-classifier", ("model", "terms", 1, "axes", 0, "codes", -1), 99),
         ("pooled-2-classifier", ("model", "terms", 1, "axes", 0, "codes", 0), -1),
         ("pooled-2-classifier", ("model", "terms", 0, "columns", 0), 1),
+        ("snb-2-words", ("used", 0, "cuts", 0), -1e308),
+        ("snb-2-words", ("model", "terms", 1, "words", 2), ["not"]),
         ("snb-2-classifier", ("levels", 1), None),
         ("snb-2-classifier", ("used", 4, "cuts", 0), None),
         ("snb-1-selector", ("curve",), 1),
@@ -115,6 +117,7 @@ def test_impossible_numbers_are_refused(load, name, place, replacement):
         (("target", "kind"), REMOVED),
         (("attributes", 1, "date_format"), {}),
         (("ranges", 1, 1), 3),
+        (("ranges", 1, 0), 99),
     ],
 )
 def test_an_impossible_header_is_refused(load, place, replacement):

@@ -89,6 +89,8 @@ def from_state(saved: Any, wanted: Any) -> Any:
     if wanted is np.ndarray or wanted is float:
         numbers = _numbers(saved, -LARGEST, LARGEST)
         return float(numbers.item()) if wanted is float else numbers
+    if wanted is str and not isinstance(saved, str):
+        raise ValueError("one of its texts is no text")
     if wanted is bool or wanted is str:
         return wanted(saved)
     kind: Any = Part.kinds.get(saved["kind"])

@@ -130,8 +130,8 @@ def _check_header(model: Estimator) -> None:
     has_stray_keys = len(set(model._keys)) not in (0, len(names)) or len(model._keys) > len(names)
     if len(names) < len(model.attributes_) or has_stray_keys or (abs(model.ranges_) > LARGEST_VALUE).any():
         raise ValueError("its header is malformed")
-    for attribute, (_, greatest) in zip(model.attributes_, model.ranges_, strict=True):
-        if attribute.is_nominal and greatest >= len(attribute.labels):
+    for attribute, ends in zip(model.attributes_, model.ranges_, strict=True):
+        if attribute.is_nominal and (ends >= len(attribute.labels)).any():
             raise ValueError(f"its header lacks labels of {attribute.name!r}")
     if hasattr(model, "predict") and model.target_.is_nominal != is_classifier(model):
         raise ValueError("its target is of the wrong kind")

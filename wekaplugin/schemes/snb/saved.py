@@ -8,6 +8,7 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.schemes.snb.bayes import WeightedBayes
+from wekaplugin.schemes.snb.columns import MISSING
 from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
 
 
@@ -45,7 +46,7 @@ def _restore_partition(saved: dict[str, Any], attribute: Attribute, class_sizes:
     costs = float(saved["cost"]), float(saved["null_cost"])
     if not attribute.is_nominal:
         cuts = np.array(saved["cuts"], np.float64)
-        if cuts.shape != (len(counts) - 1,) or (np.diff(cuts) <= 0).any():
+        if cuts.shape != (len(counts) - 1,) or (np.diff(cuts) <= 0).any() or cuts[0] < MISSING:
             raise ValueError(f"the cuts of {attribute.name!r} are wrong")
         return Intervals(counts, *costs, cuts, bool(saved["saw_missing"]))
     values, groups = np.array(saved["values"], np.float64), np.array(saved["groups"], np.int64)
