@@ -20,7 +20,8 @@ _FIRST_VARIANCES = {Kind.LINE: 0.5, Kind.LOG_LINE: 0.2, Kind.SLOPE: 0.3, Kind.BE
 _FIRST_VARIANCES |= {Kind.MISSING: 0.1}
 _FORCED_VARIANCE = 0.01
 _BASE_PRECISION = 1e-4
-_BUSY, _FALL = 0.15, 6
+_BUSY = 0.15  # effective parameters
+_SETTLED = 3  # nats that a step may still promise
 _PRICE_OF_FREEDOM = 1.3  # the variances are fitted too, and without it a wide table's noise sinks to nothing
 
 
@@ -60,6 +61,9 @@ class Fit:
         for _ in range(rounds if self.design.width > 1 else 0):
             self._update_variances()
             self.step()
+        for _ in range(self.response.last_steps):
+            if self._promise > _SETTLED:
+                self.step()
         return self
 
     def bar(self, bands: np.ndarray) -> None:
@@ -84,6 +88,7 @@ class Fit:
         self.hessian, self.root, self.precisions = hessian, _inverse_root(hessian), precisions
         gradient = self._columns @ pulls.astype(self.design.dtype) / self.noise - precisions * old
         change = self.root.T @ (self.root @ gradient)
+        self._promise = gradient @ change / 2
         moved, length = self._totals(change), 1.0
 
         def cost(length: float) -> float:
@@ -157,7 +162,7 @@ class Fit:
         """Each band is judged as if the others stood still, so a whole step would overshoot: two that say
         the same would both fall asleep. `used` are the bands' effective parameters so far."""
         old, sizes, is_busy = self.variances, np.bincount(self.design.band_of), used > _BUSY
-        lowest = old / np.where(is_busy, _FALL, 30)
+        lowest = old / np.where(is_busy, 6, 30)
         damped = np.clip(old**0.3 * verdict.variances**0.7, lowest, old * 8)
         wanted = verdict.freedoms > np.maximum(0.02, 0.004 * sizes)
         wanted = (wanted & ((old > 0) | (verdict.gains > 0.3)) | is_busy) & ~self.barred

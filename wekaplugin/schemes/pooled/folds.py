@@ -6,14 +6,17 @@ import numpy as np
 
 from wekaplugin.schemes.pooled.fitting import Fit
 
-_FEWEST_ROWS, _MOST_ROWS = 6, 500
+MOST_ROWS_AVERAGED = 500
+_FEWEST_ROWS = 6
 _FOLDS = 5
 _ROUNDS = 5
 
 
 def steadied(fit: Fit) -> Fit:
     """Subjects are held out in folds already."""
-    return _Averaged(fit) if type(fit) is Fit and _FEWEST_ROWS <= fit.design.rows <= _MOST_ROWS else fit
+    return (
+        _Averaged(fit) if type(fit) is Fit and _FEWEST_ROWS <= fit.design.rows <= MOST_ROWS_AVERAGED else fit
+    )
 
 
 class _Averaged(Fit):

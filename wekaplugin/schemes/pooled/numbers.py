@@ -1,5 +1,6 @@
 """The points model of a numeric target."""
 
+from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -12,8 +13,10 @@ from wekaplugin.schemes.pooled.calibration import LEVELS, Calibration, lines_for
 from wekaplugin.schemes.pooled.design import Design
 from wekaplugin.schemes.pooled.finishing import finish, sample_of
 from wekaplugin.schemes.pooled.fitting import Fit
+from wekaplugin.schemes.pooled.folds import MOST_ROWS_AVERAGED
 from wekaplugin.schemes.pooled.inputs import Kind
 from wekaplugin.schemes.pooled.layout import lay_out
+from wekaplugin.schemes.pooled.link import Learned
 from wekaplugin.schemes.pooled.problem import Rows, Settings
 from wekaplugin.schemes.pooled.responses import Size
 from wekaplugin.schemes.pooled.scales import Logistic, Power, Scale, shift_for
@@ -38,6 +41,8 @@ def fit_numbers(rows: Rows, settings: Settings) -> tuple[Points, TablePrior, np.
     design = lay_out(sample, np.sqrt(sample.y)[:, None], settings)
     scale, fit = _best_scale(design, sample, shift_for(rows.y, -low / span), settings)
     (fit,) = choose_terms([fit], lambda fits: _loss(scale, sample, fits[0]), settings)
+    if MOST_ROWS_AVERAGED < len(sample) == len(rows) and not rows.subjects and settings.has_time(0.6):
+        scale, fit = _through_the_table(scale, fit, rows)
     (held_out,) = finish([fit], [scale.response(rows.y, rows.weights)], rows, settings).T
     points = tabulate([fit], settings.knowledge.signs)
     lines = lines_for(held_out, points.reach())
@@ -105,7 +110,7 @@ def table_prior(
 
 def _best_scale(design: Design, rows: Rows, shift: float, settings: Settings) -> tuple[Scale, Fit]:
     """By the held-out error of additive fits. Where few rows leave it in doubt, a power in between."""
-    rounds = 3 if len(rows) > 500 else 5
+    rounds = 3 if len(rows) > MOST_ROWS_AVERAGED else 5
     scales: list[Scale] = [Power(rows.y, rows.weights, power, shift) for power in _POWERS]
     fits = [start_fit(design, scales[0].response(rows.y, rows.weights), rows.subjects).run(rounds)]
     if len(np.unique(rows.y)) < 3 or not settings.has_time(0.1):
@@ -124,6 +129,20 @@ def _best_scale(design: Design, rows: Rows, shift: float, settings: Settings) ->
         scale = Power(rows.y, rows.weights, power, shift)
         fit = fit.turned_to(scale.response(rows.y, rows.weights)).run(rounds - 1)
     return scale, fit
+
+
+def _through_the_table(scale: Scale, fit: Fit, rows: Rows) -> tuple[Scale, Fit]:
+    """No scale is quite the right one. So fit again through the table that mends it, if that helps."""
+    held_out = fit.held_out()
+    lines = lines_for(held_out, (held_out.min() - np.ptp(held_out), held_out.max() + np.ptp(held_out)))
+    learned = Learned.of(Calibration.of(rows, held_out, lines, partial(scale.read, held_out=held_out)))
+    other = copy(fit)
+    other.response = learned.response(rows.y, rows.weights)
+    other.noise = other.response.noise(held_out, 0)
+    other.step()
+    return (
+        (learned, other) if _loss(learned, rows, other.run(1)) < _loss(scale, rows, fit) - 2 else (scale, fit)
+    )
 
 
 def _loss(scale: Scale, rows: Rows, fit: Fit) -> float:

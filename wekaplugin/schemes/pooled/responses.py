@@ -14,6 +14,8 @@ class Response(ABC):
 
     is_linear: ClassVar[bool] = False
     """Whether one Newton step finds the best points."""
+    last_steps: ClassVar[int] = 0
+    """At most so many more, after the last update of the variances."""
     largest_variance: ClassVar[float] = np.inf
 
     y: np.ndarray
@@ -63,6 +65,7 @@ class Number(Response):
 class Chance(Response):
     """`y` is 0 or 1, and the total is its log odds."""
 
+    last_steps = 3
     largest_variance = float(np.exp(3.1))
 
     def start(self) -> float:
@@ -89,6 +92,8 @@ class Chance(Response):
 
 class Share(Chance):
     """`y` lies anywhere from 0 to 1, and is noisiest in the middle."""
+
+    last_steps = 0  # its noise moves with every step
 
     def noise(self, totals: np.ndarray, freedom: float) -> float:
         chances, rows = expit(totals), np.count_nonzero(self.weights)

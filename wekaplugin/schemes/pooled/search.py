@@ -16,6 +16,7 @@ from wekaplugin.schemes.pooled.problem import Settings
 from wekaplugin.schemes.pooled.selection import best_inputs
 
 _SHORTLIST = 25  # of pairs, for one total
+_UNSETTLED = 20  # nats: pairs that cost so much have not been fitted yet
 _LOSS_TO_SPARE = 0.0005  # as a share, for the sake of fewer terms
 
 Judge = Callable[[Sequence[Fit]], float]
@@ -73,7 +74,10 @@ def _with_pairs(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]:
             design.add(pair)
         trials = [copy(fit) for fit in fits]
         run_all(trials, 2, settings)
-        if (found := judge(trials)) > loss - len(new):
+        if (found := judge(trials)) > loss + _UNSETTLED:
+            run_all(trials, 2, settings)
+            found = judge(trials)
+        if found > loss - len(new):
             _bar(fits, set(new))
             break
         fits, loss = trials, found

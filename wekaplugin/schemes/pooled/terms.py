@@ -92,7 +92,8 @@ def tabulate(fits: Sequence[Fit], signs: Mapping[int, int]) -> Points:
         # What was never seen, a blank or a new label, is no evidence: it stays at zero.
         is_seen = (shares > 0) | (np.arange(len(shares)) < len(shares) - each.unknown_lines)
         base += (centre := shares @ points)
-        errors = np.column_stack([_errors(fit, each, lines.kept) for fit in fits])
+        left_out = np.sqrt(each.mass @ (curves[each] - lines.spread @ points) ** 2)  # with the other knots
+        errors = np.hypot(np.column_stack([_errors(fit, each, lines.kept) for fit in fits]), left_out)
         table = Table((each.column,), (lines.axis,), (points - centre) * is_seen[:, None])
         found.append((table, Support(shares, errors)))
     found += [(table, support) for _, table, support in grids.values()]
