@@ -113,7 +113,7 @@ def test_bands_cover_a_known_curve_at_about_their_rate():
         )
         truth = 3 * np.sin(lines["value"]) - 3 * np.sin(X["dose"]).mean()
         inside.append(truth.between(lines["low"], lines["high"]).mean())
-    assert 0.88 < np.mean(inside) < 0.995
+    assert 0.92 < np.mean(inside) < 0.985
 
 
 def test_recalibrating_keeps_the_points_and_mends_the_predictions(tmp_path):

@@ -122,8 +122,10 @@ def _best_scale(design: Design, rows: Rows, shift: float, settings: Settings) ->
     if settings.has_time(0.25):
         logistic = Logistic(rows.y, rows.weights)
         other = start_fit(design, logistic.response(rows.y, rows.weights), rows.subjects).run(min(rounds, 5))
-        if _loss(logistic, rows, other) < losses.min() - 2:
+        if _loss(logistic, rows, other) < losses.min() - 5:
             return logistic, other
+    if losses[0] <= losses.min():  # the target's own units are the easiest to read
+        return scales[0], fits[0]
     power = float(np.round(softmax(-0.3 * losses) @ _POWERS, 1))
     if power != _POWERS[losses.argmin()]:
         scale = Power(rows.y, rows.weights, power, shift)

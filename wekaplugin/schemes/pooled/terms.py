@@ -13,6 +13,8 @@ from wekaplugin.schemes.pooled.design import Pair
 from wekaplugin.schemes.pooled.fitting import Fit
 from wekaplugin.schemes.pooled.inputs import Input, line_sums, read_lines
 
+_WIDER = 1.25  # the posterior takes the curve's smoothness as known, and alone covers too little
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -186,4 +188,4 @@ def _errors(fit: Fit, each: Input, lines: np.ndarray) -> np.ndarray:
     span = fit.design.spans[each]
     own = slice(*fit.awake.searchsorted([span.start, span.stop]))
     shapes = each.shapes[np.ix_(lines, fit.awake[own] - span.start)]
-    return np.asarray(np.linalg.norm(fit.root[:, own] @ shapes.T, axis=0))
+    return np.asarray(_WIDER * np.linalg.norm(fit.root[:, own] @ shapes.T, axis=0))
