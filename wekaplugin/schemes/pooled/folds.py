@@ -8,8 +8,8 @@ from wekaplugin.schemes.pooled.fitting import Fit
 
 MOST_ROWS_AVERAGED = 500
 _FEWEST_ROWS = 6
-_FOLDS = 5
-_ROUNDS = 5
+_FOLDS = 8
+_ROUNDS = 4
 
 
 def steadied(fit: Fit) -> Fit:

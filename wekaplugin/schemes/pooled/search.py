@@ -39,7 +39,7 @@ def choose_terms(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]
     if settings.has_time(0.7):
         run_all(fits, 1, settings)
         fits = [steadied(fit) for fit in fits]
-    prune(fits, 0.1 + _LOSS_TO_SPARE * sum(fit.response.loss(fit.totals) / fit.noise for fit in fits))
+    prune(fits, 0.35 + _LOSS_TO_SPARE * sum(fit.response.loss(fit.totals) / fit.noise for fit in fits))
     return fits
 
 

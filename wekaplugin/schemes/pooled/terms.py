@@ -68,7 +68,7 @@ def tabulate(fits: Sequence[Fit], signs: Mapping[int, int]) -> Points:
     weights = fits[0].response.weights / fits[0].response.weights.sum()
     stakes = np.column_stack([fit.slopes(fit.totals)[1] / fit.noise / 2 for fit in fits])
     stakes += 0.02 * stakes.mean(axis=0)  # a row that the model is sure of still counts
-    spare = 0.001 * sum(fit.response.loss(fit.totals) / fit.noise for fit in fits) / max(len(used), 1)
+    spare = 0.03 + 0.001 * sum(fit.response.loss(fit.totals) / fit.noise for fit in fits) / max(len(used), 1)
     curves = {each: each.shapes @ coefficients[design.spans[each]] for each in inputs}
 
     grids = {}
