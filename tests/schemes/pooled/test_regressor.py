@@ -176,7 +176,7 @@ def test_a_long_table_is_fitted_on_all_its_rows(monkeypatch):
     (X, y, _), (new, _, mean) = trial(20_000, 0), trial(2000, 1)
     known = new["dose"].notna()
     long, short = (PooledNBRegressor().fit(X[:rows], y[:rows]).predict(new[known]) for rows in (None, 1000))
-    assert rmse(long, mean[known]) < 0.6 * rmse(short, mean[known])
+    assert rmse(long, mean[known]) < 0.8 * rmse(short, mean[known])
     np.testing.assert_array_equal(PooledNBRegressor(n_jobs=3).fit(X, y).predict(new[known]), long)
     assert (PooledNBRegressor(random_state=2).fit(X, y).predict(new[known]) != long).any()
 

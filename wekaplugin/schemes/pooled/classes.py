@@ -37,7 +37,7 @@ def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Poi
 
     fits = choose_terms(fits, loss, settings)
     held_out = finish(fits, responses(rows), rows, settings)
-    points = tabulate(fits, settings.knowledge.signs)
+    points = tabulate(fits, sample.weights, settings.knowledge.signs)
     if len(fits) == 1 and len(sample) < len(rows) and not rows.subjects:
         return points, OddsPrior(
             points.base, np.zeros(2), curves

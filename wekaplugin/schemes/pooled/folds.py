@@ -25,7 +25,9 @@ class _Averaged(Fit):
     def __init__(self, whole: Fit) -> None:
         vars(self).update(vars(whole))
         self._grow()
-        folds = self.response.y.argsort(kind="stable").argsort() % _FOLDS
+        y = self.response.y
+        ranked = y if len(np.unique(y)) > 2 else y != y[0]  # the same, whichever class is the positive one
+        folds = ranked.argsort(kind="stable").argsort() % _FOLDS
         parts = []
         for fold in range(_FOLDS):
             part = Fit(self.design, replace(self.response, weights=self.response.weights * (folds != fold)))

@@ -44,12 +44,12 @@ def fit_numbers(rows: Rows, settings: Settings) -> tuple[Points, TablePrior, np.
     if MOST_ROWS_AVERAGED < len(sample) == len(rows) and not rows.subjects and settings.has_time(0.6):
         scale, fit = _through_the_table(scale, fit, rows)
     (held_out,) = finish([fit], [scale.response(rows.y, rows.weights)], rows, settings).T
-    points = tabulate([fit], settings.knowledge.signs)
+    points = tabulate([fit], sample.weights, settings.knowledge.signs)
     lines = lines_for(held_out, points.reach())
     calibration = Calibration.of(sample, held_out, lines, partial(scale.read, held_out=held_out))
     typical, errors = calibration.error_sizes()
     if settings.has_time(0.9) and (spread := _spread(fit, sample, errors, settings.max_features is not None)):
-        points = tabulate([fit, spread], settings.knowledge.signs)
+        points = tabulate([fit, spread], sample.weights, settings.knowledge.signs)
         errors = errors * np.exp(-spread.held_out())
     prior = table_prior(calibration, points.base, typical, errors, low, span)
     return *_in_target_units(points, prior, fit.totals), calibration.errors

@@ -56,8 +56,8 @@ class _Lines:
         return cls(np.r_[knots, len(spread) - 1], axis, spread)
 
 
-def tabulate(fits: Sequence[Fit], signs: Mapping[int, int]) -> Points:
-    """A total for each fit. `signs` hold for the first."""
+def tabulate(fits: Sequence[Fit], weights: np.ndarray, signs: Mapping[int, int]) -> Points:
+    """A total for each fit, with terms centred under the rows' `weights`. `signs` hold for the first."""
     design = fits[0].design
     coefficients = np.column_stack(
         [np.pad(f.coefficients, (0, design.width - len(f.coefficients))) for f in fits]
@@ -65,7 +65,7 @@ def tabulate(fits: Sequence[Fit], signs: Mapping[int, int]) -> Points:
     used = [term for term, span in design.spans.items() if coefficients[span].any()]
     pairs = [term for term in used if isinstance(term, Pair)]
     inputs = [each for each in design.inputs if each in used or any(each in pair.inputs for pair in pairs)]
-    weights = fits[0].response.weights / fits[0].response.weights.sum()
+    weights = weights / weights.sum()
     stakes = np.column_stack([fit.slopes(fit.totals)[1] / fit.noise / 2 for fit in fits])
     stakes += 0.02 * stakes.mean(axis=0)  # a row that the model is sure of still counts
     spare = 0.03 + 0.001 * sum(fit.response.loss(fit.totals) / fit.noise for fit in fits) / max(len(used), 1)
