@@ -22,7 +22,6 @@ _FORCED_VARIANCE = 0.01
 _BASE_PRECISION = 1e-4
 _BUSY = 0.15  # effective parameters
 _SETTLED = 3  # nats that a step may still promise
-_PRICE_OF_FREEDOM = 1.3  # the variances are fitted too, and without it a wide table's noise sinks to nothing
 
 
 class Fit:
@@ -146,10 +145,10 @@ class Fit:
         self._has_stepped = False
 
     def _update_variances(self) -> None:
-        design, awake, rows = self.design, self.awake, np.count_nonzero(self.response.weights)
+        design, awake = self.design, self.awake
         uncertainties = np.einsum("ij,ij->j", self.root, self.root)
         freedoms = 1 - self.precisions * uncertainties
-        noise = self._noise(rows * (1 - max(1 - freedoms.sum() / rows, 0) ** _PRICE_OF_FREEDOM))
+        noise = self._noise(freedoms.sum())
         pulls, curvatures = self.slopes(self.totals)
         precisions, pulls = design.sums(curvatures, 2) / noise, design.sums(pulls) / noise
         precisions[awake] = np.maximum(freedoms / uncertainties, 1e-9)

@@ -26,6 +26,10 @@ class _Averaged(Fit):
         vars(self).update(vars(whole))
         self._grow()
         y = self.response.y
+        if self.response.is_linear:  # by Huber's weights, since one wild row can turn a short table
+            sizes = np.abs(y - whole.held_out()) + 1e-12
+            care = np.minimum(1, 2 * sizes.mean() / sizes)
+            self.response = replace(self.response, weights=self.response.weights * care / care.mean())
         ranked = y if len(np.unique(y)) > 2 else y != y[0]  # the same, whichever class is the positive one
         folds = ranked.argsort(kind="stable").argsort() % _FOLDS
         parts = []

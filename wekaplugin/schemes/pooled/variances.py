@@ -44,6 +44,8 @@ def judge(precisions: np.ndarray, pulls: np.ndarray, design: Design, top: float)
     for kind in np.unique(design.kinds):
         own = design.kinds == kind
         belief = log_odds + (np.log(marginals[own]) + idle[own]).sum(axis=0)
+        if kind in (Kind.LINE, Kind.LOG_LINE):  # most attributes have some slope
+            belief += 2 * np.log(1 - priors[:, 0])
         belief = np.exp(belief - belief.max())
         prior[own] = (belief / marginals[own]) @ priors  # learned from the other bands alone
     posterior *= prior
