@@ -68,7 +68,9 @@ def tabulate(fits: Sequence[Fit], weights: np.ndarray, signs: Mapping[int, int])
     weights = weights / weights.sum()
     stakes = np.column_stack([fit.slopes(fit.totals)[1] / fit.noise / 2 for fit in fits])
     stakes += 0.02 * stakes.mean(axis=0)  # a row that the model is sure of still counts
-    spare = 0.03 + 0.001 * sum(fit.response.loss(fit.totals) / fit.noise for fit in fits) / max(len(used), 1)
+    spare = 0.03 + 0.001 * sum(max(fit.response.loss(fit.totals), 0) / fit.noise for fit in fits) / max(
+        len(used), 1
+    )
     curves = {each: each.shapes @ coefficients[design.spans[each]] for each in inputs}
 
     grids = {}
@@ -170,7 +172,7 @@ def _fewest_knots(
         left = np.minimum(place.astype(int), len(knots) - 2)
         straight = points[knots[left]] + (place - left)[:, None] * np.diff(points[knots], axis=0)[left]
         losses = (stakes * (points - straight) ** 2).sum(axis=1) * ~kept
-        if losses.sum() <= spare:
+        if not losses.sum() > spare:
             return knots
         kept[losses.argmax()] = True
 
