@@ -7,7 +7,7 @@ They load on first use, so importing the package starts no JVM and compiles noth
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "DataError": "errors",

@@ -96,6 +96,9 @@ class PooledNBClassifier(Pooled, Classifier):
             raise DataError(f"each row needs {len(prior.base)} totals, one for each class")
         return softmax(prior.outcomes.log_joint(totals.reshape(-1, len(prior.base))), axis=1)
 
+    def _facts(self) -> dict[str, float]:
+        return {"attributes_used": len(self.model_.used)}
+
     def _odds(self) -> OddsPrior:
         assert isinstance(self.model_.prior, OddsPrior)
         return self.model_.prior
