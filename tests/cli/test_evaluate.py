@@ -160,7 +160,7 @@ def test_a_nominal_target_with_an_unsorted_and_an_unseen_class(evaluate):
     header = ["u real", "v real", "y {z,a,m}"]
     train, test = arff("train.arff", header, rows[:50]), arff("test.arff", header, [*rows[50:], (0, 0, "a")])
     text, schemes = evaluate(train, "-T", test, "-d", "model.json")
-    assert list(schemes) == ["WekaNB", "Logistic", "1NB", "NB", "MNB", "SNB"]
+    assert list(schemes) == ["WekaNB", "Logistic", "PooledNB", "1NB", "NB", "MNB", "SNB"]
     X, y = read_dataset(test).xy()
     for name, options in {"SNB": {}, "1NB": {"method": "1nb"}, "MNB": {"method": "mnb"}}.items():
         model = SNBClassifier(**options).fit(*read_dataset(train).xy())
@@ -242,7 +242,8 @@ def test_the_back_end_reaches_a_single_fit(evaluate, monkeypatch):
 def test_the_bar_moves_during_a_fit_and_ends_full(command):
     shares = []
     with progress.followed(shares.append):
-        assert main([command, AUTO93, "-schemes", "NBR,CSONBR", "-x", "2", "-num-slots", "2", *QUICK]) == 0
+        search = ["-I", "400", "-swarm-size", "10"]  # it reports every 50 iterations
+        assert main([command, AUTO93, "-schemes", "NBR,CSONBR", "-x", "2", "-num-slots", "2", *search]) == 0
     bars = {"evaluate": 1, "experiment": 2}[command]  # the second is for reading
     assert sum(shares) == pytest.approx(bars)
     assert sum(0 < share < 0.1 for share in shares) >= 12

@@ -26,7 +26,7 @@ REPORTS = {
     ),
     "evaluate runs": (
         "evaluate numbers.csv -schemes PooledNBR -paper -runs 2",
-        ["Comparison", "Effects", "Predicted against actual"],
+        ["Comparison", "Points", "Predicted against actual"],
     ),
     "evaluate classes": (
         "evaluate classes.csv -schemes NB,SNB -x 2",

@@ -59,6 +59,10 @@ class Estimator(BaseEstimator, ABC):
     def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         """Raises if its arguments do not suit this header. The commands ask before any long work."""
 
+    def _implied(self, target: Attribute) -> dict[str, Any]:
+        """By flag, the values that its unset options take for this target."""
+        return {}
+
     def _state(self) -> dict[str, Any]:
         """Its own fitted numbers, as JSON values and finite arrays."""
         return {}

@@ -147,7 +147,8 @@ class Evaluation:
             found["calibration"] = {classes[code]: scores for code, scores in result.calibration.items()}
         if self.by:
             found["subgroups"] = {column.name: subgroup_scores(result.tested(), column) for column in self.by}
-        return found | {"options": result.scheme.settings(), "runs": [run.to_json() for run in result.runs]}
+        options = result.scheme.reported(self.problem.data.attributes[self.problem.target])
+        return found | {"options": options, "runs": [run.to_json() for run in result.runs]}
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.estimator.decision import Decision
 from wekaplugin.evaluation.metrics import Scores
@@ -61,6 +61,10 @@ class Recipe(ABC):
     @abstractmethod
     def settings(self) -> dict[str, Any]:
         """All that decides the result, besides its kind, the rows and the seed."""
+
+    def reported(self, target: Attribute) -> dict[str, Any]:
+        """The settings, with the defaults that depend on the target filled in."""
+        return self.settings()
 
     @property
     def flags(self) -> list[str]:
@@ -195,6 +199,9 @@ class EstimatorRecipe(Recipe):
         options = [option for option in estimator._options if option.name not in _NO_SETTINGS]
         return {option.flag: getattr(estimator, option.name) for option in options}
 
+    def reported(self, target: Attribute) -> dict[str, Any]:
+        return self.settings() | self.estimator()._implied(target)
+
     @property
     def is_seeded(self) -> bool:
         return hasattr(self.estimator(), SEED.name)
@@ -296,6 +303,9 @@ class AroundWeka(Recipe):
 
     def settings(self) -> dict[str, Any]:
         return {**self.search.settings(), BASE_LEARNER.flag: " ".join(self.learner).strip()}
+
+    def reported(self, target: Attribute) -> dict[str, Any]:
+        return self.search.reported(target) | {BASE_LEARNER.flag: self.settings()[BASE_LEARNER.flag]}
 
     @property
     def flags(self) -> list[str]:

@@ -84,7 +84,7 @@ class Experiment:
                     if problem.shows_confidence
                     else {}
                 ),
-                "options": self.schemes[name][scheme].settings(),
+                "options": self.schemes[name][scheme].reported(problem.data.attributes[problem.target]),
                 "runs": [run.to_json() for run in runs],
             }
             for scheme, runs in self.runs[name].items()

@@ -19,6 +19,7 @@ from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.cso.classes import default_rows, mention_too_few
 from wekaplugin.schemes.cso.learner import Learner, LearnerProblem
 from wekaplugin.schemes.cso.nearest import nearest_table
+from wekaplugin.schemes.cso.options import SURROGATES
 from wekaplugin.schemes.cso.problem import ExternalProblem, OutsideFitness, Problem
 from wekaplugin.schemes.cso.roles import Roles
 from wekaplugin.schemes.cso.saved_learners import learner_state, restored_learner
@@ -106,6 +107,9 @@ class SurrogateEstimator(Explainable):
         settings = replace(self._settings(target), sample_size=0)
         self._keep(self._search(problem, settings if takes_batches else replace(settings, batch_rows=0), 1))
         return self._table
+
+    def _implied(self, target: Attribute) -> dict[str, Any]:
+        return {} if self.n_surrogates else {SURROGATES.flag: default_rows(len(target.labels))}
 
     def _settings(self, target: Attribute) -> Settings:
         """The time limit counts from now."""
