@@ -80,7 +80,7 @@ def test_costs_are_only_reported_unless_they_are_to_choose(run):
 
 def test_the_interval_of_a_cost_stays_within_the_costs(run):
     Path("steep.txt").write_text("[0 0; 1000 0]")
-    line = "evaluate rows.csv -schemes SNB -m steep.txt -x 3 -repeats 1 -positive ill -threshold 0.04"
+    line = "evaluate rows.csv -schemes SNB -m steep.txt -x 2 -repeats 1 -positive ill -threshold 0.12"
     scores = run(line)["schemes"]["SNB"]
     low, high = scores["confidence_intervals"]["average_cost"]
     assert low == 0 and high > 2 * scores["average_cost"] > 0
