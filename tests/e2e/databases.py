@@ -85,6 +85,7 @@ def _postgres():
             "jit=off",
         ]
         options = {"host": folder, "user": "tester", "dbname": "postgres", "autocommit": True}
+        options["prepare_threshold"] = None  # one query reads tables of many shapes
         with _served(command, folder, user, lambda: psycopg.connect(**options), psycopg.Error) as connection:
             yield connection
 

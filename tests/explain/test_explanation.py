@@ -159,7 +159,7 @@ def test_snb_shows_the_class_shares_of_its_intervals():
 
 
 def test_snb_explains_a_sparse_matrix_as_its_dense_twin():
-    cells = sparse.random_array((300, 400), density=0.2, format="csr", rng=0)
+    cells = sparse.random_array((300, 400), density=0.2, format="csr", random_state=0)
     y = cells[:, [17]].toarray().ravel() > 0
     model = SNBClassifier().fit(cells, y)
     assert model.explain_global().importances["attribute"][0] == "x17"

@@ -58,7 +58,8 @@ class Vocabulary:
         rows, lines = found["text"].to_numpy(), pc.index_in(found["word"], self._known).fill_null(any_text)
         last_lines = any_text + (np.bincount(rows, minlength=len(texts)) == 0)
         places = np.r_[rows, np.arange(len(texts))], np.r_[lines.to_numpy(), last_lines]
-        return sparse.csr_array((np.ones(len(places[0]), bool), places), (len(texts), any_text + 2)) * 1.0
+        marks = sparse.coo_array((np.ones(len(places[0]), bool), places), (len(texts), any_text + 2))
+        return marks.tocsr() * 1.0  # only this way does every SciPy merge repeats
 
     @cached_property
     def _known(self) -> pa.Array:

@@ -42,7 +42,7 @@ def test_the_total_speaks_for_the_positive_class():
 
 
 def test_sparse_cells_give_the_same_model_as_dense_ones():
-    X = sparse.random_array((400, 30), density=0.2, rng=0).tocsr()
+    X = sparse.random_array((400, 30), density=0.2, random_state=0).tocsr()
     y = (X @ np.r_[3, -3, 2, np.zeros(27)] + np.random.default_rng(0).logistic(size=400) / 3) > 0
     dense = PooledNBClassifier().fit(X.toarray(), y).predict_proba(X.toarray())
     np.testing.assert_array_equal(PooledNBClassifier().fit(X, y).predict_proba(X), dense)

@@ -75,7 +75,7 @@ def test_only_the_order_of_values_matters():
 
 def test_a_sparse_table_stays_sparse_and_unchanged():
     words, y = textbook.word_table(0, rows=20_000, echoes=1, noise=0)
-    noise = sparse.random_array((20_000, 10_000), density=5e-4, rng=np.random.default_rng(0))
+    noise = sparse.random_array((20_000, 10_000), density=5e-4, random_state=np.random.default_rng(0))
     X = sparse.hstack([words, noise], format="csc")
     X.data[0] = 0
     SNBSelector().fit(words, y)  # so that compiling is not counted
