@@ -212,7 +212,8 @@ class Estimator(BaseEstimator, ABC):
 
 def _ranges(data: Dataset) -> np.ndarray:
     if data.is_sparse and data.attributes:
-        return np.column_stack([data.values.nanmin(axis=0).toarray(), data.values.nanmax(axis=0).toarray()])
+        ends = data.values.nanmin(axis=0), data.values.nanmax(axis=0)
+        return np.column_stack([end.toarray().ravel() for end in ends])
     return np.column_stack([np.fmin.reduce(data.dense()), np.fmax.reduce(data.dense())])
 
 
