@@ -48,6 +48,7 @@ def failures(results):
         (CSONBR, "-I 20 -swarm-size 10 -W weka.classifiers.functions.LinearRegression", {"numeric", "date"}),
         (NBR, "", {"numeric", "date"}),
         (POOLED, "", {"numeric", "date"}),
+        ("weka.classifiers.bayes.PooledNB", "", {"nominal"}),
         (SNB, "", {"nominal"}),
     ],
 )

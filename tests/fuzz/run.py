@@ -4,6 +4,7 @@ FOLDER keeps the corpus between runs, and any input that fails. Such an input be
 """
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -16,11 +17,21 @@ import atheris
 CAPS = ["-max_total_time=600", "-timeout=20", "-rss_limit_mb=2048", "-max_len=4096"]
 
 
+def compiled_modules() -> list[str]:
+    root = Path(__file__).parents[2]
+    paths = [
+        path
+        for path in (root / "wekaplugin").rglob("*.py")
+        if re.search("^@.*(kernel|jit|intrinsic)", path.read_text("utf-8"), re.M)
+    ]
+    return [".".join(path.relative_to(root).with_suffix("").parts) for path in paths]
+
+
 def main(name: str, folder: Path, flags: list[str]) -> None:
     warnings.simplefilter("ignore")
     os.environ["NUMBA_BOUNDSCHECK"] = "1"
     # numba cannot compile what atheris has instrumented.
-    traced = atheris.instrument_imports(include=["wekaplugin"], exclude=["wekaplugin.data.arff.scanner"])
+    traced = atheris.instrument_imports(include=["wekaplugin"], exclude=compiled_modules())
     with traced, tempfile.TemporaryDirectory() as scratch:
         from tests.fuzz.targets import TARGETS
         from wekaplugin import DataError
