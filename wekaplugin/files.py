@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import stat
 import sys
 from collections.abc import Iterator
@@ -113,4 +112,4 @@ def _open_stream(path: Path, mode: str, text: dict[str, Any]) -> IO[Any]:
 
 
 def _draft_beside(target: Path) -> Path:
-    return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
+    return target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
