@@ -57,7 +57,7 @@ class Database:
 
 @contextmanager
 def connected(dialect):
-    with _OPENERS[dialect]() as connection:
+    with OPENERS[dialect]() as connection:
         yield Database(dialect, connection)
 
 
@@ -94,6 +94,8 @@ def _postgres():
 def _mysql():
     import pymysql
 
+    if not shutil.which("mysqld"):
+        pytest.skip("MySQL is not installed")
     with _server_folder() as (folder, user):
         common = [shutil.which("mysqld"), "--no-defaults", f"--datadir={folder}/data"]
         subprocess.run(
@@ -134,11 +136,9 @@ def _served(command, folder, user, connect, refusal):
             server.terminate()
 
 
-_OPENERS = {
+OPENERS = {
     "sqlite": lambda: closing(sqlite3.connect(":memory:")),
     "duckdb": lambda: duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}),
     "postgres": _postgres,
     "mysql": _mysql,
 }
-RUN = [dialect for dialect in _OPENERS if dialect != "mysql" or shutil.which("mysqld")]
-"""Debian has no MySQL, so it is tested only where one is on the PATH."""

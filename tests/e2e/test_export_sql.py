@@ -11,7 +11,7 @@ from wekaplugin.data.dataset import Attribute, Dataset
 TABLE = 'new "rows"; --'
 
 
-@pytest.fixture(scope="module", params=databases.RUN)
+@pytest.fixture(scope="module", params=list(databases.OPENERS))
 def database(request):
     with databases.connected(request.param) as found:
         yield found

@@ -94,7 +94,7 @@ DIALECTS = {
         moment="TIMESTAMPADD(MICROSECOND, ROUND({}) * 1000, TIMESTAMP '1970-01-01 00:00:00')",
         exponent="e0",
         quote="`",
-        element="ELT({1}, {0})",
+        element="CAST(ELT({1}, {0}) AS DOUBLE)",  # ELT gives text
         whole="FLOOR({})",
         most_columns=1000,
     ),
