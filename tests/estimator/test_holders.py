@@ -113,6 +113,15 @@ def test_one_row_and_an_array_of_objects():
         np.testing.assert_array_equal(model.predict(columns.to_numpy()), model.predict(columns))
 
 
+@pytest.mark.parametrize("hold", [pd.DataFrame, lambda X: X.astype(object), lambda X: X.to_numpy(object)])
+def test_a_period_is_the_date_on_which_it_starts(hold):
+    X, y = table(gaps=0.3)
+    months = X.assign(day=X["day"].dt.to_period("M"))[["size", "day"]]
+    starts = months.assign(day=months["day"].dt.to_timestamp())
+    found = NBRegressor().fit(hold(months), y).predict(hold(months))
+    np.testing.assert_array_equal(found, NBRegressor().fit(starts, y).predict(starts))
+
+
 @pytest.mark.parametrize("trained_on", [bool, int, float])
 @pytest.mark.parametrize("given_as", [bool, int, float, "boolean", object])
 def test_true_is_one(trained_on, given_as):

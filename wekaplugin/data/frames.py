@@ -45,21 +45,25 @@ def with_natural_dtype(column: pd.Series) -> pd.Series:
         return pd.Series(as_numbers(column.to_numpy()), name=column.name)
     if all(issubclass(kind, date | np.datetime64) for kind in found):
         return pd.to_datetime(column.where(known, None), utc=True)
-    return column
+    return column.where(known, pd.NaT).infer_objects() if found == {pd.Period} else column
 
 
 def holds_labels(column: pd.Series) -> bool:
-    return column.dtype.kind in "ObUS"
+    return column.dtype.kind in "ObUS" and not isinstance(column.dtype, pd.PeriodDtype)
 
 
 def holds_times(array: np.ndarray) -> bool:
     """Whether an array of objects has any date or duration."""
     found = set(map(type, array.flat)) if array.dtype == object else ()
-    return any(issubclass(kind, date | timedelta | np.datetime64 | np.timedelta64) for kind in found)
+    return any(
+        issubclass(kind, date | timedelta | np.datetime64 | np.timedelta64 | pd.Period) for kind in found
+    )
 
 
 def encode_quantities(column: pd.Series, name: str) -> tuple[Attribute, np.ndarray]:
-    """The attribute and the cells of numbers or dates. A duration counts in seconds."""
+    """The attribute and the cells of numbers or dates. A duration is its seconds, a period its start."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
     if types.is_datetime64_any_dtype(column):
         instants = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
         return Attribute(name, "date"), np.where(np.isnat(instants), np.nan, instants.astype(np.int64))
