@@ -45,6 +45,7 @@ def _recalibrated():
 FITS = {
     "SNB": lambda: SNBClassifier().fit(*penguins("Species")),
     "PooledNBR": lambda: _awkward(max_pairs=3),
+    "a log link": lambda: _awkward(max_pairs=3, family="gamma"),
     "a card for a number": lambda: _awkward(max_steps=3),
     "a card for classes": lambda: PooledNBClassifier(max_steps=3).fit(*penguins("Species")),
     "PooledNB for the first class": _first_class,

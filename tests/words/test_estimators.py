@@ -24,8 +24,9 @@ from wekaplugin import (
 )
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import OptionError
-from wekaplugin.schemes.pooled.problem import Settings
-from wekaplugin.schemes.pooled.text.solving import solve
+from wekaplugin.gam.families import Binomial, Gaussian
+from wekaplugin.gam.problem import Settings
+from wekaplugin.gam.text.solving import solve
 from wekaplugin.schemes.saving import model_from_text, model_to_text
 
 X, Y = texts.reviews()
@@ -43,7 +44,7 @@ def test_the_solver_agrees_with_scikit_learn(is_class):
     cells = sparse.csr_array(random.random((300, 30)) < 0.1) * 1.0
     y = cells @ random.normal(size=30) + random.normal(size=300)
     y, weights, variances = (y > 0) * 1.0 if is_class else y, random.random((300, 2)), random.random((30, 2))
-    found = solve(cells, y, weights, variances, is_class, Settings())
+    found = solve(cells, y, weights, variances, Binomial() if is_class else Gaussian(), Settings())
     for own, weight, scale in zip(found.T, weights.T, np.sqrt(variances.T), strict=True):
         peer = (LogisticRegression(tol=1e-9) if is_class else Ridge()).fit(cells.toarray() * scale, y, weight)
         np.testing.assert_allclose(own, peer.coef_.ravel() * scale, atol=2e-3)

@@ -1,5 +1,6 @@
 """What all our estimators share: checked options, a training header, and a saved form."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import LABELLED, Attribute, Dataset
 from wekaplugin.data.matching import respelled
-from wekaplugin.errors import DataError
+from wekaplugin.errors import DataError, RowWarning
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.names import column_keys, column_names, find_trained
 from wekaplugin.explain.card import Card
@@ -58,6 +59,10 @@ class Estimator(BaseEstimator, ABC):
 
     def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         """Raises if its arguments do not suit this header. The commands ask before any long work."""
+
+    def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+        """Raises, or gives a notice, about the training rows at these `places` of a table or file."""
+        return None
 
     def _implied(self, target: Attribute) -> dict[str, Any]:
         """By flag, the values that its unset options take for this target."""
@@ -169,6 +174,10 @@ class Estimator(BaseEstimator, ABC):
         self.ranges_ = _ranges(data)
         self.ranges_[data.text_columns] = np.nan
         return data, y, np.flatnonzero(usable)
+
+    def _mention_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> None:
+        if notice := self._check_rows(data, y, target, places):
+            warnings.warn(notice, RowWarning, stacklevel=3)
 
     def _check_options(self) -> None:
         for option in self._options:

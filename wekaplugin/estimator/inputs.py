@@ -53,6 +53,8 @@ def nominal_columns(categorical_features: Any, table: Any, names: Sequence[str])
         if categorical_features not in (None, "from_dtype"):
             raise OptionError("categorical_features must be 'from_dtype', names, indices or a mask")
         return set()
+    if isinstance(mask := categorical_features, pd.Series) and mask.dtype == bool:
+        categorical_features = mask.index[mask]  # by name, in whatever order
     return chosen_columns(
         np.ravel(np.array(categorical_features, object)), "categorical_features", table, names
     )

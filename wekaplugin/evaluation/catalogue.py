@@ -10,6 +10,7 @@ from typing import Any
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, DataWarning, OptionError
+from wekaplugin.estimator.base import Estimator
 from wekaplugin.evaluation.baselines import recipe_of
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.evaluation.recipes import AroundWeka, EstimatorRecipe, Recipe, SavedRecipe, WekaRecipe
@@ -91,7 +92,20 @@ def _recipe(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) 
     estimator._check_against([each for each in data.attributes if each is not attribute], attribute)
     if recipe.entry.options_around_weka and BASE_LEARNER.flag in given:
         return AroundWeka(name, recipe, _base_learner(given[BASE_LEARNER.flag], data, target))
+    _check_rows(estimator, problem)
     return recipe
+
+
+def _check_rows(estimator: Estimator, problem: Problem) -> None:
+    """A fold's fit would name the rows by their places in that fold."""
+    data, rows = problem.data, problem.training_rows
+    target = data.attributes[problem.target]
+    try:
+        notice = estimator._check_rows(problem.inputs(rows), problem.targets[rows], target, rows)
+    except DataError as error:
+        raise DataError(error.cause, data.source) from None
+    if notice:
+        warnings.warn(f"{data.source}: {notice}", DataWarning, stacklevel=2)
 
 
 def scheme_grid(

@@ -72,6 +72,14 @@ class Problem:
         """The test rows of the first repeat's folds, in the order in which predictions are kept."""
         return np.concatenate([fold.test for fold in self.folds[: self.folds_per_repeat]])
 
+    @cached_property
+    def training_rows(self) -> np.ndarray:
+        """Those that a model may learn from, in the file's order."""
+        return np.flatnonzero(_usable(self.data, self.target)[: self.first_row_of_tested_file or None])
+
+    def inputs(self, rows: np.ndarray) -> Dataset:
+        return self.data.take(rows).select([j for j in range(len(self.data.attributes)) if j != self.target])
+
     @property
     def test_to_train(self) -> float:
         return sum(len(fold.test) for fold in self.folds) / max(

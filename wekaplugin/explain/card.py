@@ -80,7 +80,7 @@ def _values_of(sheet: Sheet, at: int, side: int) -> list[tuple[int, list[str]]]:
     """The lines that training saw, each as its labels or as one phrase."""
     axis, attribute = sheet.tables[at].axes[side], sheet.attributes[sheet.tables[at].columns[side]]
     if isinstance(axis, Labels):
-        groups = (format_cells(attribute, axis.codes[axis.groups == line]) for line in range(axis.lines - 2))
+        groups = (format_cells(attribute, codes) for codes in axis.members)
         names = [*([_unmistakable(label) for label in group] for group in groups), ["(any other)"]]
     else:
         assert isinstance(axis, Steps)

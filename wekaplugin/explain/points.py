@@ -225,7 +225,7 @@ def _line_names(axis: Axis, attribute: Attribute) -> tuple[np.ndarray, list[str]
     if isinstance(axis, Steps):
         return np.r_[axis.cuts, np.inf, np.nan], [*interval_texts(axis.cuts, attribute), "missing"]
     assert isinstance(axis, Labels)
-    groups = (format_cells(attribute, axis.codes[axis.groups == line]) for line in range(axis.lines - 2))
+    groups = (format_cells(attribute, codes) for codes in axis.members)
     return np.full(axis.lines, np.nan), [*map(", ".join, groups), "any other", "missing"]
 
 

@@ -13,7 +13,7 @@ from wekaplugin.export.points import Points
 from wekaplugin.model.outcomes import between
 from wekaplugin.model.rules import LeastCost, Threshold
 from wekaplugin.model.tables import Axis, Knots, Table
-from wekaplugin.model.totals import OddsPrior, TablePrior
+from wekaplugin.model.totals import LARGEST_LOG, LogPrior, OddsPrior, TablePrior
 from wekaplugin.model.words import Words
 
 MOST_CLASSES = 100  # SQLite and Excel limit a function's arguments
@@ -218,6 +218,9 @@ def _numbers(
         "From the total to the prediction", (side,), names, np.vstack([numbers, numbers[0]]), target.kind
     )
     prediction, *found = language.define("readings", zip(names, language.look_up(grid), strict=True))
+    if isinstance(prior, LogPrior):
+        exact = language.call("exp", language.clipped(totals[0], -LARGEST_LOG, LARGEST_LOG))
+        prediction, found = exact, [f"{each} / {prediction} * {exact}" for each in found]
     quantiles = dict(zip(needed, found, strict=True))
     if len(totals) > 1 and needed:
         median, stretch = quantiles[middle], language.call("exp", language.clipped(totals[1], -50, 50))

@@ -126,6 +126,12 @@ class Labels(Axis, kind="labels"):
         places = np.minimum(self.codes.searchsorted(x), len(self.codes) - 1)
         return [(np.where(self.codes[places] == x, self.groups[places], self.lines - 2 + np.isnan(x)), None)]
 
+    @cached_property
+    def members(self) -> list[np.ndarray]:
+        """The codes of each line but the last two."""
+        ends = np.cumsum(np.bincount(self.groups))[:-1]
+        return np.split(self.codes[np.argsort(self.groups, kind="stable")], ends)
+
     def suits(self, attribute: Attribute) -> bool:
         return attribute.is_nominal and bool(np.isin(self.codes, np.arange(len(attribute.labels))).all())
 

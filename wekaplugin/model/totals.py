@@ -9,6 +9,7 @@ from wekaplugin.model.outcomes import Outcomes, between
 from wekaplugin.model.parts import Prior, ascends, lies_within
 
 _LARGEST = 1e100
+LARGEST_LOG = 350  # of a target
 _BLUR = 0.05  # of a row's 90% interval: the window over which a density is averaged
 
 
@@ -69,11 +70,15 @@ class TablePrior(PointsPrior, kind="table prior"):
         """Each row's quantiles at `all_levels`, from rows by totals."""
         left, ahead = between(self.totals, totals[:, 0])
         found = self.quantiles[left] + ahead[:, None] * np.diff(self.quantiles, axis=0)[left]
+        found = self._stretched(found, totals[:, 0])
         if len(self.base) > 1:
             median = found[:, len(self.levels) // 2, None]
             found = median + (found - median) * np.exp(np.clip(totals[:, 1:], -50, 50))
         ends = np.ones((len(found), 1))
         return np.hstack([self.low * ends, np.clip(found, self.low, self.high), self.high * ends])
+
+    def _stretched(self, quantiles: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        return quantiles
 
     @cached_property
     def all_levels(self) -> np.ndarray:
@@ -87,6 +92,20 @@ class TablePrior(PointsPrior, kind="table prior"):
             return False
         rises = bool((np.diff(self.quantiles, axis=1) >= 0).all()) and self.low <= self.high
         return rises and self.levels.size % 2 == 1 and lies_within(abs(self.base), 0, _LARGEST)
+
+
+@dataclass(frozen=True, eq=False)
+class LogPrior(TablePrior, kind="log prior"):
+    """The prediction is exp(total) exactly, and the table's quantiles are in proportion to it."""
+
+    def predict(self, totals: np.ndarray) -> np.ndarray:
+        return np.asarray(np.exp(np.clip(totals, -LARGEST_LOG, LARGEST_LOG)))
+
+    def _stretched(self, quantiles: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        return np.asarray(quantiles * (self.predict(totals) / super().predict(totals))[:, None])
+
+    def is_sound(self) -> bool:
+        return super().is_sound() and bool((self.predictions > 0).all())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -15,7 +15,7 @@ from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
 from wekaplugin.schemes.nbr.options import NBR_OPTIONS
-from wekaplugin.schemes.pooled.options import POOLED_OPTIONS
+from wekaplugin.schemes.pooled.options import FAMILY, POOLED_OPTIONS
 from wekaplugin.schemes.snb.options import SNB_OPTIONS, WEKA_SELECTORS
 
 Target = Literal["numeric", "nominal"]
@@ -49,8 +49,6 @@ class Scheme:
     paper_settings: Mapping[str, Any] = field(default_factory=dict)
     """By flag, what ``-paper`` puts in place of the defaults."""
     uses_every_attribute: bool = False
-    scales_by_range: bool = False
-    """If so, one stray value can blind it to the others of a column, and the commands look for such."""
 
     weka_class: str | None = None
     options_around_weka: tuple[Option, ...] = ()
@@ -120,7 +118,6 @@ SCHEMES: list[Scheme] = [
         precedence=3,
         is_reference=True,
         paper_settings={"-exact-rows": 3000},
-        scales_by_range=True,
         weka_class="weka.classifiers.bayes.NBR",
     ),
     Scheme(
@@ -137,7 +134,6 @@ SCHEMES: list[Scheme] = [
         is_compiled=True,
         paper_runs=10,
         paper_settings={"-n": 10, "-batch-rows": 0},
-        scales_by_range=True,
         uses_every_attribute=True,
         weka_class="weka.classifiers.meta.CSONBR",
         options_around_weka=SEARCH_OPTIONS,
@@ -146,8 +142,8 @@ SCHEMES: list[Scheme] = [
     Scheme(
         "PooledNBR",
         {"numeric": "wekaplugin.schemes.pooled.regressor:PooledNBRegressor"},
-        POOLED_OPTIONS,
-        revision=2,
+        (*POOLED_OPTIONS, FAMILY),
+        revision=3,
         default_for=("numeric",),
         precedence=6,
         cost=40,
@@ -157,6 +153,7 @@ SCHEMES: list[Scheme] = [
         "PooledNB",
         {"nominal": "wekaplugin.schemes.pooled.classifier:PooledNBClassifier"},
         (*POOLED_OPTIONS, *DECISION_OPTIONS),
+        revision=2,
         default_for=("nominal",),
         precedence=0,
         cost=10,

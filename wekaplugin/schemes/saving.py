@@ -21,7 +21,7 @@ from wekaplugin.schemes import registry
 from wekaplugin.text.plain_json import with_nulls
 
 FORMAT = "wekaplugin-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_FILE_BYTES = 2**31
 
 

@@ -16,10 +16,10 @@ from tests.schemes.pooled.generated import clinic, coverage, outcomes, rmse, tri
 from wekaplugin import PooledNBClassifier, PooledNBRegressor, load_model, read_dataset, save_model
 from wekaplugin.cli.main import main
 from wekaplugin.errors import UserError
+from wekaplugin.gam.card import distillation
+from wekaplugin.gam.card.bins import _roundest
+from wekaplugin.gam.card.cutting import _best_runs
 from wekaplugin.model.tables import Steps
-from wekaplugin.schemes.pooled.card import lessons
-from wekaplugin.schemes.pooled.card.bins import _roundest
-from wekaplugin.schemes.pooled.card.cutting import _best_runs
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
 
@@ -166,7 +166,7 @@ def test_mixed_copies_help_on_a_short_table(monkeypatch):
         return rmse(model.predict(X[60:]), X[60:] @ 0.7 ** np.arange(10))
 
     mixed = sum(map(error, range(4)))
-    monkeypatch.setattr(lessons, "_MIXED_ROWS", 0)
+    monkeypatch.setattr(distillation, "_MIXED_ROWS", 0)
     assert mixed < sum(map(error, range(4)))
 
 

@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from tests.schemes.pooled.generated import outcomes, rmse, visits
 from wekaplugin import PooledNBClassifier, PooledNBRegressor, load_model, save_model
-from wekaplugin.schemes.pooled import finishing, layout
+from wekaplugin.gam import policy
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -82,7 +82,7 @@ def test_degenerate_tables(X, y, tmp_path):
 
 
 def test_screening_a_wide_table_of_noise_finds_nothing(monkeypatch):
-    monkeypatch.setattr(layout, "_MOST_INPUTS", 200)
+    monkeypatch.setattr(policy, "MOST_ATTRIBUTES", 200)
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(300, 3000)), rng.random(300) < 0.5
     model = PooledNBClassifier().fit(X[:100], y[:100])
@@ -90,7 +90,7 @@ def test_screening_a_wide_table_of_noise_finds_nothing(monkeypatch):
 
 
 def test_a_rare_class_in_a_long_table_keeps_its_share(monkeypatch):
-    monkeypatch.setattr(finishing, "MOST_SAMPLED", 1000)
+    monkeypatch.setattr(policy, "MOST_SAMPLED", 1000)
     rng = np.random.default_rng(0)
     X = rng.normal(size=(30_000, 2))
     y = 2 * X[:, 0] + rng.logistic(size=30_000) > 6
@@ -112,7 +112,7 @@ def test_groups_keep_it_from_learning_the_patients():
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", [PooledNBRegressor(), PooledNBClassifier()], ids=["numbers", "classes"])
 def test_scikit_learn_checks(estimator):
-    reason = "only the ratios of weights count, so a weight is not so many copies of its row"
+    reason = "outside a table of counts, a weight is not so many copies of its row"
     expected = {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
     results = check_estimator(estimator, expected_failed_checks=expected, on_fail=None)
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []

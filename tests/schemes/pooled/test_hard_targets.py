@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.schemes.pooled.generated import clinic, coverage, rmse
-from wekaplugin import DataWarning, PooledNBRegressor
+from tests.schemes.pooled.generated import clinic, coverage
+from wekaplugin import PooledNBRegressor
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -26,15 +26,6 @@ def test_the_mean_is_unbiased_and_no_bound_is_negative(kind):
     assert model.predict(X[:3000]).mean() == pytest.approx(y[:3000].mean(), rel=0.03)
     assert model.predict_interval(3 * X, 0.999).min() >= 0
     assert 0.87 < coverage(model, X[3000:], y[3000:]) < 0.98
-
-
-def test_typing_errors_are_named_and_cost_little():
-    (X, y, _), (new_X, new_y, _) = clinic(600, 0), clinic(2000, 1)
-    with pytest.warns(DataWarning, match=r"rows 5 \(9999\), 78 \(9999\), 301 \(9999\): effect lies far"):
-        spoilt = PooledNBRegressor().fit(X, y.mask(y.index.isin([4, 77, 300]), 9999))
-    assert rmse(spoilt.predict(new_X), new_y) < 1.02 * rmse(
-        PooledNBRegressor().fit(X, y).predict(new_X), new_y
-    )
 
 
 def test_a_far_target_that_an_attribute_accounts_for_is_kept():

@@ -10,7 +10,7 @@ from scipy.integrate import cumulative_trapezoid
 from tests.places import ROOT, SAMPLES
 from tests.schemes.pooled.generated import clinic, coverage, rmse, trial, visits
 from wekaplugin import DataWarning, PooledNBRegressor, load_model, read_dataset, save_model
-from wekaplugin.schemes.pooled import finishing
+from wekaplugin.gam import policy
 
 SAMPLE = SAMPLES / "pooled-1.json"
 
@@ -101,9 +101,9 @@ def test_units_do_not_matter(scale, offset):
 
 def test_a_gross_error_in_the_training_rows_does_little_harm():
     X, y, _ = clinic(300, 0)
-    X.loc[0, "dose"], y[1] = 1e9, -1e9
+    X.loc[0, "dose"], y[1] = 1e9, -999
     new, _, mean = clinic(500, 1)
-    with pytest.warns(DataWarning, match="leaves out training row 2 "):
+    with pytest.warns(DataWarning, match="does not learn from row 2, "):
         assert rmse(PooledNBRegressor().fit(X, y).predict(new), mean) < 0.6
 
 
@@ -172,7 +172,7 @@ def test_groups_give_honest_intervals_for_new_patients(seed):
 
 
 def test_a_long_table_is_fitted_on_all_its_rows(monkeypatch):
-    monkeypatch.setattr(finishing, "MOST_SAMPLED", 1000)
+    monkeypatch.setattr(policy, "MOST_SAMPLED", 1000)
     (X, y, _), (new, _, mean) = trial(20_000, 0), trial(2000, 1)
     known = new["dose"].notna()
     long, short = (PooledNBRegressor().fit(X[:rows], y[:rows]).predict(new[known]) for rows in (None, 1000))

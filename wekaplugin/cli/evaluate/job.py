@@ -87,7 +87,7 @@ def _fresh(request: Request) -> _Work:
     given = {flag: loaded.resolve(flag, value) for flag, value in request.settings.items()}
     given[BACKEND.flag] = request.backend
     schemes = [catalogue.build_scheme(name, problem, given, paper=request.paper) for name in names]
-    notices.mention_strays(loaded.train, target, schemes)
+    notices.mention_copies(problem)
     notices.mention_unused(request.settings, schemes)
     featured = catalogue.featured(schemes, feature, has_text=bool(problem.data.text_columns))
     return _Work(problem, schemes, featured, loaded.by)

@@ -87,7 +87,7 @@ def _own_experiment(request: Request) -> _Results:
             else:
                 notices.mention_two_valued_target(problem)
                 schemes = _schemes(request, settings, name, problem, failures)
-                notices.mention_strays(loaded.train, loaded.targets[0], schemes)
+                notices.mention_copies(problem)
                 plans += [Plan(name, problem, schemes, request.seeds)] if schemes else []
             advance()
     if plans:

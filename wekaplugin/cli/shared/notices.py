@@ -6,11 +6,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.strays import stray_notice
+from wekaplugin.data.copies import Twins
 from wekaplugin.errors import DataWarning
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.evaluation.recipes import Recipe
+
+_FEW_COPIES = 0.02
 
 
 def mention_unused(flags: Iterable[str], schemes: Iterable[Recipe]) -> None:
@@ -19,15 +20,23 @@ def mention_unused(flags: Iterable[str], schemes: Iterable[Recipe]) -> None:
         warnings.warn(f"none of these schemes uses {', '.join(unused)}", DataWarning, stacklevel=2)
 
 
-def mention_strays(data: Dataset, target: int, schemes: Iterable[Recipe]) -> None:
-    """`data` are the training file's rows, in its order."""
-    if data.attributes[target].is_nominal or not any(
-        s.entry.scales_by_range and not s.in_jvm for s in schemes
-    ):
+def mention_copies(problem: Problem) -> None:
+    """A test row with a copy in training is no test."""
+    data, known = problem.data, np.flatnonzero(~np.isnan(problem.targets))
+    originals = np.arange(len(data))
+    originals[known] = known[Twins.of(problem.inputs(known), problem.targets[known]).originals()]
+    if (originals == np.arange(len(data))).all():
         return
-    used = np.flatnonzero(~np.isnan(data.column(target)) & (data.weights > 0))
-    if notice := stray_notice(data.attributes, (cells[used] for cells in data.dense().T), used + 1):
-        warnings.warn(f"{data.source}: {notice}", DataWarning, stacklevel=2)
+    folds = problem.folds[: problem.folds_per_repeat]
+    copied = sum(int(np.isin(originals[fold.test], originals[fold.train]).sum()) for fold in folds)
+    if copied > _FEW_COPIES * len(problem.test_rows):
+        warnings.warn(
+            f"{data.source}: {copied:,} of the {len(problem.test_rows):,} test rows have an exact copy among "
+            "the training rows, which chance cannot explain, so these figures flatter every scheme; "
+            "remove the repeated rows, or keep them together with -group",
+            DataWarning,
+            stacklevel=2,
+        )
 
 
 def mention_two_valued_target(problem: Problem) -> None:

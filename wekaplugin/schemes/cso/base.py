@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.strays import stray_notice
 from wekaplugin.errors import OptionError
 from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.estimator.explainable import Explainable
@@ -26,7 +27,6 @@ from wekaplugin.schemes.cso.saved_learners import learner_state, restored_learne
 from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
 from wekaplugin.schemes.cso.sizing import evolve_sized
 from wekaplugin.schemes.cso.space import origin_of_rows
-from wekaplugin.schemes.nbr.strays import mention_strays
 from wekaplugin.text.cells import format_cells
 from wekaplugin.text.plain_json import with_nulls
 from wekaplugin.text.tables import Table, align_columns
@@ -72,8 +72,7 @@ class SurrogateEstimator(Explainable):
 
     def _fit(self, X: Any, y: np.ndarray, target: Attribute, sample_weight: Any) -> None:
         data, y, positions = self._training_rows(X, y, sample_weight)
-        if self.estimator is None and not target.is_nominal:
-            mention_strays(data, y, target, positions)
+        self._mention_rows(data, y, target, positions)
         rows, settings = _rows(data, y, target), self._settings(target)
         self._learner: Learner | None = None
         self.__dict__.pop("estimator_", None)
@@ -91,6 +90,11 @@ class SurrogateEstimator(Explainable):
             self.estimator_ = self._learner.fit(self._table)
         self._roles = Roles.of(problem, self._table, positions)
         self.target_ = target
+
+    def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+        if self.estimator is not None or target.is_nominal:
+            return None
+        return stray_notice((*data.attributes, target), (*data.dense().T, y), places + 1)
 
     def _has_terms(self) -> bool:
         return self._learner is None

@@ -5,6 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.strays import stray_notice
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
@@ -14,7 +16,6 @@ from wekaplugin.model.saved import version_1_kernels
 from wekaplugin.schemes.nbr.calibration import calibrated
 from wekaplugin.schemes.nbr.fitting import fit_nbr
 from wekaplugin.schemes.nbr.options import NBR_OPTIONS
-from wekaplugin.schemes.nbr.strays import mention_strays
 from wekaplugin.text.cells import format_numbers
 from wekaplugin.text.tables import align_columns
 
@@ -51,7 +52,7 @@ class NBRegressor(Regressor):
     def fit(self, X: Any, y: Any) -> Self:
         target, cells = encode_numeric_target(y)
         data, cells, positions = self._training_rows(X, cells, None)
-        mention_strays(data, cells, target, positions)
+        self._mention_rows(data, cells, target, positions)
         if data.is_weighted:
             message = "NBR ignores instance weights, except that it drops rows of weight zero"
             warnings.warn(message, DataWarning, stacklevel=2)
@@ -66,6 +67,9 @@ class NBRegressor(Regressor):
             self.model_ = fit(slice(None))
         self.target_ = target
         return self
+
+    def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+        return stray_notice((*data.attributes, target), (*data.dense().T, y), places + 1)
 
     def _describe(self) -> str:
         prior = self.model_.prior

@@ -11,8 +11,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
+from wekaplugin.data.codes import is_code
+from wekaplugin.data.copies import Twins
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.frames import as_pandas
 from wekaplugin.errors import DataError, DataWarning, OptionError
@@ -24,18 +27,18 @@ from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.explain.points import Sheet
 from wekaplugin.explain.points_text import sheet_text
 from wekaplugin.explain.sections import Captions
+from wekaplugin.gam.card.fitting import can_be_card
+from wekaplugin.gam.problem import Groups, Rows, Settings
+from wekaplugin.gam.tabulation import Points
+from wekaplugin.gam.text.terms import WithTexts
+from wekaplugin.gam.weights import evidence
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import Prior, from_state, to_state
 from wekaplugin.model.support import Support
 from wekaplugin.model.tables import Table
 from wekaplugin.model.totals import PointsPrior
 from wekaplugin.parallel import count_slots
-from wekaplugin.schemes.pooled.card.fitting import can_be_card, check_card
 from wekaplugin.schemes.pooled.knowledge import Knowledge
-from wekaplugin.schemes.pooled.problem import Rows, Settings, relative
-from wekaplugin.schemes.pooled.subjects import Subjects
-from wekaplugin.schemes.pooled.terms import Points
-from wekaplugin.schemes.pooled.text.terms import WithTexts
 from wekaplugin.text.tables import counted
 
 _TERMS_DESCRIBED = 100
@@ -49,6 +52,7 @@ class Pooled(Explainable):
     _knowledge = Knowledge()
     _supports: tuple[Support, ...] = ()
     _is_card = False
+    family = "auto"
 
     time_limit: float | None
     max_features: int | None
@@ -86,12 +90,16 @@ class Pooled(Explainable):
         if len(data) != len(cells):
             raise DataError(f"X has {len(data)} rows, but y has {len(cells)}")
         usable = np.flatnonzero(~np.isnan(cells) & (data.weights > 0))
+        self._mention_rows(data.take(usable), cells[usable], self.target_, usable)
+        usable = usable[~is_code(self.target_, cells[usable])]
         if len(usable) < 2:
             raise DataError(
                 "recalibrating needs at least two rows with a known target and a weight above zero"
             )
         totals = self.model_.bound_to(data).totals(data.values[usable], prior.outcomes)
-        rows = Rows(totals, np.zeros(totals.shape[1], bool), cells[usable], relative(data.weights[usable]))
+        twins = Twins.of(data.take(usable), cells[usable])
+        weights, are_counts, kept = evidence(twins, data.weights[usable])
+        rows = Rows(totals[kept], np.zeros(totals.shape[1], bool), twins.y[kept], weights, None, are_counts)
         other = deepcopy(self)
         other.model_, other._kept_effects = Model(self._recalibrated(rows), self.model_.terms), {}
         return other
@@ -114,28 +122,26 @@ class Pooled(Explainable):
     def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         self._knowledge = Knowledge.of(self.get_params(), attributes)
         if self.max_steps is not None:
-            if texts := [attribute.name for attribute in attributes if attribute.kind == "string"]:
-                raise OptionError(
-                    f"a score card has no room for the words of {texts[0]!r}; leave that text out"
-                )
-            check_card(self.max_steps, self.max_pairs, self._knowledge, attributes)
+            self._knowledge.check_card(self.max_steps, self.max_pairs, attributes)
 
-    def _problem(
-        self, data: Dataset, y: np.ndarray, groups: Any, places: np.ndarray, count: int
-    ) -> tuple[Rows, Settings]:
-        """`data` has the rows at `places` among the `count` that were given."""
+    def _problem(self, data: Dataset, y: np.ndarray, groups: np.ndarray | None) -> WithTexts:
+        """`groups` are as from `group_codes`, for the rows of `data`."""
+        weights, are_counts, kept = evidence(twins := Twins.of(data, y), data.weights)
+        if len(kept) < len(data):
+            data, y, groups = data.take(kept), y[kept], None if groups is None else groups[kept]
         cells = sparse.csc_array(data.values) if data.is_sparse else data.values
-        is_nominal = np.array([attribute.is_nominal for attribute in data.attributes], bool)
-        rows = Rows(cells, is_nominal, y, relative(data.weights))
-        subjects = None if groups is None else Subjects.named(_group_codes(groups, count)[places])
-        if subjects is None and self.ordered:
-            subjects = Subjects.in_order(map(rows.column, range(len(is_nominal))), len(rows))
-        if subjects is not None and 1 < subjects.count < len(rows):
-            rows = Rows(cells, is_nominal, y, rows.weights, subjects)
+        rows = Rows(cells, twins.is_nominal, y, weights, are_counts=are_counts)
+        found = None if groups is None else Groups.named(groups)
+        if found is None and self.ordered:
+            found = Groups.in_order(map(rows.column, range(len(data.attributes))), len(rows))
+        if found is not None and 1 < found.count < len(rows):
+            rows = replace(rows, groups=found)
         seconds, seed = self.time_limit or math.inf, resolve_seed(self.random_state)
-        return rows, Settings(
-            self.max_pairs, self.max_features, self._knowledge, seconds, seed, count_slots(self.n_jobs)
+        slots = count_slots(self.n_jobs)
+        settings = Settings(
+            self.max_pairs, self.max_features, self._knowledge, seconds, seed, slots, self.family
         )
+        return WithTexts.of(data, rows, settings, is_class=is_classifier(self))
 
     def _adopt(self, points: Points, prior: PointsPrior, problem: WithTexts) -> None:
         points, texts = problem.in_words(points)
@@ -144,6 +150,7 @@ class Pooled(Explainable):
         for j in sorted(self._knowledge.forced - set(self.model_.used)):
             is_text = self.attributes_[j].kind == "string"
             cause = "its words tell nothing" if is_text else "it, or the target, never varies"
+            cause += ", or its labels never repeat" * self.attributes_[j].is_nominal
             message = f"{self.attributes_[j].name!r} cannot be kept in the model: {cause}"
             warnings.warn(message, DataWarning, stacklevel=3)
 
@@ -204,11 +211,14 @@ class _NoPoints(OptionError, AttributeError):
     """So that ``hasattr`` and a notebook's display pass over the properties of an old model."""
 
 
-def _group_codes(groups: Any, rows: int) -> np.ndarray:
+def group_codes(groups: Any, rows: int, places: np.ndarray) -> np.ndarray | None:
+    """Of those at `places`, among so many `rows` that were given."""
+    if groups is None:
+        return None
     groups = as_pandas(groups)
     if np.shape(groups) != (rows,):
         raise DataError(f"groups has shape {np.shape(groups)}, but there are {rows} rows")
     codes = pd.factorize(pd.Series(groups))[0]
     if (codes < 0).any():
         raise DataError(f"groups is missing for row {codes.argmin() + 1}")
-    return np.asarray(codes)
+    return np.asarray(codes[places])

@@ -15,15 +15,16 @@ from wekaplugin.estimator.classes import encode_classes, seen_classes
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.estimator.decision import rule_text
 from wekaplugin.explain.card import Card
+from wekaplugin.gam.card.fitting import card_for_classes
+from wekaplugin.gam.classification import fit_classes
+from wekaplugin.gam.policy import MOST_CLASSES
+from wekaplugin.gam.problem import Rows
+from wekaplugin.gam.recalibration import recalibrated_odds
 from wekaplugin.model.totals import OddsPrior
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.parallel import one_blas_thread
-from wekaplugin.schemes.pooled.base import Pooled
-from wekaplugin.schemes.pooled.card.fitting import card_for_classes
-from wekaplugin.schemes.pooled.classes import fit_classes, recalibrated_odds
+from wekaplugin.schemes.pooled.base import Pooled, group_codes
 from wekaplugin.schemes.pooled.options import MAX_PAIRS, POOLED_OPTIONS
-from wekaplugin.schemes.pooled.problem import Rows
-from wekaplugin.schemes.pooled.text.terms import WithTexts
 
 
 class PooledNBClassifier(Pooled, Classifier):
@@ -68,21 +69,26 @@ class PooledNBClassifier(Pooled, Classifier):
         self._store_arguments(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Only the ratios of weights count. `groups` names each row's subject: the model is for new ones."""
+        """Weights and groups are as for `PooledNBRegressor`."""
         target, given, labels = encode_classes(y, "PooledNB")
         self._note_classes(y, target)
         data, cells, places = self._training_rows(X, given, sample_weight)
         target, seen, codes = seen_classes(target, cells)
+        if len(seen) > MOST_CLASSES:
+            raise DataError(
+                f"{target.name!r} has {len(seen):,} classes, but PooledNB takes at most {MOST_CLASSES}",
+                data.source,
+            )
         self._check_against(data.attributes, target)
-        rows, settings = self._problem(data, codes, groups, places, len(given))
         curves = np.eye(len(seen))
         if len(seen) == 2:
             is_first = self.positive is not None and label_text(self.positive) == target.labels[0]
             curves = curves[:1] if is_first else curves[1:]
         with one_blas_thread():
-            problem = WithTexts.of(data, rows, settings, is_class=True)
+            problem = self._problem(data, codes, group_codes(groups, len(given), places))
+            rows, settings = problem.rows, problem.settings
             if self.max_steps is None:
-                points, prior = fit_classes(problem.rows, curves, problem.settings)
+                points, prior = fit_classes(rows, curves, settings)
             else:
                 points, prior = card_for_classes(rows, curves, settings, self.max_steps, data.attributes)
         self._adopt(points, prior, problem)

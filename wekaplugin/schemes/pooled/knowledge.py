@@ -1,7 +1,6 @@
 """What an expert has told a model, checked against the header, and as it is saved and shown."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -10,20 +9,12 @@ import pandas as pd
 from wekaplugin.data.columns import find_columns
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataError, OptionError
+from wekaplugin.gam.problem import Constraints
+from wekaplugin.schemes.pooled.options import MAX_PAIRS
 from wekaplugin.text.cells import cut_texts
 
 
-@dataclass(frozen=True)
-class Knowledge:
-    """By column. `signs` are +1 where the total may only rise, and -1 where it may only fall."""
-
-    signs: Mapping[int, int] = field(default_factory=dict)
-    cuts: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
-    pairs: tuple[tuple[int, int], ...] = ()
-    keep: tuple[int, ...] = ()
-    straight: frozenset[int] = frozenset()
-    """The scores of texts. Each must be one straight line and in no pair, or words would not add up."""
-
+class Knowledge(Constraints):
     @classmethod
     def of(cls, given: Mapping[str, Any], attributes: Sequence[Attribute]) -> Self:
         """`given` has an estimator's arguments."""
@@ -64,9 +55,19 @@ class Knowledge:
             raise OptionError(f"{len(found.forced)} attributes are forced in, but at most {most} may be used")
         return found
 
-    @property
-    def forced(self) -> set[int]:
-        return set(self.keep).union(*self.pairs)
+    def check_card(self, steps: int, max_pairs: int, attributes: Sequence[Attribute]) -> None:
+        if texts := [attribute.name for attribute in attributes if attribute.kind == "string"]:
+            raise OptionError(f"a score card has no room for the words of {texts[0]!r}; leave that text out")
+        if max_pairs not in (0, MAX_PAIRS.default):
+            raise OptionError(
+                "a score card has only the pairs that you name: use -force-pairs (pairs), not -pairs"
+            )
+        for j, cuts in self.cuts.items():
+            if len(cuts) >= steps:
+                name = attributes[j].name
+                raise OptionError(
+                    f"the cuts of {name!r} make {len(cuts) + 1} steps, but at most {steps} may be used"
+                )
 
     def arguments(self, attributes: Sequence[Attribute]) -> dict[str, Any]:
         """The same by name, as JSON values."""
@@ -74,7 +75,7 @@ class Knowledge:
         found = {
             "monotonic_cst": {names[j]: sign for j, sign in self.signs.items()},
             "cuts": {names[j]: list(cuts) for j, cuts in self.cuts.items()},
-            "pairs": [[names[first], names[second]] for first, second in self.pairs],
+            "pairs": [[names[first], names[second]] for first, second in self.interactions],
             "keep": [names[j] for j in self.keep],
         }
         return {name: value or None for name, value in found.items()} | {
@@ -94,7 +95,7 @@ class Knowledge:
             },
             "Kept in any case:": [
                 *(names[j] for j in self.keep),
-                *(f"{names[a]} & {names[b]}" for a, b in self.pairs),
+                *(f"{names[a]} & {names[b]}" for a, b in self.interactions),
             ],
         }
         return [f"{start} {', '.join(items)}." for start, items in lists.items() if items]
@@ -105,6 +106,8 @@ def _directions(given: Mapping[str, Any], count: int) -> Iterable[tuple[str, Any
     yield "increasing", given.get("increasing"), 1
     yield "decreasing", given.get("decreasing"), -1
     signs = given.get("monotonic_cst")
+    if isinstance(signs, pd.Series):
+        signs = signs.to_dict()
     if signs is not None and not isinstance(signs, Mapping):
         if np.shape(signs) != (count,):
             raise OptionError(

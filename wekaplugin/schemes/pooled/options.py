@@ -63,6 +63,11 @@ MAX_STEPS = Option(
     "Fit a score card: at most this many steps for each attribute, and whole points.",
     low=2, high=20, weka_name="maxSteps",
 )  # fmt: skip
+FAMILY = Option(
+    "-family", "family", str, "auto",
+    "How the target varies about its mean. poisson, gamma and tweedie have a log link: points multiply.",
+    choices=("auto", "gaussian", "poisson", "gamma", "tweedie"),
+)  # fmt: skip
 INCREASING = ColumnList(
     "-increasing", "increasing", str, None, "The prediction may only rise with these.", metavar="COLUMNS"
 )

@@ -1,30 +1,34 @@
 """The regressor that we recommend."""
 
 import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.codes import codes_notice, is_code
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
 from wekaplugin.explain.evidence import Findings
 from wekaplugin.explain.points import numeric_findings
+from wekaplugin.gam.card.fitting import card_for_numbers
+from wekaplugin.gam.families import FAMILIES, LOG_FAMILIES
+from wekaplugin.gam.problem import Rows
+from wekaplugin.gam.recalibration import recalibrated_table
+from wekaplugin.gam.regression import fit_numbers
+from wekaplugin.gam.runs import errs_in_runs
 from wekaplugin.model.model import Model
 from wekaplugin.model.saved import version_1_curves
 from wekaplugin.model.tables import CurvePrior
-from wekaplugin.model.totals import TablePrior
+from wekaplugin.model.totals import LogPrior, TablePrior
 from wekaplugin.parallel import one_blas_thread
-from wekaplugin.schemes.pooled.base import Pooled
-from wekaplugin.schemes.pooled.card.fitting import card_for_numbers
-from wekaplugin.schemes.pooled.notices import errs_in_runs, suspects, suspects_notice
-from wekaplugin.schemes.pooled.numbers import fit_numbers, recalibrated_table
-from wekaplugin.schemes.pooled.options import MAX_PAIRS, POOLED_OPTIONS
-from wekaplugin.schemes.pooled.problem import Rows
-from wekaplugin.schemes.pooled.text.terms import WithTexts
+from wekaplugin.schemes.pooled.base import Pooled, group_codes
+from wekaplugin.schemes.pooled.options import FAMILY, MAX_PAIRS, POOLED_OPTIONS
+from wekaplugin.text.tables import counted
 
 _RUNS_NOTICE = (
     "PooledNBR errs alike on neighbouring rows. If they are in order of time or subject, its intervals may "
@@ -65,16 +69,20 @@ class PooledNBRegressor(Pooled, Regressor):
         They get a term in any case.
     text_features : a list of attributes, or None
         Columns of free text. Each gets one term, which adds up the points of its words.
+    family : "auto", "gaussian", "poisson", "gamma" or "tweedie"
+        How the target varies about its mean. The last three have a log link: the prediction is exp(total).
 
     Attributes
     ----------
     terms_ : the one or two attributes of each term, in the order of the columns of `points`.
+    family_ : the family that was fitted; None for a model of format version 2.
     base_points_ : ``predict_from_points(base_points_ + points(X).sum(axis=1))`` is ``predict(X)``.
     """
 
-    _options = POOLED_OPTIONS
+    _options = (*POOLED_OPTIONS, FAMILY)
     _has_calibrated_intervals = True
     prediction = "mean"
+    family_: str | None
 
     def __init__(
         self,
@@ -94,25 +102,33 @@ class PooledNBRegressor(Pooled, Regressor):
         pairs: Sequence[Any] | None = None,
         keep: Any = None,
         text_features: Any = None,
+        family: str = "auto",
     ) -> None:
         self._store_arguments(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Only the ratios of weights count. `groups` names each row's subject: the model is for new ones."""
+        """Weights are counts in a table of counts, and otherwise only their ratios matter.
+
+        `groups` names each row's subject: the model is for new ones.
+        """
         target, given = encode_numeric_target(y)
         data, cells, places = self._training_rows(X, given, sample_weight)
         self._check_against(data.attributes, target)
-        rows, settings = self._problem(data, cells, groups, places, len(given))
+        self._mention_rows(data, cells, target, places)
+        coded = is_code(target, cells)
+        self._codes = dict(Counter(cells[coded].tolist()))
+        if coded.any():
+            kept = np.flatnonzero(~coded)
+            data, cells, places = data.take(kept), cells[kept], places[kept]
         with one_blas_thread():
-            problem = WithTexts.of(data, rows, settings, is_class=False)
+            problem = self._problem(data, cells, group_codes(groups, len(given), places))
             rows, settings = problem.rows, problem.settings
-            if len(odd := suspects(rows, settings)):
-                warnings.warn(suspects_notice(target, cells[odd], places[odd]), DataWarning, stacklevel=2)
-                rows = rows.take(np.delete(np.arange(len(rows)), odd))
             if self.max_steps is None:
-                points, prior, errors = fit_numbers(rows, settings)
+                points, prior, self.family_, errors = fit_numbers(rows, settings)
             else:
-                points, prior, errors = card_for_numbers(rows, settings, self.max_steps, data.attributes)
+                points, prior, self.family_, errors = card_for_numbers(
+                    rows, settings, self.max_steps, data.attributes
+                )
             if groups is None and not self.ordered and errs_in_runs(errors, rows, settings):
                 warnings.warn(_RUNS_NOTICE, DataWarning, stacklevel=2)
         self._adopt(points, prior, problem)
@@ -136,6 +152,15 @@ class PooledNBRegressor(Pooled, Regressor):
     def _target_cells(self, y: Any) -> np.ndarray:
         return encode_numeric_target(y)[1]
 
+    def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+        if self.family in LOG_FAMILIES:
+            is_wrong = ((y <= 0) if self.family == "gamma" else (y < 0)) & ~is_code(target, y)
+            if is_wrong.any():
+                row, least = is_wrong.argmax(), "above zero" if self.family == "gamma" else "zero or more"
+                cause = f"{target.name!r} is {y[row]:g} in row {places[row] + 1:,}"
+                raise DataError(f"{cause}, but under the {self.family} family it must be {least}")
+        return codes_notice(target, y, places + 1)
+
     def _recalibrated(self, rows: Rows) -> TablePrior:
         return recalibrated_table(self._table(), rows)
 
@@ -152,11 +177,32 @@ class PooledNBRegressor(Pooled, Regressor):
 
     def _describe(self) -> str:
         if self._has_points():
-            return self._title("PooledNBR", "The prediction")
+            return "\n".join([self._title("PooledNBR", "The prediction"), *self._sentences()])
         return (
             f"PooledNBR: naive Bayes for regression (posterior mean of {self.target_.name}), "
             f"with {len(self.model_.used):,} of {len(self.attributes_):,} attributes"
         )
+
+    def _sentences(self) -> list[str]:
+        name, found = self.target_.name, []
+        if self.family_:
+            found.append(f"Family: {FAMILIES[self.family_].title}.")
+        if isinstance(self.model_.prior, LogPrior):
+            found.append(f"Points are logarithms: the prediction of {name} is exp(total).")
+        elif not self._is_card:
+            found.append(f"A point is worth about one unit of {name}.")
+        if codes := [f"{code:.15g} in {counted(rows, 'row')}" for code, rows in sorted(self._codes.items())]:
+            found.append(f"Left out, as codes for an unknown {name}: {', '.join(codes)}.")
+        return found
+
+    def _state(self) -> dict[str, Any]:
+        return super()._state() | {"family": self.family_, "codes": list(self._codes.items())}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.family_ = state.get("family")
+        self._codes = {float(code): int(rows) for code, rows in state.get("codes", ())}
+        if self.family_ not in (None, *FAMILIES):
+            raise ValueError("its family is unknown")
 
     def _model_of_version_1(self, state: dict[str, Any]) -> Model:
         return version_1_curves(state["posterior"])

@@ -13,6 +13,7 @@ final class Tabled implements Outcomes {
   private final double[] allLevels;
   private final double low;
   private final double high;
+  private final boolean isLog;
 
   Tabled(Part prior) {
     double[] levels = prior.ascending("levels");
@@ -22,6 +23,7 @@ final class Tabled implements Outcomes {
     quantiles = prior.numbers("quantiles", (long) lines.length * levels.length);
     low = prior.number("low");
     high = prior.number("high");
+    isLog = prior.text("kind").equals("log prior");
     allLevels = new double[levels.length + 2];
     System.arraycopy(levels, 0, allLevels, 1, levels.length);
     allLevels[levels.length + 1] = 1;
@@ -39,7 +41,8 @@ final class Tabled implements Outcomes {
 
   @Override
   public double point(double[] totals, boolean mode) {
-    return Numbers.at(predictions, Numbers.place(lines, totals[0]));
+    return isLog ? Math.exp(Numbers.clip(totals[0], -350, 350))
+        : Numbers.at(predictions, Numbers.place(lines, totals[0]));
   }
 
   @Override
@@ -69,10 +72,11 @@ final class Tabled implements Outcomes {
     int count = allLevels.length - 2;
     double place = Numbers.place(lines, totals[0]);
     int left = Math.min((int) place, lines.length - 2);
+    double ratio = isLog ? point(totals, false) / Numbers.at(predictions, place) : 1;
     double[] inner = new double[count];
     Arrays.setAll(inner, k -> {
       double own = quantiles[left * count + k];
-      return own + (place - left) * (quantiles[(left + 1) * count + k] - own);
+      return ratio * (own + (place - left) * (quantiles[(left + 1) * count + k] - own));
     });
     if (totals.length > 1) {
       double median = inner[count / 2];

@@ -28,8 +28,7 @@ public class PooledNBR extends PythonClassifier
     return Papers.about(
         "A model that is read like naive Bayes, but whose points are fitted together: each attribute, and a "
             + "few pairs, add points, and the total gives the prediction. Its densities and intervals are "
-            + "calibrated on held-out training rows. It has nothing to tune. Only the ratios of instance "
-            + "weights count.",
+            + "calibrated on held-out training rows. It has nothing to tune.",
         getTechnicalInformation());
   }
 

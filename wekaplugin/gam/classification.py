@@ -1,0 +1,48 @@
+"""The points model of a nominal target. Its totals are log odds."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from wekaplugin.gam import policy
+from wekaplugin.gam.families import Binomial
+from wekaplugin.gam.fit.finishing import finish, sample_of
+from wekaplugin.gam.fit.groups import GroupedFit, start_fit
+from wekaplugin.gam.fit.solver import Fit
+from wekaplugin.gam.problem import Rows, Settings
+from wekaplugin.gam.recalibration import fit_odds
+from wekaplugin.gam.response import Response
+from wekaplugin.gam.search.stepwise import add_terms, run_all, settle_terms
+from wekaplugin.gam.tabulation import Points, tabulate
+from wekaplugin.gam.terms.layout import lay_out
+from wekaplugin.model.totals import OddsPrior
+
+_TRUST_IN_THE_SLOPE = 30.0
+
+
+def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Points, OddsPrior]:
+    """`curves` is totals by classes, with a 1 at the class that each total speaks for."""
+    if curves.shape[1] == 1:
+        return Points.none(), OddsPrior(np.zeros(1), np.zeros(1), curves)
+
+    def response(rows: Rows, total: int) -> Response:
+        return Response.of(Binomial(), rows, curves[total][rows.y])
+
+    def loss(fits: Sequence[Fit]) -> float:
+        return sum(fit.response.loss(fit.held_out()) for fit in fits)
+
+    sample = sample_of(rows, settings, are_classes=True)
+    design = lay_out(sample, curves.T[sample.y], settings, rows)
+    fits = [start_fit(design, response(sample, total), sample.groups) for total in range(len(curves))]
+    run_all(fits, 4 if settings.has_time(policy.Deadline.FAMILIES) else 1, settings)
+    fits = settle_terms(add_terms(fits, loss, settings), settings)
+    held_out = finish(fits, partial(response, rows), rows, settings)
+    points = tabulate(fits, sample.weights, settings.constraints.signs)
+    if len(fits) == 1 and len(sample) < len(rows) and not rows.groups:  # all rows know the odds best
+        return points, OddsPrior(points.base, np.zeros(2), curves)
+    # Odds within a group are steeper than those over new ones (Zeger, Liang and Albert, 1988).
+    flatter = (1 + 0.346 * np.mean([fit.ratio if isinstance(fit, GroupedFit) else 0 for fit in fits])) ** -0.5
+    points, held_out = points.times(flatter), held_out * flatter
+    slope, base = fit_odds(sample, held_out - points.base[:, None], points.base, curves, _TRUST_IN_THE_SLOPE)
+    return points.times(slope), OddsPrior(base, np.zeros(curves.shape[1]), curves)

@@ -1,0 +1,1 @@
+"""Given the terms, their coefficients and their smoothness."""

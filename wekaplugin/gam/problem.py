@@ -1,0 +1,132 @@
+"""What a points model is fitted to, and what its user has asked of it."""
+
+import math
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from wekaplugin.gam.policy import Deadline
+
+_FOLDS = 10
+_FOLDS_IN_ORDER = 5
+_SHORTEST_RUNS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Rows that belong together, such as one patient's. For each row: its group from 0, and its fold."""
+
+    codes: np.ndarray
+    folds: np.ndarray
+
+    @classmethod
+    def named(cls, codes: np.ndarray) -> Self:
+        codes = np.unique(codes, return_inverse=True)[1]
+        return cls(codes, codes % _FOLDS)
+
+    @classmethod
+    def in_order(cls, columns: Iterable[np.ndarray], rows: int) -> Self:
+        """A group ends where an attribute with long runs of one value changes, or after root n rows."""
+        starts = np.zeros(rows - 1, bool)
+        for x in columns:
+            changes = np.abs(np.diff(x)) > 0
+            # A value that nearly all rows share has long runs in any order.
+            by_chance = np.count_nonzero(np.abs(x - np.roll(x, rows // 2)) > 0)
+            if changes.sum() * _SHORTEST_RUNS < by_chance:
+                starts |= changes
+        if starts.sum() < _FOLDS_IN_ORDER:
+            starts[int(np.sqrt(rows)) - 1 :: int(np.sqrt(rows))] = True
+        codes = np.r_[0, np.cumsum(starts)]
+        return cls(codes, codes * _FOLDS_IN_ORDER // (codes[-1] + 1))
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.codes.max()) + 1
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(np.unique(self.codes[rows], return_inverse=True)[1], self.folds[rows])
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.codes, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`y` holds numbers or class codes. Sparse cells are stored by column.
+
+    The weights add up to the evidence: see `weights.evidence`.
+    """
+
+    X: Any
+    is_nominal: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    groups: Groups | None = None
+    are_counts: bool = False
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def cases(self) -> np.ndarray:
+        """How many each row stands for. They are held out one at a time."""
+        return np.maximum(self.weights, 1) if self.are_counts else np.ones(len(self))
+
+    @property
+    def independent(self) -> float:
+        """About how many separate pieces of evidence they are."""
+        return min(float(self.weights.sum()), self.groups.count if self.groups else math.inf)
+
+    def column(self, j: int) -> np.ndarray:
+        if not sparse.issparse(self.X):
+            return np.ascontiguousarray(self.X[:, j])
+        stored = slice(self.X.indptr[j], self.X.indptr[j + 1])
+        return np.bincount(self.X.indices[stored], self.X.data[stored], len(self)).astype(np.float64)
+
+    def take(self, rows: np.ndarray) -> Self:
+        groups = self.groups and self.groups.take(rows)
+        return replace(self, X=self.X[rows], y=self.y[rows], weights=self.weights[rows], groups=groups)
+
+    def rescaled(self) -> tuple[Self, float]:
+        """With a target whose range is about 1, and the unit of that. A power of two rounds nothing."""
+        unit = 2.0 ** math.frexp(np.ptp(self.y))[1]
+        return replace(self, y=self.y / unit), unit
+
+    def mean(self, values: np.ndarray) -> float:
+        return float(self.weights @ values / self.weights.sum())
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """By column. `signs` are +1 where the total may only rise, and -1 where it may only fall."""
+
+    signs: Mapping[int, int] = field(default_factory=dict)
+    cuts: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
+    interactions: tuple[tuple[int, ...], ...] = ()
+    keep: tuple[int, ...] = ()
+    straight: frozenset[int] = frozenset()
+    """The scores of texts. Each must be one straight line and in no pair, or words would not add up."""
+
+    @property
+    def forced(self) -> set[int]:
+        return set(self.keep).union(*self.interactions)
+
+
+@dataclass(frozen=True)
+class Settings:
+    max_pairs: int = 10
+    max_features: int | None = None
+    constraints: Constraints = field(default_factory=Constraints)
+    seconds: float = math.inf
+    seed: int = 1
+    slots: int = 1
+    family: str = "auto"
+    started: float = field(default_factory=time.monotonic)
+
+    def has_time(self, deadline: Deadline) -> bool:
+        return time.monotonic() - self.started < deadline * self.seconds

@@ -1,0 +1,162 @@
+"""The points model of a numeric target."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+
+from wekaplugin.gam import policy
+from wekaplugin.gam.families import FAMILIES, LOG_FAMILIES, Family
+from wekaplugin.gam.fit.finishing import finish, sample_of
+from wekaplugin.gam.fit.groups import start_fit
+from wekaplugin.gam.fit.solver import Fit
+from wekaplugin.gam.intervals import Ends, Errors, ends_of, lines_for, size_response, times
+from wekaplugin.gam.problem import Rows, Settings
+from wekaplugin.gam.response import Response
+from wekaplugin.gam.search.stepwise import add_terms, settle_terms
+from wekaplugin.gam.tabulation import Points, tabulate
+from wekaplugin.gam.terms.basis import Kind
+from wekaplugin.gam.terms.design import Design
+from wekaplugin.gam.terms.layout import lay_out
+from wekaplugin.model.totals import LogPrior, TablePrior
+
+_HANDICAP = 2  # nats, since the target's own units are the easiest to read
+_SPREAD_BANDS = [Kind.SLOPE, Kind.BEND, Kind.LABELS, Kind.MISSING]
+_LEAST_SPREAD_NATS = 8
+
+
+class Regression(NamedTuple):
+    """`errors` are held out, and are those of the rows or of an ordered sample of them."""
+
+    points: Points
+    table: TablePrior
+    family: str
+    errors: np.ndarray
+
+
+def fit_numbers(rows: Rows, settings: Settings) -> Regression:
+    if not np.ptp(rows.y):
+        return Regression(Points.none(), _constant_table(float(rows.y[0])), "gaussian", np.zeros(0))
+    rows, unit = rows.rescaled()
+    sample, is_log = sample_of(rows, settings), settings.family in LOG_FAMILIES
+    ends = (0.0, np.inf) if is_log else ends_of(rows.y)
+    design = lay_out(sample, np.sqrt(sample.y - rows.y.min())[:, None], settings, rows)
+    name, fit = _best_family(design, sample, rows, ends, settings)
+    (fit,) = settle_terms([fit], settings)
+    family, signs = fit.response.family, settings.constraints.signs
+    (held_out,) = finish([fit], lambda _: Response.of(family, rows), rows, settings)
+    points = tabulate([fit], sample.weights, signs)
+    lines = lines_for(fit.totals, points.reach())
+    shift = _balance(family, rows, points.totals(rows.column, len(rows))[:, 0], ends)
+    means = _predicted(family, ends, shift, lines)
+    # The errors are those of the tables, which have fewer lines than the fit.
+    held_out += points.totals(sample.column, len(sample))[:, 0] - fit.totals
+    spreads = np.sqrt(family.variance(family.mean(np.clip(lines, *np.quantile(fit.totals, [0.01, 0.99])))))
+    errors = Errors(sample, fit.totals, sample.y - np.interp(held_out, lines, means), lines, means, spreads)
+    typical, scaled = errors.sizes()
+    if settings.has_time(policy.Deadline.EXTRAS) and (spread := _spread(fit, sample, scaled, settings)):
+        points, scaled = tabulate([fit, spread], sample.weights, signs), scaled * np.exp(-spread.held_out())
+    table = times(errors.table(points.base, typical, scaled, ends), unit)
+    if is_log:
+        table = _in_log_units(table, shift + np.log(family.unit * unit))
+    else:
+        points, table = _in_target_units(points, table, fit.totals)
+    return Regression(points, table, name, errors.errors * unit)
+
+
+def _constant_table(value: float) -> TablePrior:
+    levels = np.array([0.5])
+    return TablePrior(
+        np.zeros(1), np.array([-1.0, 1]), np.full(2, value), levels, np.full((2, 1), value), value, value
+    )
+
+
+def _best_family(design: Design, sample: Rows, rows: Rows, ends: Ends, settings: Settings) -> tuple[str, Fit]:
+    """By held-out error. Pairs are sought for the best additive fit, and then offered to the runner-up."""
+    names = [settings.family] if settings.family != "auto" else _candidates(rows.y)
+    responses = {name: Response.of(FAMILIES[name].scaled_to(rows.y, rows.weights), sample) for name in names}
+    fits = {names[0]: (fit := start_fit(design, responses[names[0]], sample.groups))}
+    fit.run(rounds := policy.first_rounds(len(sample)))
+    for name in names[1:]:
+        if settings.has_time(policy.Deadline.FAMILIES):
+            fits[name] = fit = fit.turned_to(responses[name]).run(rounds - 2)
+
+    def loss(name: str) -> float:
+        return _loss(fits[name], sample, ends) + _HANDICAP * (name != "gaussian")
+
+    losses = {name: loss(name) for name in fits}
+    best, *others = sorted(fits, key=losses.__getitem__)
+    (fits[best],) = add_terms([fits[best]], lambda fits: _loss(fits[0], sample, ends), settings)
+    gain = losses[best] - loss(best)
+    if others and gain > 4 * (losses[others[0]] - losses[best]) and settings.has_time(policy.Deadline.PAIRS):
+        fits[others[0]] = fits[best].turned_to(responses[others[0]]).run(1)
+        best = min([best, others[0]], key=loss)
+    return best, fits[best]
+
+
+def _candidates(y: np.ndarray) -> list[str]:
+    if len(np.unique(y)) < 3:
+        return ["gaussian"]
+    curved = ["sqrt", "poisson", "gamma"][: 2 + (y.min() > 0)] if 0 <= y.min() < 0.9 * y.max() else []
+    return ["gaussian", *curved, "quasibinomial"]
+
+
+def _predicted(family: Family, ends: Ends, shift: float, totals: np.ndarray) -> np.ndarray:
+    return np.clip(family.predict(totals + shift), *ends)
+
+
+def _balance(family: Family, rows: Rows, totals: np.ndarray, ends: Ends) -> float:
+    """The shift of all totals under which the predictions add up to the targets."""
+
+    def excess(shift: float) -> float:
+        return rows.mean(_predicted(family, ends, shift, totals) - rows.y)
+
+    reach = np.abs(totals).max() + 40
+    return float(brentq(excess, -reach, reach)) if excess(-reach) < 0 < excess(reach) else 0.0
+
+
+def _loss(fit: Fit, rows: Rows, ends: Ends) -> float:
+    """In nats, by the mean square and the mean size of the held-out errors, since one alone is noisy."""
+    family = fit.response.family
+    errors = rows.y - _predicted(family, ends, _balance(family, rows, fit.totals, ends), fit.held_out())
+    sizes = np.log([np.sqrt(rows.mean(errors**2)) + 1e-12, rows.mean(np.abs(errors)) + 1e-12])
+    return float(rows.weights.sum() * (sizes @ [0.7, 0.3]))
+
+
+def _spread(fit: Fit, rows: Rows, errors: np.ndarray, settings: Settings) -> Fit | None:
+    """A second total, if some attributes clearly widen or narrow the errors beyond what the first says."""
+    design = fit.design
+    if rows.independent < 100 or design.width == 1:
+        return None
+    spread = start_fit(design, size_response(rows, errors), rows.groups)
+    is_single = np.bincount(design.term_of)[design.term_of] == 1
+    is_coarse = np.isin(design.kinds, _SPREAD_BANDS) | is_single & (design.kinds == Kind.LINE)
+    spread.variances = np.zeros_like(spread.variances)
+    spread.exclude(~is_coarse | fit.excluded & (settings.max_features is not None))
+    is_weak = spread.run(3).drops() < _LEAST_SPREAD_NATS
+    if is_weak.all():
+        return None
+    spread.exclude(is_weak[design.term_of])
+    spread.step()
+    return spread
+
+
+def _in_target_units(points: Points, table: TablePrior, totals: np.ndarray) -> tuple[Points, TablePrior]:
+    """So that a point is worth about one of the target's units, and the total is near the prediction."""
+    span = (table.high - table.low) or 1.0
+    predictions = table.predict(totals)
+    unit = span * np.std(predictions / span) / np.std(totals) if np.ptp(totals) > 1e-9 else span
+    unit = unit if 1e-30 < unit < 1e30 else 1.0
+    centre = float(predictions.mean()) if abs(predictions.mean()) < 1e6 * unit else 0.0
+    base = np.r_[centre, table.base[1:]]
+    return points.times(np.r_[unit, np.ones(len(base) - 1)]), replace(
+        table, base=base, totals=centre + unit * (table.totals - table.base[0])
+    )
+
+
+def _in_log_units(table: TablePrior, shift: float) -> LogPrior:
+    """So that the prediction is exp(total)."""
+    base, lines = np.r_[table.base[0] + shift, table.base[1:]], table.totals + shift
+    high = 1000 * max(table.quantiles.max(), np.exp(lines[-1]))  # far beyond any row, but finite
+    return LogPrior(base, lines, np.exp(lines), table.levels, table.quantiles, 0.0, float(high))

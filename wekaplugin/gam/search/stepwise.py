@@ -1,0 +1,127 @@
+"""Which terms a points model has. `fits` share a design, and are the totals of one model."""
+
+from collections.abc import Callable, Collection, Sequence
+from copy import copy
+from itertools import compress, islice
+
+import numpy as np
+
+from wekaplugin.gam.fit.averaging import steadied
+from wekaplugin.gam.fit.solver import Fit, drops_of
+from wekaplugin.gam.policy import Deadline
+from wekaplugin.gam.problem import Settings
+from wekaplugin.gam.search.pairs import best_pairs, rank_pairs
+from wekaplugin.gam.search.selection import best_bases
+from wekaplugin.gam.terms.basis import Basis
+from wekaplugin.gam.terms.design import Term
+from wekaplugin.gam.terms.interaction import Interaction
+from wekaplugin.parallel import Pool
+
+_SHORTLIST = 25  # of pairs, for one total
+_UNSETTLED = 20  # nats: pairs that cost so much have not been fitted yet
+_LOSS_TO_SPARE = 0.0005  # as a share, for the sake of fewer terms
+
+Judge = Callable[[Sequence[Fit]], float]
+"""The held-out loss of some fits, in nats."""
+
+
+def run_all(fits: Sequence[Fit], rounds: int, settings: Settings) -> None:
+    with Pool(rounds, min(settings.slots, len(fits))) as pool:
+        pool.map(lambda rounds, fit: fit.run(rounds), fits)
+
+
+def add_terms(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]:
+    """From additive fits to those with pairs."""
+    design = fits[0].design
+    if settings.max_features is not None and settings.max_features < len(design.bases):
+        chosen = best_bases(fits, settings.max_features, settings.constraints.forced)
+        _exclude(fits, set(design.bases) - chosen)
+        run_all(fits, 3, settings)
+    return _with_pairs(fits, judge, settings)
+
+
+def settle_terms(fits: list[Fit], settings: Settings) -> list[Fit]:
+    """The last variances, and without the terms that do nothing."""
+    if settings.has_time(Deadline.AVERAGING):
+        run_all(fits, 1, settings)
+        fits = [steadied(fit) for fit in fits]
+    loss = sum(fit.response.loss(fit.totals) / fit.dispersion for fit in fits)
+    _prune(fits, 0.35 + _LOSS_TO_SPARE * min(loss, fits[0].design.rows * len(fits)))
+    return fits
+
+
+def _prune(fits: Sequence[Fit], spare: float) -> None:
+    """Drop the weakest terms that are together worth `spare` nats."""
+    design, drops = fits[0].design, drops_of(fits)
+    order, terms = np.argsort(drops, kind="stable"), list(design.spans)
+    weak = order[np.cumsum(drops[order]) <= spare]
+    _exclude(fits, {terms[at] for at in np.setdiff1d(weak, design.term_of[design.is_forced])})
+
+
+def _exclude(fits: Sequence[Fit], terms: Collection[Term]) -> None:
+    bands = fits[0].design.bands_of(terms)
+    for fit in fits:
+        fit.exclude(bands)
+        fit.step()
+
+
+def _with_pairs(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]:
+    """A few at a time, for as long as they help held-out rows."""
+    design, loss = fits[0].design, np.nan
+    for batch in [3, 3, 4, 2, *[5] * (settings.max_pairs // 5 - 2)]:
+        drops = dict(zip(design.spans, drops_of(fits), strict=True))
+        room = settings.max_pairs - sum(drops[pair] > 0 for pair in design.interactions)
+        if room <= 0 or not settings.has_time(Deadline.PAIRS):
+            break
+        new = _candidates(fits, drops, min(batch, room), settings)
+        if not new:
+            break
+        loss = judge(fits) if np.isnan(loss) else loss
+        for pair in new:
+            design.add(pair)
+        trials = [copy(fit) for fit in fits]
+        run_all(trials, 2, settings)
+        if (found := judge(trials)) > loss + _UNSETTLED:
+            run_all(trials, 2, settings)
+            found = judge(trials)
+        if found > loss - len(new):
+            _exclude(fits, set(new))
+            break
+        fits, loss = trials, found
+        idle = set(compress(design.spans, drops_of(fits) == 0)).intersection(new)
+        for fit in fits:
+            fit.exclude(design.bands_of(idle))
+    return fits
+
+
+def _candidates(
+    fits: Sequence[Fit], drops: dict[Term, float], most: int, settings: Settings
+) -> list[Interaction]:
+    design = fits[0].design
+    bases = sorted(design.bases, key=lambda each: -drops[each])
+    bases = [each for each in bases if each.column not in settings.constraints.straight]
+    tried = {frozenset(pair.bases) for pair in design.interactions}
+    used = {each for pair in design.interactions if drops[pair] for each in pair.bases}
+    used |= {
+        each for each, excluded in zip(design.bases, _excluded_terms(fits[0]), strict=False) if not excluded
+    }
+    room = max(settings.max_features or np.inf, len(used))
+
+    def has_room(bases: Sequence[Basis]) -> bool:
+        return len(used.union(bases)) <= room
+
+    ranked = (each for each in rank_pairs(fits, bases) if frozenset(each) not in tried and has_room(each))
+    shortlist = [
+        Interaction.of(each, design.rows) for each in islice(ranked, max(_SHORTLIST // len(fits), 2 * most))
+    ]
+    # The more pairs are looked at, the more the best of them promises by chance.
+    least = 2 * np.log(max(len(bases), 2))
+    found = []
+    for pair in islice(best_pairs(fits, shortlist, least, lambda pair: has_room(pair.bases)), most):
+        found.append(pair)
+        used.update(pair.bases)
+    return found
+
+
+def _excluded_terms(fit: Fit) -> np.ndarray:
+    return np.bincount(fit.design.term_of, ~fit.excluded) == 0

@@ -1,0 +1,1 @@
+"""The terms that a model may have, and their columns on the rows."""
