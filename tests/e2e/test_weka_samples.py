@@ -12,7 +12,9 @@ from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.bridge.schemes import OPTIONS
 from wekaplugin.data.bundled import bundled_sets
 
-RECORDS = json.loads((SAMPLES / "weka-1.json").read_text())
+RECORDS = {
+    name: record for path in sorted(SAMPLES.glob("weka-?.json")) for name, record in json.loads(path.read_text()).items()
+}
 
 
 @pytest.mark.parametrize("name", RECORDS)
@@ -23,6 +25,8 @@ def test_a_sample_keeps_its_options_and_predictions(name):
     rows = to_instances(read_dataset(bundled_sets()[record["data"]]), -1)
     predictions = [model.distributionForInstance(row) for row in list(rows)[::60]]
     np.testing.assert_allclose(np.array(predictions), record["predictions"], rtol=1e-6, atol=1e-12)
+    for row, interval in zip(list(rows)[::60], record.get("intervals", ()), strict=False):
+        assert list(model.predictIntervals(row, 0.9)[0]) == pytest.approx(interval)
 
 
 @pytest.mark.parametrize("scheme", OPTIONS)

@@ -11,7 +11,7 @@ from wekaplugin import NBRegressor, SNBClassifier
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.model.model import Model
 from wekaplugin.model.tables import ClassPrior, Knots, Labels, Steps, Table
-from wekaplugin.model.totals import OddsPrior, TablePrior
+from wekaplugin.model.totals import LogPrior, OddsPrior, TablePrior
 
 AWKWARD = ("select", 'a"b; --', "O'Neil", "=1+1", "*", "</script>", "back\\slash`", "é?~", "o'neil", "*/\nx")
 HEADER = (
@@ -37,7 +37,7 @@ def classifier(header, classes, pairs, *, odds=False, **decision):
     return fitted.set_params(**decision)
 
 
-def regressor(header, pairs, totals, *, dates=False):
+def regressor(header, pairs, totals, *, dates=False, kind=TablePrior):
     random, y = np.random.default_rng(totals), pd.Series(np.arange(12), name="=price\n*/")
     fitted = NBRegressor().fit(_training(header), pd.to_datetime(y, unit="D") if dates else y)
     lines, levels = np.sort(random.uniform(-1.5, 1.5, 9)), np.array([0.01, 0.04, 0.2, 0.5, 0.8, 0.96, 0.99])
@@ -45,7 +45,7 @@ def regressor(header, pairs, totals, *, dates=False):
     middle = origin + unit * np.exp(lines)
     quantiles = middle[:, None] + unit * np.sort(random.normal(size=(len(lines), len(levels))))
     base = random.normal(size=totals) / 4
-    prior = TablePrior(base, lines, middle, levels, quantiles, origin + 0.0, origin + 5.0 * unit)
+    prior = kind(base, lines, middle, levels, quantiles, origin + 0.0, origin + 5.0 * unit)
     fitted.model_ = Model(prior, _terms(header, pairs, totals, random))
     if totals > 1:
         fitted.model_.terms[0].points[:, 0] = 0  # it only widens the interval
@@ -65,6 +65,7 @@ def models():
         "no terms": classifier((), ["no", "yes"], 0),
         "200 terms": regressor(wide, 2, 1),
         "uneven noise": regressor(HEADER, 10, 2),
+        "log link": regressor(HEADER, 1, 2, kind=LogPrior),
         "dates": regressor(HEADER, 1, 1, dates=True),
     }
 

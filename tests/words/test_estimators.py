@@ -223,7 +223,8 @@ def test_words_add_up_even_where_a_pair_or_a_curve_would_fit_better():
 def test_words_that_only_name_a_subject_are_no_evidence_for_new_ones():
     subjects = np.arange(400) // 10
     table = pd.DataFrame({"note": [f"patient p{each}" for each in subjects]})
-    y = np.random.default_rng(0).normal(size=40)[subjects]
+    rng = np.random.default_rng(0)
+    y = rng.normal(size=40)[subjects] + rng.normal(0, 0.1, 400)
     assert PooledNBRegressor(text_features=["note"]).fit(table, y, groups=subjects).terms_ == []
     with pytest.warns(DataWarning, match="neighbouring rows"):
         assert PooledNBRegressor(text_features=["note"]).fit(table, y).terms_ == [("note",)]

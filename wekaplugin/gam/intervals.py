@@ -16,6 +16,8 @@ from wekaplugin.model.totals import TablePrior
 
 _LOWER_LEVELS = np.array([0.0005, 0.0025, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.375])
 _LEVELS = np.r_[_LOWER_LEVELS, 0.5, 1 - _LOWER_LEVELS[::-1]]
+_NINETY = [4, -5]  # the levels 0.05 and 0.95
+_STUDENT = stdtrit(4, _LEVELS)
 
 _ROWS_PER_WINDOW = 250
 _IMAGINED_ROWS = 6  # with errors like Student's t, which stand in for the tails that few rows cannot show
@@ -49,33 +51,44 @@ class Errors:
         typical = self.spreads * unit * np.exp(logs)
         return typical, self.errors / np.interp(self.totals, self.lines, typical)
 
-    def table(self, base: np.ndarray, typical: np.ndarray, scaled: np.ndarray, ends: Ends) -> TablePrior:
-        """`typical` and `scaled` are as from `sizes`."""
+    def table(
+        self, base: np.ndarray, typical: np.ndarray, scaled: np.ndarray, ends: Ends, log_stretches: np.ndarray
+    ) -> TablePrior:
+        """`typical` and `scaled` are as from `sizes`. The rows' second totals stretch about the median."""
+        if log_stretches.any():
+            medians = np.interp(self.totals, self.lines, self._quantiles(scaled, ends)[:, len(_LEVELS) // 2])
+            scaled = medians + (scaled - medians) * np.exp(-log_stretches)
         rows, errors = self.rows, typical[:, None] * self._quantiles(scaled, ends)
         middle = errors[:, len(_LEVELS) // 2, None]
         deviations = np.abs(rows.y - rows.mean(rows.y)) / np.interp(self.totals, self.lines, self.spreads)
         scales = self.spreads * rows.mean(deviations)
         # What lies between few rows is a guess. And tiny errors are the fit's own, which repeat unlike noise.
         least = np.maximum(0.3 * scales / rows.independent, np.minimum(typical, _TINY * scales))
-        guesses = np.outer(least, stdtrit(4, _LEVELS))
+        guesses = np.outer(least, _STUDENT)
         quantiles = self.means[:, None] + middle + np.sign(guesses) * np.hypot(errors - middle, guesses)
-        median = np.clip(quantiles[:, len(_LEVELS) // 2, None], *ends)
-        # Past an end by as much again, so that a row with a narrow spread still reaches it.
-        quantiles = np.clip(quantiles, 2 * ends[0] - median, 2 * ends[1] - median)
+        quantiles += np.outer(self.spreads, _STUDENT) * self._shortfall(quantiles, typical, scaled)
         return TablePrior(base, self.lines, np.clip(self.means, *ends), _LEVELS, quantiles, *ends)
+
+    def _shortfall(self, quantiles: np.ndarray, typical: np.ndarray, scaled: np.ndarray) -> float:
+        """What 90% intervals lack, in `spreads`, to hold 90% of the rows (Romano and others, 2019)."""
+        low, high = quantiles[:, _NINETY].T - self.means
+        low, high, typical, spreads = (
+            np.interp(self.totals, self.lines, each) for each in (low, high, typical, self.spreads)
+        )
+        misses = np.maximum(low - typical * scaled, typical * scaled - high) / spreads
+        found = np.quantile(misses, 0.9, weights=self.rows.weights, method="inverted_cdf")
+        return float(max(found, 0) / _STUDENT[_NINETY[1]])
 
     def _quantiles(self, scaled: np.ndarray, ends: Ends) -> np.ndarray:
         """Lines by levels, from the rows with totals near each line.
 
-        A row that lies on one of the `ends` counts as beyond it, so that a bound can be that end exactly.
+        A row that lies on one of the `ends` counts as well beyond it, so that a bound can be that end exactly.
         """
         rows, count = self.rows, self.rows.independent
         median = np.quantile(scaled, 0.5, weights=rows.weights, method="inverted_cdf")
         imagined = stdtrit(np.clip(count - 1, 1, 4), (np.arange(200) + 0.5) / 200)
         imagined *= rows.mean(np.abs(scaled - median))
-        values = np.r_[
-            np.select([rows.y <= ends[0], rows.y >= ends[1]], [-1e30, 1e30], scaled), median + imagined
-        ]
+        values = np.r_[scaled * np.where((rows.y <= ends[0]) | (rows.y >= ends[1]), 3, 1), median + imagined]
         order = np.argsort(values, kind="stable")
         shares = pd.Series(rows.weights / rows.weights.sum()).groupby(self.totals).sum()
         places, own = (

@@ -40,9 +40,7 @@ def recalibrated_table(old: TablePrior, rows: Rows) -> TablePrior:
     masses = np.bincount(np.rint(read(np.arange(len(lines)))).astype(int), rows.weights, len(lines))
     means = isotonic_regression(means, weights=masses + 1e-6).x
     errors = Errors(rows, totals, rows.y - read(means), lines, means, spreads)
-    typical, scaled = errors.sizes()
-    scaled = scaled * np.exp(-rows.X[:, 1:].sum(axis=1))
-    return times(errors.table(old.base, typical, scaled, ends_of(rows.y)), unit)
+    return times(errors.table(old.base, *errors.sizes(), ends_of(rows.y), rows.X[:, 1:].sum(axis=1)), unit)
 
 
 def recalibrated_odds(old: OddsPrior, rows: Rows) -> OddsPrior:

@@ -54,10 +54,10 @@ def fit_numbers(rows: Rows, settings: Settings) -> Regression:
     held_out += points.totals(sample.column, len(sample))[:, 0] - fit.totals
     spreads = np.sqrt(family.variance(family.mean(np.clip(lines, *np.quantile(fit.totals, [0.01, 0.99])))))
     errors = Errors(sample, fit.totals, sample.y - np.interp(held_out, lines, means), lines, means, spreads)
-    typical, scaled = errors.sizes()
+    (typical, scaled), stretches = errors.sizes(), np.zeros(1)
     if settings.has_time(policy.Deadline.EXTRAS) and (spread := _spread(fit, sample, scaled, settings)):
-        points, scaled = tabulate([fit, spread], sample.weights, signs), scaled * np.exp(-spread.held_out())
-    table = times(errors.table(points.base, typical, scaled, ends), unit)
+        points, stretches = tabulate([fit, spread], sample.weights, signs), spread.held_out()
+    table = times(errors.table(points.base, typical, scaled, ends, stretches), unit)
     if is_log:
         table = _in_log_units(table, shift + np.log(family.unit * unit))
     else:
