@@ -81,6 +81,12 @@ def test_repeated_rows_give_the_model_of_the_single_ones(times):
     np.testing.assert_allclose(again.predict_interval(X), once.predict_interval(X))
 
 
+def test_repeats_are_found_where_the_attributes_are_coarse(rng):
+    X, y = rng.integers(0, 4, (90, 4)), rng.normal(size=90)
+    for rows, target in ((np.r_[:90, :90], y.round()), (np.r_[:90, :45], y)):
+        assert PooledNBRegressor().fit(X[rows], target[rows]).predict(X).std() < 0.15
+
+
 def test_honest_copies_keep_the_base_rate(rng):
     X = np.where(rng.random((2000, 1)) < 0.5, 0, rng.normal(size=(2000, 3)))
     y = X.any(axis=1) & (X[:, 0] + rng.logistic(size=2000) > 1)

@@ -35,6 +35,9 @@ class Twins:
         copies = _sizes(self._rows)
         if copies.max(initial=1) == 1:
             return own
+        if (times := np.gcd.reduce(copies)) > 1 and self._rows.max() >= _FEWEST_TWINS * 2:  # every row, alike
+            order = np.argsort(self._rows, kind="stable")
+            return np.asarray(order[::times].repeat(times)[order.argsort()])
         expected = self._expected(copies)
         # A row that comes very often is a common case, as in a price list.
         is_copy = (copies > 1 + _MARGIN * expected) & (copies**2 <= len(own))
@@ -95,6 +98,8 @@ class Twins:
             in_class *= (_sizes(_numbered(values * rows + self._targets)) - copies) / np.maximum(alike, 1)
         # Where the same attributes come with other targets, it is this target that must have come again.
         others = _sizes(self._cells) - copies
+        if np.count_nonzero(others) > _FEWEST_TWINS * 2:  # so it is no price list, whose cells fix the target
+            anywhere *= alike > 0
         return np.where(others > 0, others * (alike > 0), np.maximum(anywhere, in_class))
 
 
