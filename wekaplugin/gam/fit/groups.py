@@ -79,7 +79,7 @@ class GroupedFit(Fit):
         codes, sizes = self.groups.codes, self.groups.sums(self._hessian)
         parts = self._hessian * ((1 - (1 + self.ratio * sizes) ** -0.5) / sizes)[codes]
         means = columns @ sparse.csr_array((parts, (np.arange(len(codes)), codes)))
-        return np.asarray((columns - means[:, codes]) * np.sqrt(self._hessian))
+        return np.asarray((columns - means[:, codes]) * np.sqrt(self._hessian), columns.dtype)
 
     def _gradient_after(self, move: np.ndarray) -> np.ndarray:
         absorbed = self.groups.sums(self._hessian * move) / (self.groups.sums(self._hessian) + 1 / self.ratio)

@@ -122,23 +122,22 @@ class Fit:
         """Leave-one-out, by one Newton step."""
         columns = self._columns()
         multiply = blas.get_blas_funcs("trmm", (columns.dense,))
-        root = self.root.astype(self.design.dtype)
-        white = multiply(1, root, columns.dense.T, side=1, lower=1, trans_a=1, overwrite_b=True)
+        white = multiply(1, self.root, columns.dense.T, side=1, lower=1, trans_a=1, overwrite_b=True)
         return self._left_out(np.einsum("rc,rc->r", white, white).astype(np.float64), columns)
 
     def to_white(self, gradient: np.ndarray) -> np.ndarray:
         """For the coordinates in which the loss is about round, from those of the active coefficients."""
         count = len(self.dense)
-        return np.r_[self.root @ gradient[:count], self.label_errors * gradient[count:]]
+        return np.r_[self.root @ gradient[:count].astype(self.root.dtype), self.label_errors * gradient[count:]]
 
     def from_white(self, move: np.ndarray) -> np.ndarray:
         """The transpose of `to_white`."""
         count = len(self.dense)
-        return np.r_[move[:count] @ self.root, self.label_errors * move[count:]]
+        return np.r_[move[:count].astype(self.root.dtype) @ self.root, self.label_errors * move[count:]]
 
     def information(self) -> np.ndarray:
         """The posterior precision of the dense coefficients, and a little more for the Gram's rounding."""
-        found = self._gram / self.dispersion
+        found = self._gram / float(self.dispersion)
         rounding = 20 * np.finfo(self.design.dtype).eps
         found.flat[:: len(found) + 1] += self.precisions[: len(found)] + rounding * found.diagonal()
         return found
@@ -146,7 +145,7 @@ class Fit:
     def information_beside(self, columns: np.ndarray) -> np.ndarray:
         """What the rows can say of further columns, once the dense ones have said what they can."""
         new = self._weighted(columns)
-        shared = self.root.astype(new.dtype) @ (self._weighted(self._columns().dense) @ new.T)
+        shared = self.root @ (self._weighted(self._columns().dense) @ new.T)
         return np.asarray(new @ new.T - shared.T @ shared / self.dispersion, np.float64) / self.dispersion
 
     def drops(self) -> np.ndarray:
@@ -215,7 +214,7 @@ class Fit:
             self._gram[is_new] = weighted[is_new] @ weighted.T
             self._gram[:, is_new] = self._gram[is_new].T
         else:
-            self._gram = (weighted @ weighted.T).astype(np.float64)
+            self._gram = weighted @ weighted.T
         self.root = _inverse_root(self.information())
         seen = 0 if columns.labels is None else columns.labels @ hessian / self.dispersion
         self.label_errors = (seen + self.precisions[len(self.dense) :]) ** -0.5
@@ -257,9 +256,10 @@ def drops_of(fits: Sequence[Fit]) -> np.ndarray:
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:
     """A lower triangle R with R'R = the inverse. A matrix that rounding has spoilt is lifted."""
+    factorise, invert = lapack.get_lapack_funcs(("potrf", "trtri"), (matrix,))
     for lift in 10.0 ** np.arange(-6, 1):
-        root, failed = lapack.dpotrf(matrix.T, lower=True)
+        root, failed = factorise(matrix.T, lower=True)
         if not failed:
             break
-        matrix = matrix + np.diag(lift * matrix.diagonal())
-    return np.asarray(lapack.dtrtri(root, lower=True, overwrite_c=True)[0])
+        matrix.flat[:: len(matrix) + 1] *= 1 + lift
+    return np.asarray(invert(root, lower=True, overwrite_c=True)[0])

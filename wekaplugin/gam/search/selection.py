@@ -48,7 +48,7 @@ def best_bases(fits: Sequence[Fit], most: int, forced: set[int]) -> set[Basis]:
 
 class _Active(Equations):
     def __init__(self, fit: Fit) -> None:
-        information = fit.information()
+        information = fit.information().astype(np.float64)
         super().__init__(information, information @ fit.coefficients[fit.dense])
         self.fit = fit
         self.take(slice(0, 1))
