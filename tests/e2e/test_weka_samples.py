@@ -13,7 +13,9 @@ from wekaplugin.bridge.schemes import OPTIONS
 from wekaplugin.data.bundled import bundled_sets
 
 RECORDS = {
-    name: record for path in sorted(SAMPLES.glob("weka-?.json")) for name, record in json.loads(path.read_text()).items()
+    name: record
+    for path in sorted(SAMPLES.glob("weka-?.json"))
+    for name, record in json.loads(path.read_text()).items()
 }
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import rel_entr, softmax
 
 from benchmarks.generated_tables import examine, generate
 from tests.schemes.pooled.generated import clinic, coverage, rmse
@@ -117,6 +118,15 @@ def test_a_thousand_shops_are_all_used(rng):
     X, y = pd.DataFrame({"shop": pd.Categorical(shops)}), effects[shops] + rng.normal(size=20_000)
     plain = rmse(np.bincount(shops, y) / 20, effects)
     assert rmse(PooledNBRegressor().fit(X, y).predict(X[:1000]), effects) < 1.01 * plain
+
+
+@pytest.mark.parametrize(("rows", "most"), [(2000, 0.0125), (40_000, 0.002)])
+def test_many_classes_get_the_chances_of_a_true_softmax(rows, most, rng):
+    X = rng.normal(size=(rows, 4))
+    logs = X @ rng.normal(size=(4, 5))
+    model = PooledNBClassifier().fit(X, (logs + rng.gumbel(size=logs.shape)).argmax(axis=1))
+    divergence = rel_entr(softmax(logs, axis=1), model.predict_proba(X)).sum(axis=1).mean()
+    assert divergence < most
 
 
 def test_too_many_classes_are_refused(rng):

@@ -9,6 +9,7 @@ from wekaplugin.gam import policy
 from wekaplugin.gam.families import Binomial
 from wekaplugin.gam.fit.finishing import finish, sample_of
 from wekaplugin.gam.fit.groups import GroupedFit, start_fit
+from wekaplugin.gam.fit.softmax import fit_jointly
 from wekaplugin.gam.fit.solver import Fit
 from wekaplugin.gam.problem import Rows, Settings
 from wekaplugin.gam.recalibration import fit_odds
@@ -36,7 +37,9 @@ def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Poi
     design = lay_out(sample, curves.T[sample.y], settings, rows)
     fits = [start_fit(design, response(sample, total), sample.groups) for total in range(len(curves))]
     run_all(fits, 4 if settings.has_time(policy.Deadline.FAMILIES) else 1, settings)
+    fit_jointly(fits, settings)
     fits = settle_terms(add_terms(fits, loss, settings), settings)
+    fit_jointly(fits, settings)
     held_out = finish(fits, partial(response, rows), rows, settings)
     points = tabulate(fits, sample.weights, settings.constraints.signs)
     if len(fits) == 1 and len(sample) < len(rows) and not rows.groups:  # all rows know the odds best

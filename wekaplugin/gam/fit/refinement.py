@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.optimize import minimize
 
+from wekaplugin.gam.fit.softmax import Rivals
 from wekaplugin.gam.fit.solver import Fit
 from wekaplugin.gam.policy import Deadline
 from wekaplugin.gam.problem import Rows, Settings
@@ -15,7 +16,7 @@ from wekaplugin.gam.response import Response
 from wekaplugin.gam.terms.design import Term
 from wekaplugin.model.bulk import Places, add_cells, add_points
 from wekaplugin.model.tables import Axis
-from wekaplugin.parallel import Pool, checkpoint
+from wekaplugin.parallel import checkpoint
 
 _MOST_PASSES = 15
 
@@ -26,8 +27,27 @@ def refine(
     """`response_of` gives a fit's response on all `rows`, by its place. They are too long to keep."""
     used = {own for fit in fits for term in _terms(fit) for own in zip(term.bases, term.axes, strict=True)}
     places = {axis: Places.of(axis, rows.column(each.column), np.float32) for each, axis in used}
-    with Pool(places, min(settings.slots, len(fits))) as pool:
-        pool.map(lambda own, at: _refine(fits[at], response_of(at), own, rows, settings), range(len(fits)))
+    if len(fits) == 1:
+        return _refine(fits[0], response_of(0), places, rows, settings)
+
+    def totals(fit: Fit) -> np.ndarray:
+        return _totals(fit, fit.coefficients[fit.active], places, len(rows))
+
+    rivals = Rivals(map(totals, fits))
+    for at, fit in enumerate(fits):
+        _refine(fit, rivals.leave(response_of(at), totals(fit)), places, rows, settings)
+        rivals.join(totals(fit))
+
+
+def _totals(fit: Fit, active: np.ndarray, places: dict[Axis, Places], rows: int) -> np.ndarray:
+    """Under these coefficients of its active columns."""
+    coefficients, totals = np.zeros(fit.design.width), np.full((rows, 1), active[0])
+    coefficients[fit.active] = active
+    for term in _terms(fit):
+        checkpoint()
+        table = term.points(coefficients[fit.design.spans[term]])
+        add_points(table[..., None], [places[each] for each in term.axes], totals)
+    return totals[:, 0]
 
 
 def _refine(fit: Fit, response: Response, places: dict[Axis, Places], rows: Rows, settings: Settings) -> None:
@@ -37,15 +57,6 @@ def _refine(fit: Fit, response: Response, places: dict[Axis, Places], rows: Rows
     ratio = response.weights.sum() / fit.response.weights.sum()
     precisions, dispersion = fit.precisions / (1 if rows.groups else ratio), fit.dispersion * ratio
 
-    def totals_at(own: np.ndarray) -> np.ndarray:
-        coefficients, totals = np.zeros(design.width), np.full((len(rows), 1), own[0])
-        coefficients[fit.active] = own
-        for term in terms:
-            checkpoint()
-            table = term.points(coefficients[design.spans[term]])
-            add_points(table[..., None], [places[each] for each in term.axes], totals)
-        return totals[:, 0]
-
     def sums_of(values: np.ndarray) -> np.ndarray:
         sums = np.r_[values.sum(), np.zeros(design.width - 1)]
         for term in terms:
@@ -53,7 +64,7 @@ def _refine(fit: Fit, response: Response, places: dict[Axis, Places], rows: Rows
         return np.asarray(sums[fit.active] / dispersion)
 
     def cost(move: np.ndarray) -> tuple[float, np.ndarray]:
-        totals = totals_at(own := start + fit.from_white(move))
+        totals = _totals(fit, own := start + fit.from_white(move), places, len(rows))
         loss = response.loss(totals) / dispersion + precisions @ own**2 / 2
         return loss, fit.to_white(precisions * own + sums_of(response.derivatives(totals)[0]))
 
@@ -62,7 +73,7 @@ def _refine(fit: Fit, response: Response, places: dict[Axis, Places], rows: Rows
             raise StopIteration
 
     if len(fit.labels):  # the sample has few rows of each label, or none
-        information = sums_of(response.derivatives(totals_at(start))[1]) + precisions
+        information = sums_of(response.derivatives(_totals(fit, start, places, len(rows)))[1]) + precisions
         fit.label_errors = information[len(fit.dense) :] ** -0.5
     options = {"maxiter": _MOST_PASSES, "ftol": 1e-6}
     best = minimize(

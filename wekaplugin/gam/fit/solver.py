@@ -55,6 +55,12 @@ class Fit:
         other.dispersion, other._gram_holds = other._dispersion(1), False
         return other
 
+    def respond_to(self, response: Response) -> None:
+        """The same target under another offset."""
+        self.response = response
+        self.step()
+        self._settle()
+
     def run(self, rounds: int) -> Self:
         self._grow()
         if self._promise == np.inf:
@@ -128,7 +134,9 @@ class Fit:
     def to_white(self, gradient: np.ndarray) -> np.ndarray:
         """For the coordinates in which the loss is about round, from those of the active coefficients."""
         count = len(self.dense)
-        return np.r_[self.root @ gradient[:count].astype(self.root.dtype), self.label_errors * gradient[count:]]
+        return np.r_[
+            self.root @ gradient[:count].astype(self.root.dtype), self.label_errors * gradient[count:]
+        ]
 
     def from_white(self, move: np.ndarray) -> np.ndarray:
         """The transpose of `to_white`."""
