@@ -144,6 +144,12 @@ def test_under_a_log_link_the_points_multiply(family, rng):
     assert model.predict(X).mean() == pytest.approx(y.mean(), rel=1e-6)
     assert coverage(model, X, y) == pytest.approx(0.9, abs=0.02)
     assert model.family_ == family and "is exp(total)" in model.describe()
+    dearer = model.recalibrate(X, 3 * y)
+    np.testing.assert_allclose(
+        np.exp(dearer.base_points_ + model.points(X).sum(axis=1)), 3 * model.predict(X)
+    )
+    np.testing.assert_allclose(dearer.predict(X), 3 * model.predict(X))
+    assert coverage(dearer, X, 3 * y) == pytest.approx(0.9, abs=0.02)
 
 
 def test_otherwise_a_point_is_about_one_unit_of_the_target(rng):

@@ -12,7 +12,7 @@ from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.response import Response
 from wekaplugin.gam.terms.basis import Kind, numeric_basis
 from wekaplugin.gam.terms.design import Design
-from wekaplugin.model.totals import TablePrior
+from wekaplugin.model.totals import LogPrior, TablePrior
 
 _LOWER_LEVELS = np.array([0.0005, 0.0025, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.375])
 _LEVELS = np.r_[_LOWER_LEVELS, 0.5, 1 - _LOWER_LEVELS[::-1]]
@@ -82,7 +82,7 @@ class Errors:
     def _quantiles(self, scaled: np.ndarray, ends: Ends) -> np.ndarray:
         """Lines by levels, from the rows with totals near each line.
 
-        A row that lies on one of the `ends` counts as well beyond it, so that a bound can be that end exactly.
+        A row on one of the `ends` counts as well beyond it, so that a bound can be that end exactly.
         """
         rows, count = self.rows, self.rows.independent
         median = np.quantile(scaled, 0.5, weights=rows.weights, method="inverted_cdf")
@@ -120,6 +120,13 @@ def times(table: TablePrior, unit: float) -> TablePrior:
     """For a target that is so many times as large."""
     scaled = {name: unit * getattr(table, name) for name in ("predictions", "quantiles", "low", "high")}
     return replace(table, **scaled)
+
+
+def in_log_units(table: TablePrior, shift: float) -> LogPrior:
+    """So that the prediction is exp(total)."""
+    base, lines = np.r_[table.base[0] + shift, table.base[1:]], table.totals + shift
+    high = 1000 * max(table.quantiles.max(), np.exp(lines[-1]))  # far beyond any row, but finite
+    return LogPrior(base, lines, np.exp(lines), table.levels, table.quantiles, 0.0, float(high))
 
 
 def lines_for(totals: np.ndarray, reach: Ends) -> np.ndarray:

@@ -1,14 +1,16 @@
 """The same points, and a new table from the total. Here the rows have their totals as cells."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import isotonic_regression, minimize
 
 from wekaplugin.errors import DataError
 from wekaplugin.gam.families import Gaussian, class_family
-from wekaplugin.gam.intervals import Errors, ends_of, smoothed, times
+from wekaplugin.gam.intervals import Errors, ends_of, in_log_units, smoothed, times
 from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.response import Response
-from wekaplugin.model.totals import OddsPrior, TablePrior
+from wekaplugin.model.totals import LogPrior, OddsPrior, TablePrior
 
 _ROWS_FOR_THE_OLD_SLOPE = 2
 _FEWEST_ROWS_FOR_A_BEND = 30
@@ -18,6 +20,8 @@ def recalibrated_table(old: TablePrior, rows: Rows) -> TablePrior:
     """The old predictions are stretched to fit, and then bent. They never fall as the total rises."""
     if not np.ptp(rows.y):
         raise DataError("recalibrating needs rows whose targets differ")
+    if isinstance(old, LogPrior):
+        return _recalibrated_level(old, rows)
     rows, unit = rows.rescaled()
     old, totals, lines = times(old, 1 / unit), rows.X[:, 0], old.totals
     widths = np.ptp(np.clip(old.quantiles, old.low, old.high), axis=1)
@@ -41,6 +45,18 @@ def recalibrated_table(old: TablePrior, rows: Rows) -> TablePrior:
     means = isotonic_regression(means, weights=masses + 1e-6).x
     errors = Errors(rows, totals, rows.y - read(means), lines, means, spreads)
     return times(errors.table(old.base, *errors.sizes(), ends_of(rows.y), rows.X[:, 1:].sum(axis=1)), unit)
+
+
+def _recalibrated_level(old: LogPrior, rows: Rows) -> LogPrior:
+    """The points still multiply, so only the base can move."""
+    if (rows.y < 0).any():
+        raise DataError("under a log link no target may be negative")
+    shift = np.log(rows.mean(rows.y) / rows.mean(old.predict(rows.X[:, 0])))
+    totals, lines = rows.X[:, 0] + shift, old.totals + shift
+    spreads = np.ptp(old.quantiles, axis=1) + 1e-9 * old.predictions
+    errors = Errors(rows, totals, rows.y - old.predict(totals), lines, old.predict(lines), spreads)
+    table = errors.table(old.base, *errors.sizes(), (0.0, np.inf), rows.X[:, 1:].sum(axis=1))
+    return in_log_units(replace(table, totals=old.totals), shift)
 
 
 def recalibrated_odds(old: OddsPrior, rows: Rows) -> OddsPrior:

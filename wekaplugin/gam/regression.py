@@ -11,7 +11,7 @@ from wekaplugin.gam.families import FAMILIES, LOG_FAMILIES, Family
 from wekaplugin.gam.fit.finishing import finish, sample_of
 from wekaplugin.gam.fit.groups import start_fit
 from wekaplugin.gam.fit.solver import Fit
-from wekaplugin.gam.intervals import Ends, Errors, ends_of, lines_for, size_response, times
+from wekaplugin.gam.intervals import Ends, Errors, ends_of, in_log_units, lines_for, size_response, times
 from wekaplugin.gam.problem import Rows, Settings
 from wekaplugin.gam.response import Response
 from wekaplugin.gam.search.stepwise import add_terms, settle_terms
@@ -19,7 +19,7 @@ from wekaplugin.gam.tabulation import Points, tabulate
 from wekaplugin.gam.terms.basis import Kind
 from wekaplugin.gam.terms.design import Design
 from wekaplugin.gam.terms.layout import lay_out
-from wekaplugin.model.totals import LogPrior, TablePrior
+from wekaplugin.model.totals import TablePrior
 
 _HANDICAP = 2  # nats, since the target's own units are the easiest to read
 _SPREAD_BANDS = [Kind.SLOPE, Kind.BEND, Kind.LABELS, Kind.MISSING]
@@ -59,7 +59,7 @@ def fit_numbers(rows: Rows, settings: Settings) -> Regression:
         points, stretches = tabulate([fit, spread], sample.weights, signs), spread.held_out()
     table = times(errors.table(points.base, typical, scaled, ends, stretches), unit)
     if is_log:
-        table = _in_log_units(table, shift + np.log(family.unit * unit))
+        table = in_log_units(table, shift + np.log(family.unit * unit))
     else:
         points, table = _in_target_units(points, table, fit.totals)
     return Regression(points, table, name, errors.errors * unit)
@@ -153,10 +153,3 @@ def _in_target_units(points: Points, table: TablePrior, totals: np.ndarray) -> t
     return points.times(np.r_[unit, np.ones(len(base) - 1)]), replace(
         table, base=base, totals=centre + unit * (table.totals - table.base[0])
     )
-
-
-def _in_log_units(table: TablePrior, shift: float) -> LogPrior:
-    """So that the prediction is exp(total)."""
-    base, lines = np.r_[table.base[0] + shift, table.base[1:]], table.totals + shift
-    high = 1000 * max(table.quantiles.max(), np.exp(lines[-1]))  # far beyond any row, but finite
-    return LogPrior(base, lines, np.exp(lines), table.levels, table.quantiles, 0.0, float(high))

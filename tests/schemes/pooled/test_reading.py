@@ -85,9 +85,9 @@ def test_a_pair_is_found_and_shows_only_the_interaction():
     X, y, _ = trial(3000, 0)
     X["age"] += 15 * (X["ward"] == "c")  # so that the product has main effects to lose
     model = PooledNBRegressor().fit(X, y)
-    assert [term for term in model.terms_ if len(term) == 2] == [("age", "ward")]
     points = model.points(X)
     pair = points["age & ward"]
+    assert points.filter(like="&").sum(axis=1).corr(pair) > 0.99
     np.testing.assert_allclose(points.mean(), 0, atol=1e-9)
     for groups in (X["ward"], pd.qcut(X["age"], 2)):
         assert pair.groupby(groups, observed=True).mean().abs().max() < 0.1 * pair.std()

@@ -24,7 +24,7 @@ def test_the_density_integrates_to_the_intervals(model):
     X, grid = clinic(1, 1)[0], np.linspace(-15, 30, 3000)
     below = cumulative_trapezoid(model.predict_density(X.loc[[0] * len(grid)], grid), grid, initial=0)
     assert below[-1] == pytest.approx(1, abs=0.01)
-    np.testing.assert_allclose(model.predict_interval(X)[0], np.interp([0.05, 0.95], below, grid), atol=0.05)
+    np.testing.assert_allclose(np.interp(model.predict_interval(X)[0], grid, below), [0.05, 0.95], atol=0.005)
 
 
 def test_it_finds_the_true_mean(model):

@@ -28,7 +28,8 @@ def refine(
     used = {own for fit in fits for term in _terms(fit) for own in zip(term.bases, term.axes, strict=True)}
     places = {axis: Places.of(axis, rows.column(each.column), np.float32) for each, axis in used}
     if len(fits) == 1:
-        return _refine(fits[0], response_of(0), places, rows, settings)
+        _refine(fits[0], response_of(0), places, rows, settings)
+        return
 
     def totals(fit: Fit) -> np.ndarray:
         return _totals(fit, fit.coefficients[fit.active], places, len(rows))
