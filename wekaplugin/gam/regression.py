@@ -1,5 +1,6 @@
 """The points model of a numeric target."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from wekaplugin.gam.fit.solver import Fit
 from wekaplugin.gam.intervals import Ends, Errors, ends_of, in_log_units, lines_for, size_response, times
 from wekaplugin.gam.problem import Rows, Settings
 from wekaplugin.gam.response import Response
-from wekaplugin.gam.search.stepwise import add_terms, settle_terms
+from wekaplugin.gam.search.stepwise import add_terms, settle_terms, with_pairs
 from wekaplugin.gam.tabulation import Points, tabulate
 from wekaplugin.gam.terms.basis import Kind
 from wekaplugin.gam.terms.design import Design
@@ -73,7 +74,7 @@ def _constant_table(value: float) -> TablePrior:
 
 
 def _best_family(design: Design, sample: Rows, rows: Rows, ends: Ends, settings: Settings) -> tuple[str, Fit]:
-    """By held-out error. Pairs are sought for the best additive fit, and then offered to the runner-up."""
+    """By held-out error. The first pairs may favour another link, so the runner-up is offered them too."""
     names = [settings.family] if settings.family != "auto" else _candidates(rows.y)
     responses = {name: Response.of(FAMILIES[name].scaled_to(rows.y, rows.weights), sample) for name in names}
     fits = {names[0]: (fit := start_fit(design, responses[names[0]], sample.groups))}
@@ -82,16 +83,22 @@ def _best_family(design: Design, sample: Rows, rows: Rows, ends: Ends, settings:
         if settings.has_time(policy.Deadline.FAMILIES):
             fits[name] = fit = fit.turned_to(responses[name]).run(rounds - 2)
 
+    def judge(fits: Sequence[Fit]) -> float:
+        return _loss(fits[0], sample, ends)
+
     def loss(name: str) -> float:
-        return _loss(fits[name], sample, ends) + _HANDICAP * (name != "gaussian")
+        return judge([fits[name]]) + _HANDICAP * (name != "gaussian")
 
     losses = {name: loss(name) for name in fits}
     best, *others = sorted(fits, key=losses.__getitem__)
-    (fits[best],) = add_terms([fits[best]], lambda fits: _loss(fits[0], sample, ends), settings)
+    first = replace(settings, max_pairs=min(settings.max_pairs, 3))
+    (fits[best],) = add_terms([fits[best]], judge, first)
     gain = losses[best] - loss(best)
     if others and gain > 4 * (losses[others[0]] - losses[best]) and settings.has_time(policy.Deadline.PAIRS):
-        fits[others[0]] = fits[best].turned_to(responses[others[0]]).run(1)
+        fits[others[0]] = fits[best].turned_to(responses[others[0]]).run(2)
         best = min([best, others[0]], key=loss)
+    if gain > 0:
+        (fits[best],) = with_pairs([fits[best]], judge, settings)
     return best, fits[best]
 
 

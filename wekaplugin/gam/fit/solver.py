@@ -246,16 +246,12 @@ class Fit:
         """The totals without one case of each row. `variances` are those of the totals' dense parts."""
         share = 1 / self.response.cases / self.dispersion
         hessian = self._hessian * share
-        lone = np.zeros(len(hessian))
         if columns.labels is not None:  # each label explains its part of what the terms before it leave
             for own in columns.labels.tocsc().indices.reshape(len(hessian), -1).T:
                 errors = self.label_errors[own] ** 2
                 variances = variances + errors * (1 - hessian * variances)
-                lone += self.coefficients[self.labels[own]] * (hessian * errors > _MOST_LEVERAGE)
         kept = np.maximum(1 - hessian * variances, 1 - _MOST_LEVERAGE)
-        # A label that rests on one row goes with it, though the row's error is too small to show that.
-        step = np.where(lone, -lone, self.derivatives(self.totals)[0] * share * variances / kept)
-        return np.asarray(self.totals + step)
+        return np.asarray(self.totals + self.derivatives(self.totals)[0] * share * variances / kept)
 
 
 def drops_of(fits: Sequence[Fit]) -> np.ndarray:

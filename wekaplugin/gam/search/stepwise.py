@@ -37,7 +37,7 @@ def add_terms(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]:
         chosen = best_bases(fits, settings.max_features, settings.constraints.forced)
         _exclude(fits, set(design.bases) - chosen)
         run_all(fits, 3, settings)
-    return _with_pairs(fits, judge, settings)
+    return with_pairs(fits, judge, settings)
 
 
 def settle_terms(fits: list[Fit], settings: Settings) -> list[Fit]:
@@ -65,10 +65,11 @@ def _exclude(fits: Sequence[Fit], terms: Collection[Term]) -> None:
         fit.step()
 
 
-def _with_pairs(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]:
+def with_pairs(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]:
     """A few at a time, for as long as they help held-out rows."""
     design, loss = fits[0].design, np.nan
-    for batch in [3, 3, 4, 2, *[5] * (settings.max_pairs // 5 - 2)]:
+    batches = [3, 3, 4, 2, *[5] * (settings.max_pairs // 5 - 2)]
+    for batch in batches[len(design.interactions) > len(settings.constraints.interactions) :]:
         drops = dict(zip(design.spans, drops_of(fits), strict=True))
         room = settings.max_pairs - sum(drops[pair] > 0 for pair in design.interactions)
         if room <= 0 or not settings.has_time(Deadline.PAIRS):

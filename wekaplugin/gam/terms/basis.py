@@ -11,7 +11,6 @@ from wekaplugin.gam.terms.lookups import line_sums
 from wekaplugin.model.tables import Axis, Knots, Labels, Steps
 
 MOST_FACTORS = 32
-_FEWEST_SHARING = 0.2  # of the rows share their label with another, or else the labels are names
 _REACH = 0.5  # of the training range: how far a straight line goes on beyond it
 
 
@@ -147,12 +146,11 @@ def stepped_basis(column: int, x: np.ndarray, cuts: Sequence[float]) -> Basis | 
 
 
 def nominal_basis(column: int, x: np.ndarray, cases: np.ndarray, most_dense: int) -> Basis | None:
-    """Each row stands for so many `cases`. A name, which only one case has, counts as a new label."""
+    """Each row stands for so many `cases`. A label that only one case has counts as a new one."""
     known = x >= 0
     codes, places = np.unique(x[known], return_inverse=True)
     counts = np.bincount(places, cases[known])
-    if counts[counts > 1].sum() < _FEWEST_SHARING * counts.sum():
-        codes, counts = codes[counts > 1], counts[counts > 1]
+    codes, counts = codes[counts > 1], counts[counts > 1]
     if not len(codes):
         return None
     axis = Labels.apart(codes)
