@@ -47,9 +47,9 @@ def test_coverage_with_repeated_rows_in_a_table_named_like_a_step(database, scor
     case = reference.case("uneven noise")
     rows = case.rows.take(np.tile(np.arange(8), 2))
     rows.values[:, 0] = np.arange(16)
-    database.load("points", rows)
+    database.load("steps1", rows)
     added = reference.predicted(case.model, rows, "-coverage", str(coverage))
-    found = scored(case.model, "points", coverage=coverage)
+    found = scored(case.model, "steps1", coverage=coverage)
     assert list(found) == list(added)
     reference.Case(case.model, rows, added).check(found)
 

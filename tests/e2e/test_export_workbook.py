@@ -12,7 +12,8 @@ import pytest
 from tests.export import generated, reference
 from wekaplugin import export_model
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.model.tables import Steps, Table
+from wekaplugin.model.axes import Steps
+from wekaplugin.model.tables import Table
 
 pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on the PATH")
 
@@ -82,6 +83,10 @@ def recalculated(tmp_path_factory):
         folder / "odd.xlsx", [a.name for a in ODD_HEADER], ODD_ROWS, ["3 mg", "other", None, ODD_ROWS[-1][-1]]
     )
     fill(folder / "absent.xlsx", ["dose", "code", "flag"], [[0.1, 1, True]], [None] * 3)
+    return recalculate(folder)
+
+
+def recalculate(folder):
     office = ["soffice", "--headless", f"-env:UserInstallation={(folder / 'profile').as_uri()}"]
     conversion = ["--convert-to", "xlsx", "--outdir", folder / "done", *folder.glob("*.xlsx")]
     subprocess.run([*office, *conversion], check=True, capture_output=True)

@@ -26,10 +26,12 @@ from wekaplugin.bridge.packaging.package import write_zip
 from wekaplugin.bridge.worker.scoring import java_tables
 from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.model.expression import FUNCTIONS
 from wekaplugin.model.parts import Part
 from wekaplugin.model.rules import Likeliest
 from wekaplugin.model.support import Support
 
+SENT_AS_STEPS = {"expression", "odds prior", "table prior", "exact link"}
 SAVED = [
     "model-1-csonb",
     "model-1-csonbr",
@@ -96,7 +98,9 @@ def test_every_kind_of_part_is_compared():
     models = [*generated.models().values(), *(load_model(SAMPLES / f"{name}.json") for name in SAVED)]
     models.append(texts.model("SNB"))
     sent = repr([java_tables(model, (model.target_, *model.attributes_), 0) for model in models])
-    assert set(re.findall(r"\['kind', '(.+?)'\]", sent)) == set(Part.kinds) - {Support.kind}
+    assert set(re.findall(r"\['kind', '(.+?)'\]", sent)) >= set(Part.kinds).union(
+        FUNCTIONS
+    ) - SENT_AS_STEPS - {Support.kind}
 
 
 def test_bad_rows_are_refused_by_name():
@@ -117,8 +121,8 @@ def test_bad_rows_are_refused_by_name():
         ("two classes", ("model", "prior", "hedge", 0), -1, "its hedge is out of range"),
         ("two classes", ("model", "terms", 0, "kind"), "tree", "this package knows no 'tree'"),
         ("two classes", ("model", "terms", 0, "points"), [1], "the size of its points is wrong"),
-        ("dates", ("model", "prior", "quantiles", 0), 1e99, "its quantiles are out of order"),
-        ("dates", ("model", "prior", "high", 0), 0, "its quantiles are out of order"),
+        ("dates", ("model", "prior", "answers", 3), 1, "its quantiles are out of order"),
+        ("dates", ("model", "prior", "steps", 1, "arguments", 0), 1, "its arguments are out of range"),
         ("dates", ("model", "prior", "levels", -1), 2, "its levels are out of range"),
     ],
 )

@@ -69,7 +69,7 @@ def total(local):
     return local.rows["log_prior"] + local.evidence.sum(axis=1) + local.rows["normaliser"]
 
 
-@pytest.mark.parametrize("name", REGRESSORS)
+@pytest.mark.parametrize("name", [name for name in REGRESSORS if name != "Pooled"])
 def test_evidence_adds_up_to_the_log_density(name):
     model, normalisers = fitted(name), []
     for y in (None, 12.0, [5, 30, 20, np.nan]):

@@ -1,6 +1,6 @@
 """Models of random tables under awkward names, and rows that fall on every kind of line."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cache
 from itertools import combinations
 
@@ -9,9 +9,12 @@ import pandas as pd
 
 from wekaplugin import NBRegressor, SNBClassifier
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.model.axes import Knots, Labels, Steps
+from wekaplugin.model.expression import some_totals
+from wekaplugin.model.links import ClassPrior, OddsLink
 from wekaplugin.model.model import Model
-from wekaplugin.model.tables import ClassPrior, Knots, Labels, Steps, Table
-from wekaplugin.model.totals import LogPrior, OddsPrior, TablePrior
+from wekaplugin.model.quantiles import ExactLink, TableLink
+from wekaplugin.model.tables import Table
 
 AWKWARD = ("select", 'a"b; --', "O'Neil", "=1+1", "*", "</script>", "back\\slash`", "é?~", "o'neil", "*/\nx")
 HEADER = (
@@ -32,12 +35,12 @@ def classifier(header, classes, pairs, *, odds=False, **decision):
     fitted = SNBClassifier().fit(_training(header), pd.Series(np.resize(classes, 12), name="<b>class"))
     logs = np.log(random.dirichlet(np.full(count, 9)))
     curves = np.eye(count) if count > 2 else np.array([[0, 0.7]])
-    prior = OddsPrior(random.normal(size=len(curves)), logs, curves) if odds else ClassPrior(logs, hedge=0.01)
+    prior = OddsLink(random.normal(size=len(curves)), logs, curves) if odds else ClassPrior(logs, hedge=0.01)
     fitted.model_ = Model(prior, _terms(header, pairs, len(prior.outcomes.base), random))
     return fitted.set_params(**decision)
 
 
-def regressor(header, pairs, totals, *, dates=False, kind=TablePrior):
+def regressor(header, pairs, totals, *, dates=False, mean=None):
     random, y = np.random.default_rng(totals), pd.Series(np.arange(12), name="=price\n*/")
     fitted = NBRegressor().fit(_training(header), pd.to_datetime(y, unit="D") if dates else y)
     lines, levels = np.sort(random.uniform(-1.5, 1.5, 9)), np.array([0.01, 0.04, 0.2, 0.5, 0.8, 0.96, 0.99])
@@ -45,7 +48,8 @@ def regressor(header, pairs, totals, *, dates=False, kind=TablePrior):
     middle = origin + unit * np.exp(lines)
     quantiles = middle[:, None] + unit * np.sort(random.normal(size=(len(lines), len(levels))))
     base = random.normal(size=totals) / 4
-    prior = kind(base, lines, middle, levels, quantiles, origin + 0.0, origin + 5.0 * unit)
+    prior = TableLink(base, lines, middle, levels, quantiles, origin + 0.0, origin + 5.0 * unit)
+    prior = prior if mean is None else ExactLink(*astuple(prior), mean)
     fitted.model_ = Model(prior, _terms(header, pairs, totals, random))
     if totals > 1:
         fitted.model_.terms[0].points[:, 0] = 0  # it only widens the interval
@@ -65,7 +69,7 @@ def models():
         "no terms": classifier((), ["no", "yes"], 0),
         "200 terms": regressor(wide, 2, 1),
         "uneven noise": regressor(HEADER, 10, 2),
-        "log link": regressor(HEADER, 1, 2, kind=LogPrior),
+        "exact link": regressor(HEADER, 1, 2, mean=_every_function(*some_totals(1))),
         "dates": regressor(HEADER, 1, 1, dates=True),
     }
 
@@ -90,6 +94,11 @@ def rows(model, count=60):
     cells[random.random(cells.shape) < 0.1] = cells[0] = np.nan
     header = tuple(replace(a, labels=(*a.labels, "NEW")) if a.is_nominal else a for a in model.attributes_)
     return Dataset(header, cells, np.ones(count))
+
+
+def _every_function(total):
+    rising = np.where(total >= 0.1, np.sqrt(1 + total**2), np.exp(-(0.1 - np.clip(total, -1, 1)) / 2))
+    return 100 * rising + np.log(2 + total * total)
 
 
 def _values(attribute, j, shares):

@@ -57,7 +57,7 @@ def test_no_training_row_and_no_unused_column_is_held(name):
 @pytest.mark.parametrize(
     ("sample", "message"),
     [
-        ("pooled-1", "a PooledNBR of release 0.1 has no points that add up; refit it"),
+        ("pooled-1", "has no points that add up; a newly fitted PooledNBR"),
         ("model-2-nbr", "this NBRegressor has no points"),
         ("snb-1-selector", "this SNBSelector has no points"),
         ("model-2-csonb", "the term 'dose' (normal) cannot be exported"),

@@ -14,7 +14,8 @@ from wekaplugin.cli.main import main
 from wekaplugin.cli.predict import job
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.writing import write_arff
-from wekaplugin.model.tables import Labels, Steps, Table
+from wekaplugin.model.axes import Labels, Steps
+from wekaplugin.model.tables import Table
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
 

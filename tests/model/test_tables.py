@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.interpolate import RegularGridInterpolator
 from scipy.special import log_softmax
+from wekaplugin.model.parts import from_state
 
+from wekaplugin.model.axes import Knots, Labels, Steps
+from wekaplugin.model.links import ClassPrior
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import to_state
-from wekaplugin.model.saved import restored_model
-from wekaplugin.model.tables import ClassPrior, Knots, Labels, Steps, Table
+from wekaplugin.model.tables import Table
 
 STEPS = Steps(np.array([0.0, 1.5]))
 LABELS = Labels(np.array([0.0, 1, 3]), np.array([1, 0, 1], np.int32))
@@ -56,7 +58,7 @@ def test_a_model_is_the_sum_of_its_terms_whether_dense_sparse_or_saved(seed):
     model = Model(ClassPrior(np.log([0.2, 0.3, 0.5])), terms)
     X = random.choice([0, 0, 0, 1, 2, 3, np.nan], (20, 3))
     expected = log_softmax(model.prior.logs + sum(term.read(X[:, term.columns]) for term in terms), axis=1)
-    saved = restored_model(json.loads(json.dumps(to_state(model), default=np.ndarray.tolist)))
+    saved = from_state(json.loads(json.dumps(to_state(model), default=np.ndarray.tolist)), Model)
     assert model.used == [0, 2]
     assert model.log_probabilities(X) == pytest.approx(expected)
     assert saved.log_probabilities(sparse.csr_array(X)) == pytest.approx(expected)

@@ -13,6 +13,12 @@ CHANGED_ON_PURPOSE = {
     "evaluate -n by default 10",
     "experiment -n by default 10",
     "weka.classifiers.meta.CSONBR -n by default 10",
+    # See the changelog.
+    *(f"{name}Regressor.posterior_" for name in ("NB", "CSONB", "PooledNB")),
+    *(
+        f"PooledNBRegressor.explain_local().{name}"
+        for name in ("evidence", "rows[log_prior]", "rows[normaliser]")
+    ),
 }
 
 

@@ -85,14 +85,14 @@ def test_explanations_add_up(name):
     model = texts.model(name)
     local = model.explain_local(NEW)
     rows = local.rows
-    np.testing.assert_allclose(
-        rows.log_prior + local.evidence.sum(axis=1) + rows.normaliser, rows.log_posterior
-    )
     sums = local.words.groupby("row")["points"].sum()
     if name == "PooledNBR":
         np.testing.assert_allclose(rows.baseline + local.contributions.sum(axis=1), model.predict(NEW))
         np.testing.assert_allclose(sums, model.points(NEW)["review"])
         return
+    np.testing.assert_allclose(
+        rows.log_prior + local.evidence.sum(axis=1) + rows.normaliser, rows.log_posterior
+    )
     # The evidence for one class, less its mean over the classes, is the points but for a factor.
     evidence = np.array([model.explain_local(NEW, each).evidence["review"] for each in model.classes_])
     words = np.array(

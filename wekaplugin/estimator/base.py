@@ -15,15 +15,20 @@ from sklearn.utils.validation import check_is_fitted
 from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import LABELLED, Attribute, Dataset
 from wekaplugin.data.matching import respelled
-from wekaplugin.errors import DataError, RowWarning
+from wekaplugin.errors import DataError, OptionError, RowWarning
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.names import column_keys, column_names, find_trained
 from wekaplugin.explain.card import Card
+from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.sections import Captions, Context
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.options.data import TEXT
 from wekaplugin.options.option import Option
 from wekaplugin.text.tables import Table
+
+
+class NoPoints(OptionError, AttributeError):
+    """So that ``hasattr`` and a notebook's display pass over the properties that need points."""
 
 
 class Estimator(BaseEstimator, ABC):
@@ -91,6 +96,13 @@ class Estimator(BaseEstimator, ABC):
         """If the model is a score card."""
         return None
 
+    def points_model(self) -> PointsModel:
+        """Its points, as text, plots and exports read them."""
+        name = type(self).__name__
+        raise NoPoints(
+            f"this {name} has no points that add up; a newly fitted PooledNBR, PooledNB or SNB has"
+        )
+
     def _tables_about(self, context: Context) -> list[Table]:
         """For the text of ``explain``."""
         return []
@@ -110,7 +122,7 @@ class Estimator(BaseEstimator, ABC):
         """`_state`, and whatever a base class adds to that of all its schemes."""
         return self._state()
 
-    def _load(self, state: dict[str, Any], version: int) -> None:
+    def _load(self, state: dict[str, Any]) -> None:
         self._restore(state)
 
     def _store_arguments(self, arguments: dict[str, Any]) -> None:

@@ -57,6 +57,8 @@ def restored_classes(state: dict[str, Any]) -> np.ndarray:
         return np.array(
             [pd.Interval(_end(low), _end(high), closed) for low, high, closed in state["intervals"]]
         )
+    if not all(isinstance(label, str | Real) for label in state["classes"]):
+        raise ValueError("one of its classes is neither a text nor a number")
     classes = np.array(state["classes"])
     return classes.astype(object) if classes.dtype.kind == "U" else classes
 

@@ -103,12 +103,12 @@ class Classifier(ClassifierMixin, Explainable):
             "rule": to_state(self.rule_),
         }
 
-    def _load(self, state: dict[str, Any], version: int) -> None:
+    def _load(self, state: dict[str, Any]) -> None:
         classes = restored_classes(state)
         if classes.shape != (len(self.target_.labels),):
             raise ValueError("its classes do not fit its header")
         self.classes_ = classes
         self._declared = tuple(map(str, state.get("declared", ())))
-        super()._load(state, version)
+        super()._load(state)
         if self._has_terms() and len(self.model_.prior.outcomes) != len(classes):
             raise ValueError("its prior does not fit its classes")

@@ -15,12 +15,15 @@ from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.explain.evidence import Findings, LocalExplanation, local_tables
+from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.summary import Summary
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN, effects_text
-from wekaplugin.explain.words import Wording
+from wekaplugin.explain.words import learned_words, words_in
+from wekaplugin.model.links import Link
 from wekaplugin.model.model import Model
-from wekaplugin.model.parts import to_state
-from wekaplugin.model.saved import restored_model
+from wekaplugin.model.parts import from_state, to_state
+from wekaplugin.model.rules import Likeliest
+from wekaplugin.model.support import Support
 
 NO_TERMS = (
     "only naive Bayes splits into one term for each attribute, and this model has another base learner, "
@@ -32,6 +35,7 @@ class Explainable(Estimator):
     """Fitting notes a `Summary` of the training rows, so that a saved model explains itself without them."""
 
     _needs_summary: ClassVar[bool] = True
+    _supports: tuple[Support, ...] = ()
     _kept_effects: dict[str | None, GlobalExplanation]
 
     model_: Model
@@ -54,7 +58,16 @@ class Explainable(Estimator):
         local = local_tables(X, [self.attributes_[j].name for j in self.model_.used], found)
         if not self.model_.texts:
             return local
-        return replace(local, words=Wording(self.model_, self.attributes_).found_in(data, found.classes))
+        return replace(local, words=words_in(self.points_model(), data, found.classes))
+
+    def points_model(self) -> PointsModel:
+        check_is_fitted(self)
+        if not (self._has_terms() and isinstance(link := self.model_.prior, Link)):
+            return super().points_model()
+        rule, classes = getattr(self, "rule_", Likeliest()), getattr(self, "classes_", None)
+        return PointsModel(
+            self.model_, link, self.attributes_, self.ranges_, self.target_, rule, classes, self._supports
+        )
 
     def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:
         """The effects follow the first paragraph of the scheme's own text."""
@@ -68,7 +81,7 @@ class Explainable(Estimator):
     def _words(self) -> pd.DataFrame | None:
         if not (self._has_terms() and self.model_.texts):
             return None
-        return Wording(self.model_, self.attributes_).learned(getattr(self, "classes_", None))
+        return learned_words(self.points_model())
 
     def _learned(self) -> GlobalExplanation:
         """Kept until the next fit: a text and a report both need it, and a wide model's takes seconds."""
@@ -113,19 +126,15 @@ class Explainable(Estimator):
         summary = {"summary": self._summary.state()} if self._needs_summary else {}
         return {"model": to_state(self.model_), **summary, **super()._saved()}
 
-    def _load(self, state: dict[str, Any], version: int) -> None:
-        super()._load(state, version)
+    def _load(self, state: dict[str, Any]) -> None:
+        super()._load(state)
         self._kept_effects = {}
         if self._has_terms():
-            self.model_ = self._model_of_version_1(state) if version == 1 else restored_model(state["model"])
+            self.model_ = from_state(state["model"], Model)
             if not all(term.suits(self.attributes_) for term in self.model_.terms):
                 raise ValueError("its terms do not fit its header")
             if self._needs_summary:
                 self._summary = Summary.restored(state["summary"], self.attributes_)
-
-    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
-        """In that format, each scheme had a layout of its own."""
-        raise ValueError(f"format version 1 has no {type(self).__name__}")
 
     @abstractmethod
     def _effects(self) -> GlobalExplanation: ...

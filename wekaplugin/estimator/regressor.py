@@ -13,18 +13,12 @@ from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.explain.effects import GlobalExplanation, global_tables, numeric_effects
 from wekaplugin.explain.evidence import Findings, measure_shifts, weigh_evidence
 from wekaplugin.model.calibrated import CalibratedModel
-from wekaplugin.model.model import Model
 
 
 class Regressor(RegressorMixin, Explainable):
     """A regressor whose fit sets `model_`."""
 
     prediction: str = "mean"
-
-    @property
-    def posterior_(self) -> Model:
-        """The released name of `model_`."""
-        return self.model_
 
     def predict(self, X: Any) -> np.ndarray:
         """The posterior's mode or mean, for each row."""

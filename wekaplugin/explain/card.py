@@ -7,13 +7,9 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise, product, zip_longest
 
 import numpy as np
-from scipy.special import softmax
 
-from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.frames import label_text
-from wekaplugin.explain.points import Sheet
-from wekaplugin.model.tables import Labels, Steps
-from wekaplugin.model.totals import OddsPrior, TablePrior
+from wekaplugin.explain.points import PointsModel
+from wekaplugin.model.axes import Labels, Steps
 from wekaplugin.text.cells import cut_texts, format_cells
 from wekaplugin.text.tables import Table, align_columns
 
@@ -41,28 +37,24 @@ class Card:
         return "\n\n".join(filter(None, [*blocks, self.meaning.text(), self.rule]))
 
 
-def score_card(sheet: Sheet, target: Attribute) -> Card:
-    classes = [] if sheet.classes is None else list(map(label_text, sheet.classes))
-    columns = classes if sheet.totals > 1 else ["Points"]
-    order = sorted(sheet.strongest_first, key=lambda at: len(sheet.terms[at]))
-    terms = [Table("", [sheet.names[at], *columns], _rows(sheet, at)) for at in order]
+def score_card(view: PointsModel) -> Card:
+    link, title = view.link, f"Score card for {view.target.name}"
+    columns = view.favoured if link.shown > 1 else ["Points"]
+    order = sorted(view.strongest_first, key=lambda at: len(view.terms[at]))
+    terms = [Table("", [view.names[at], *columns], _rows(view, at)) for at in order]
     instruction = "Add up the points of each attribute's value. What is not listed gets 0."
-    if isinstance(prior := sheet.prior, TablePrior):
-        return Card(f"Score card for {target.name}", instruction, terms, _values(sheet, prior, target))
-    assert isinstance(prior, OddsPrior)
-    if sheet.totals == 1:
-        title = f"Score card for {target.name} = {classes[0]}"
-        return Card(title, instruction, terms, _risks(sheet, prior, classes[0]))
-    unit = prior.curves[0, 0]
-    starts = prior.base + prior.logs / unit
+    if link.shown == 1:
+        return Card(" = ".join([title, *view.favoured]), instruction, terms, _meaning(view))
+    unit = link.outcomes.logs(np.eye(link.shown))[0, 0]
+    starts = link.outcomes.log_base / unit
     terms.insert(0, Table("", ["Start", *columns], [["always", *(f"{each:z.4g}" for each in starts)]]))
-    return Card(f"Score card for {target.name}", f"Each class has a total. {instruction}", terms, _odds(unit))
+    return Card(title, f"Each class has a total. {instruction}", terms, _odds(unit))
 
 
-def _rows(sheet: Sheet, at: int) -> list[list[str]]:
+def _rows(view: PointsModel, at: int) -> list[list[str]]:
     """A pair lists only the cells that have points."""
-    table = sheet.tables[at]
-    sides = [_values_of(sheet, at, side) for side in range(len(table.axes))]
+    table = view.tables[at]
+    sides = [_values_of(view, at, side) for side in range(len(table.axes))]
     if len(sides) == 1 and isinstance(table.axes[0], Labels):
         last = table.axes[0].lines - 2
         sides[0].sort(key=lambda line: (max(line[0], last - 1), table.points[line[0]].tolist()))
@@ -73,12 +65,12 @@ def _rows(sheet: Sheet, at: int) -> list[list[str]]:
             first, *rest = _wrapped([words for _, words in cell])
             rows.append([first, *(f"{each:+.0f}" if each else "0" for each in points)])
             rows += [[f"  {line}", *[""] * len(points)] for line in rest]
-    return rows or [["any", *["0"] * sheet.totals]]
+    return rows or [["any", *["0"] * view.link.shown]]
 
 
-def _values_of(sheet: Sheet, at: int, side: int) -> list[tuple[int, list[str]]]:
+def _values_of(view: PointsModel, at: int, side: int) -> list[tuple[int, list[str]]]:
     """The lines that training saw, each as its labels or as one phrase."""
-    axis, attribute = sheet.tables[at].axes[side], sheet.attributes[sheet.tables[at].columns[side]]
+    axis, attribute = view.tables[at].axes[side], view.attributes[view.tables[at].columns[side]]
     if isinstance(axis, Labels):
         groups = (format_cells(attribute, codes) for codes in axis.members)
         names = [*([_unmistakable(label) for label in group] for group in groups), ["(any other)"]]
@@ -87,7 +79,7 @@ def _values_of(sheet: Sheet, at: int, side: int) -> list[tuple[int, list[str]]]:
         cuts = cut_texts(axis.cuts, attribute)
         inner = (f"over {low}, up to {high}" for low, high in pairwise(cuts))
         names = [[name] for name in ([f"up to {cuts[0]}", *inner, f"over {cuts[-1]}"] if cuts else ["(any)"])]
-    return [(line, [*names, ["(blank)"]][line]) for line in sheet.lines(at, side).index]
+    return [(line, [*names, ["(blank)"]][line]) for line in view.lines(at, side).index]
 
 
 def _unmistakable(label: str) -> str:
@@ -111,28 +103,19 @@ def _wrapped(sides: Sequence[Sequence[str]]) -> list[str]:
     return lines
 
 
-def _totals(sheet: Sheet) -> np.ndarray:
-    """From the least to the greatest that a row could have."""
-    low, high = (sum(end(table.points) for table in sheet.tables) for end in (np.min, np.max))
-    return np.arange(low, high + 1.0)
-
-
-def _risks(sheet: Sheet, prior: OddsPrior, name: str) -> Table:
-    totals = _totals(sheet)
-    chances = softmax(prior.outcomes.log_joint(prior.base + totals[:, None]), axis=1) @ prior.curves[
-        0
-    ].astype(bool)
-    texts = ["<0.1%" if p < 0.001 else ">99.9%" if p > 0.999 else f"{p:.1%}" for p in chances]
-    return _folded(f"From the total to the probability of {name}", totals, {"Probability": texts})
-
-
-def _values(sheet: Sheet, prior: TablePrior, target: Attribute) -> Table:
-    totals = _totals(sheet)
-    own = prior.base + totals[:, None]
-    cells = np.column_stack([prior.predict(own[:, 0]), prior.outcomes.quantiles(own, np.array([0.05, 0.95]))])
-    predictions, lows, highs = np.reshape(format_cells(target, cells.ravel()), (-1, 3)).T
+def _meaning(view: PointsModel) -> Table:
+    """For each total from the least to the greatest that a row could have."""
+    low, high = (sum(end(table.points) for table in view.tables) for end in (np.min, np.max))
+    totals = np.arange(low, high + 1.0)
+    _, *answers = view.link.table(view.link.base[0] + totals).values()
+    if view.favoured:
+        texts = ["<0.1%" if p < 0.001 else ">99.9%" if p > 0.999 else f"{p:.1%}" for p in answers[0]]
+        return _folded(
+            f"From the total to the probability of {view.favoured[0]}", totals, {"Probability": texts}
+        )
+    values, lows, highs = np.reshape(format_cells(view.target, np.ravel(answers)), (3, -1))
     ranges = [f"{low} to {high}" for low, high in zip(lows, highs, strict=True)]
-    return _folded(f"From the total to {target.name}", totals, {"Value": predictions, "90% range": ranges})
+    return _folded(f"From the total to {view.target.name}", totals, {"Value": values, "90% range": ranges})
 
 
 def _odds(unit: float) -> Table:

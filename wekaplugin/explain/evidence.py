@@ -28,7 +28,8 @@ class LocalExplanation:
     Attributes
     ----------
     rows : prediction, outcome, log_prior, normaliser, log_posterior; for a classifier also probability
-    evidence : a column for each attribute in use: ln(posterior from that attribute alone / prior), in nats
+    evidence : a column for each attribute in use: ln(posterior from that attribute alone / prior), in nats.
+        PooledNBR has contributions in its place, and no log_prior or normaliser.
     shifts : likewise: the prediction less the prediction without that attribute's term, or for a classifier
         that difference in the outcome's posterior. Shifts do not add up.
     contributions : for PooledNBR, a column for each term, in the target's units. They do add up::
@@ -40,7 +41,7 @@ class LocalExplanation:
     """
 
     rows: pd.DataFrame
-    evidence: pd.DataFrame
+    evidence: pd.DataFrame | None
     shifts: pd.DataFrame
     contributions: pd.DataFrame | None = None
     words: pd.DataFrame | None = None
@@ -50,7 +51,7 @@ class Findings(NamedTuple):
     """The cells of a `LocalExplanation`."""
 
     rows: dict[str, Any]
-    evidence: np.ndarray
+    evidence: np.ndarray | None
     shifts: np.ndarray
     contributions: pd.DataFrame | None = None
     classes: np.ndarray | None = None
@@ -93,9 +94,9 @@ def measure_shifts(
 
 def local_tables(X: Any, names: list[str], found: Findings) -> LocalExplanation:
     """A DataFrame lends its index."""
-    index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(found.evidence))
-    by_attribute = (pd.DataFrame(table, index, names) for table in (found.evidence, found.shifts))
-    evidence, shifts = by_attribute
+    index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(found.shifts))
+    evidence = None if found.evidence is None else pd.DataFrame(found.evidence, index, names)
+    shifts = pd.DataFrame(found.shifts, index, names)
     contributions = None if found.contributions is None else found.contributions.set_axis(index)
     return LocalExplanation(pd.DataFrame(found.rows).set_axis(index), evidence, shifts, contributions)
 

@@ -1,4 +1,4 @@
-"""A points model read exactly. Its effects are its own tables, and its contributions add up."""
+"""The one view of a model whose points add up.: its effects are its own tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,15 +6,17 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, softmax
+from scipy.special import ndtri
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
 from wekaplugin.explain.evidence import Findings
+from wekaplugin.model.axes import Axis, Knots, Labels, Steps
+from wekaplugin.model.links import Link
+from wekaplugin.model.model import Model
+from wekaplugin.model.rules import Rule
 from wekaplugin.model.support import Support
-from wekaplugin.model.tables import Axis, Knots, Labels, Steps, Table
-from wekaplugin.model.totals import OddsPrior, PointsPrior, TablePrior
-from wekaplugin.model.words import Words
+from wekaplugin.model.tables import Table
 from wekaplugin.text.cells import format_cells, interval_texts
 
 BAND = 0.95
@@ -22,49 +24,59 @@ _EFFECT_TYPES = {"attribute": str, "value": float, "label": str, "share": float,
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
-    """All that is needed to add a row up by hand. `classes` are those that the totals speak for."""
+class PointsModel:
+    """All that is needed to add a row up: by hand, in a plot or in an export.
 
-    prior: PointsPrior
-    tables: Sequence[Table]
-    supports: Sequence[Support]
+    `attributes` and `ranges` are the header's. `supports` are those of the `tables`, if the model has any.
+    """
+
+    model: Model
+    link: Link
     attributes: Sequence[Attribute]
-    classes: np.ndarray | None = None
-    texts: Sequence[Words] = ()
-    """Their terms follow the tables."""
+    ranges: np.ndarray
+    target: Attribute
+    rule: Rule
+    classes: np.ndarray | None
+    supports: Sequence[Support] = ()
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        """The terms of texts follow them."""
+        return [term for term in self.model.terms if isinstance(term, Table)]
+
+    @cached_property
+    def used(self) -> dict[int, Attribute]:
+        return {j: self.attributes[j] for j in self.model.used}
 
     @property
-    def parts(self) -> list[Table | Words]:
-        return [*self.tables, *self.texts]
+    def favoured(self) -> list[str]:
+        """The class that each total speaks for. A numeric target has none."""
+        return [self.target.labels[k] for k in self.link.favoured]
 
-    @property
-    def totals(self) -> int:
-        """Those that bear on the prediction."""
-        return 1 if self.classes is None else len(self.classes)
-
-    @property
+    @cached_property
     def terms(self) -> list[tuple[str, ...]]:
-        return [tuple(self.attributes[j].name for j in part.columns) for part in self.parts]
+        return [tuple(self.attributes[j].name for j in term.columns) for term in self.model.terms]
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [" & ".join(term) for term in self.terms]
 
     @cached_property
     def strengths(self) -> np.ndarray:
         """The mean size of each table's points."""
-        sizes = (np.abs(table.points[..., : self.totals]).mean(axis=-1) for table in self.tables)
+        sizes = (np.abs(table.points[..., : self.link.shown]).mean(axis=-1) for table in self.tables)
         return np.array([(size * each.shares).sum() for size, each in zip(sizes, self.supports, strict=True)])
 
     @property
     def strongest_first(self) -> list[int]:
         return list(np.argsort(-self.strengths, kind="stable"))
 
-    def read(self, data: Dataset) -> np.ndarray:
-        """Rows by terms by all totals."""
-        found = np.empty((len(data), len(self.parts), len(self.prior.base)))
-        for at, table in enumerate([*self.tables, *(text.bound_to(data) for text in self.texts)]):
-            found[:, at] = table.read(data.select(table.columns).dense())
+    def read(self, rows: Dataset) -> np.ndarray:
+        """Rows by terms by shown totals. `rows` has the model's header."""
+        model, found = self.model.bound_to(rows), np.empty((len(rows), len(self.terms), self.link.shown))
+        for at, term in enumerate(model.terms):
+            own = model.reader(term, self.link.outcomes)(rows.select(term.columns).dense())
+            found[:, at] = self.link.points(own)[:, : self.link.shown]
         return found
 
     def lines(self, at: int, side: int = 0) -> pd.DataFrame:
@@ -81,7 +93,7 @@ class Sheet:
         importances = np.zeros(len(self.attributes))
         for table, strength in zip(self.tables, self.strengths, strict=True):
             importances[list(table.columns)] += strength / len(table.columns)
-        for text in self.texts:
+        for text in self.model.texts:
             importances[text.columns[0]] += text.size
         singles = [at for at, table in enumerate(self.tables) if len(table.columns) == 1]
         singles.sort(key=lambda at: -importances[self.tables[at].columns[0]])
@@ -93,18 +105,18 @@ class Sheet:
             importances_table(self.attributes, importances),
             effects.astype(_EFFECT_TYPES),
             pairs=pd.concat(pairs, ignore_index=True) if pairs else None,
-            totals=self.from_totals(),
+            totals=pd.DataFrame(last) if (last := self.link.table()) else None,
         )
 
     def _effects(self, at: int) -> pd.DataFrame:
         lines = self.lines(at)
-        points = self.tables[at].points[lines.index, : self.totals]
-        reach = ndtri((1 + BAND) / 2) * self.supports[at].errors[lines.index, : self.totals].ravel()
+        points = self.tables[at].points[lines.index, : self.link.shown]
+        reach = ndtri((1 + BAND) / 2) * self.supports[at].errors[lines.index, : self.link.shown].ravel()
         found = self._by_class(lines, points)
         found.insert(0, "attribute", self.terms[at][0])
-        if isinstance(prior := self.prior, OddsPrior):
-            alone = softmax(prior.outcomes.log_joint(prior.base + points), axis=1)
-            found["probability"] = alone[:, prior.curves.argmax(axis=1)].ravel()
+        if self.classes is not None:
+            alone = np.column_stack(self.link.answers(list((self.link.base + points).T)))
+            found["probability"] = alone[:, self.link.favoured].ravel()
         return found.assign(low=found["effect"] - reach, high=found["effect"] + reach)
 
     def _pair(self, at: int) -> pd.DataFrame:
@@ -115,101 +127,35 @@ class Sheet:
             for lines, side, name in zip(sides, ("first", "second"), self.terms[at], strict=True)
         )
         lines = first.merge(second, how="cross").assign(share=self.supports[at].shares[cells].ravel())
-        return self._by_class(lines, self.tables[at].points[cells][..., : self.totals])
+        return self._by_class(lines, self.tables[at].points[cells][..., : self.link.shown])
 
     def _by_class(self, lines: pd.DataFrame, points: np.ndarray) -> pd.DataFrame:
-        found = lines.loc[lines.index.repeat(self.totals)]
+        found = lines.loc[lines.index.repeat(self.link.shown)]
         if self.classes is not None:
-            found = found.assign(**{"class": np.tile(self.classes, len(lines))})
+            found = found.assign(**{"class": np.tile(self.classes[self.link.favoured], len(lines))})
         return found.assign(effect=points.ravel())
 
-    def from_totals(self) -> pd.DataFrame | None:
-        """From the total to the prediction, if there is only one."""
-        if isinstance(prior := self.prior, TablePrior):
-            totals = np.column_stack([prior.totals, np.zeros((len(prior.totals), len(prior.base) - 1))])
-            totals[:, 1:] = prior.base[1:]
-            lower, upper = prior.outcomes.quantiles(totals, np.array([0.05, 0.95])).T
-            return pd.DataFrame(
-                {"total": prior.totals, "prediction": prior.predictions, "lower": lower, "upper": upper}
-            )
-        assert isinstance(prior, OddsPrior)
-        if prior.curves.shape != (1, 2):
-            return None
-        own, chances = prior.curves[0].argmax(), np.array([1, 2, 5, *range(10, 91, 10), 95, 98, 99]) / 100
-        logs = np.log(chances / (1 - chances)) - (prior.logs[own] - prior.logs[1 - own])
-        return pd.DataFrame({"total": logs / prior.curves[0, own], "probability": chances})
+    def findings(self, rows: Dataset, wanted: np.ndarray | None) -> Findings:
+        """For a numeric target. The density is taken at `wanted`, or where that is NaN at the prediction."""
+        link, points = self.link, self.read(rows)[..., 0]
+        totals = self.model.bound_to(rows).totals(rows.values, link.outcomes)
 
+        def predict(totals: np.ndarray) -> np.ndarray:
+            return np.asarray(link.answers([totals])[0])
 
-def numeric_findings(sheet: Sheet, data: Dataset, totals: np.ndarray, wanted: np.ndarray | None) -> Findings:
-    """`wanted` are the targets to weigh the evidence for, with NaN for the prediction."""
-    prior = sheet.prior
-    assert isinstance(prior, TablePrior)
-    everything = sheet.read(data)
-    points = everything[..., 0]
-    predicted, baseline = prior.predict(totals[:, 0]), prior.predict(prior.base[:1])[0]
-    outcome = predicted if wanted is None else np.where(np.isnan(wanted), predicted, wanted)
-
-    used = sorted({j for part in sheet.parts for j in part.columns})
-    parts = np.array([np.isin(used, t.columns) / len(t.columns) for t in sheet.parts]).reshape(
-        -1, len(used) or 1
-    )[:, : len(used)]
-    own = points @ parts
-    shifts = predicted[:, None] - prior.predict(totals[:, :1] - own)
-    variances = np.array(
-        [(t.points[..., 0] ** 2 * s.shares).sum() for t, s in zip(sheet.tables, sheet.supports, strict=True)]
-    )
-    variances = np.r_[variances, [np.pi / 2 * text.size**2 for text in sheet.texts]] @ parts**2
-
-    def weighed(y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        log_prior, evidence = _evidence(prior, y, own, variances)
-        return log_prior, evidence, prior.outcomes.log_density(totals, y) - log_prior - evidence.sum(axis=1)
-
-    # The normaliser may not depend on y, so what the normal picture misses is shared by the attributes.
-    normaliser, (log_prior, evidence, rest) = weighed(predicted)[2], weighed(outcome)
-    evidence += (rest - normaliser)[:, None] * (variances + 1e-300) / (variances + 1e-300).sum()
-    rows = {
-        "prediction": predicted,
-        "outcome": outcome,
-        "log_prior": log_prior,
-        "normaliser": normaliser,
-        "log_posterior": prior.outcomes.log_density(totals, outcome),
-        "baseline": np.full(len(data), baseline),
-    }
-    contributions = points * _mean_slopes(prior, points.sum(axis=1))[:, None]
-    return Findings(rows, evidence, shifts, pd.DataFrame(contributions, columns=sheet.names))
-
-
-def _mean_slopes(prior: TablePrior, moves: np.ndarray) -> np.ndarray:
-    """Of the table, from the base to each row's total. Each term gets this much for each of its points."""
-    least = 1e-12 * np.ptp(prior.totals)
-    moves = np.where(np.abs(moves) < least, least, moves)
-    return np.asarray((prior.predict(prior.base[0] + moves) - prior.predict(prior.base[:1])) / moves)
-
-
-def _evidence(
-    prior: TablePrior, y: np.ndarray, points: np.ndarray, variances: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The log prior of y, and ln(posterior from one attribute alone / prior).
-
-    Both take the total that would predict y to be normal: about the base, or the base plus those points.
-    """
-    span = float(np.ptp(prior.predictions))
-    if not span:
-        return prior.outcomes.log_density(np.tile(prior.base, (len(y), 1)), y), np.zeros_like(points)
-    rising = prior.predictions + np.linspace(0, 1e-6 * span, len(prior.totals))
-
-    def total_for(y: np.ndarray) -> np.ndarray:
-        return np.interp(y, rising, prior.totals) - prior.base[0]
-
-    bounds = prior.outcomes.quantiles(prior.base[None], np.array([0.16, 0.84]))[0]
-    unit = np.ptp(prior.totals)
-    noise = max(np.ptp(total_for(bounds)) / 2 / unit, 1e-6) ** 2
-    variances, needed = variances / unit**2, total_for(y) / unit
-    everything = noise + variances.sum()
-    before = _log_normal(needed, everything)
-    after = _log_normal(needed[:, None] - points / unit, np.maximum(everything - variances, noise))
-    stretch = np.maximum((total_for(y + span / 50) - total_for(y - span / 50)) / unit, 1e-3) * 25 / span
-    return before + np.log(stretch), after - before[:, None]
+        predicted, baseline = predict(totals[:, 0]), predict(link.base[:1])[0]
+        outcome = predicted if wanted is None else np.where(np.isnan(wanted), predicted, wanted)
+        own = np.zeros((len(rows), len(self.used)))
+        for term, each in zip(self.model.terms, points.T, strict=True):
+            own[:, np.searchsorted(self.model.used, term.columns)] += each[:, None] / len(term.columns)
+        # Each point is worth the link's mean slope from the base to the row's total.
+        moves, least = points.sum(axis=1), 1e-12 * np.ptp(link.table()["total"])
+        moves = np.where(np.abs(moves) < least, least, moves)
+        slopes = (predict(link.base[0] + moves) - baseline) / moves
+        columns = {"prediction": predicted, "outcome": outcome}
+        columns |= {"log_posterior": link.outcomes.log_density(totals, outcome), "baseline": baseline}
+        contributions = pd.DataFrame(points * slopes[:, None], columns=self.names)
+        return Findings(columns, None, predicted[:, None] - predict(totals[:, :1] - own), contributions)
 
 
 def _line_names(axis: Axis, attribute: Attribute) -> tuple[np.ndarray, list[str]]:
@@ -227,8 +173,3 @@ def _line_names(axis: Axis, attribute: Attribute) -> tuple[np.ndarray, list[str]
     assert isinstance(axis, Labels)
     groups = (format_cells(attribute, codes) for codes in axis.members)
     return np.full(axis.lines, np.nan), [*map(", ".join, groups), "any other", "missing"]
-
-
-def _log_normal(errors: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """Written out, since scipy.stats would slow the start of every command."""
-    return -(errors**2 / variances + np.log(2 * np.pi * variances)) / 2

@@ -2,17 +2,16 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.frames import label_text
-from wekaplugin.explain.points import Sheet
+from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.text import difference_format, shortened, signed
 from wekaplugin.explain.words import words_text
-from wekaplugin.model.tables import Knots
-from wekaplugin.model.totals import TablePrior
+from wekaplugin.model.axes import Knots
 from wekaplugin.text.cells import format_cells
 from wekaplugin.text.tables import align_columns, counted
 
@@ -23,51 +22,50 @@ _MOST_CELLS = 150
 Show = Callable[[float], str]
 
 
-def sheet_text(sheet: Sheet, target: Attribute, most: int, words: pd.DataFrame | None) -> str:
+def points_text(view: PointsModel, most: int, words: pd.DataFrame | None) -> str:
     """The base, the strongest terms, and what the total means."""
-    if not sheet.parts:
+    if not view.terms:
         return "No attribute changes the prediction."
-    show = difference_format(Attribute(""), max([*sheet.strengths, *(text.size for text in sheet.texts)]))
-    totals = [""] if sheet.totals == 1 else [shortened(label_text(each), 24) for each in sheet.classes]  # type: ignore[union-attr]
+    show = difference_format(Attribute(""), max([*view.strengths, *(text.size for text in view.model.texts)]))
+    totals = [""] if view.link.shown == 1 else [shortened(each, 24) for each in view.favoured]
     base = "   ".join(
-        f"{name}: {show(base)}".removeprefix(": ")
-        for name, base in zip(totals, sheet.prior.base, strict=False)
+        f"{name}: {show(base)}".removeprefix(": ") for name, base in zip(totals, view.link.base, strict=False)
     )
-    rule = f"Start from the base, and add each term's points. {_how_to_read(sheet)}"
+    rule = f"Start from the base, and add each term's points. {_how_to_read(view)}"
     blocks = [textwrap.fill(rule, _WIDTH), textwrap.fill(f"Base   {base}", _WIDTH)]
     blocks += [] if words is None else [words_text(words)]
-    order = [at for at in sheet.strongest_first if sheet.strengths[at] > 0]
+    order = [at for at in view.strongest_first if view.strengths[at] > 0]
     for at in order[:most]:
-        lay_out = _single if len(sheet.tables[at].columns) == 1 else _pair
-        blocks.append(f"{shortened(sheet.names[at], 80)}\n{lay_out(sheet, at, totals, show)}")
+        lay_out = _single if len(view.tables[at].columns) == 1 else _pair
+        blocks.append(f"{shortened(view.names[at], 80)}\n{lay_out(view, at, totals, show)}")
     if len(order) > most:
         blocks.append(f"and {counted(len(order) - most, 'weaker term')}")
-    return "\n\n".join([*blocks, *_meaning(sheet, target, show)])
+    return "\n\n".join([*blocks, *_meaning(view, show)])
 
 
-def _how_to_read(sheet: Sheet) -> str:
-    has_knots = any(isinstance(axis, Knots) for table in sheet.tables for axis in table.axes)
+def _how_to_read(view: PointsModel) -> str:
+    has_knots = any(isinstance(axis, Knots) for table in view.tables for axis in table.axes)
     between = "Between two listed numbers take points in between, and beyond them the last. " * has_knots
-    if not sheet.tables:
+    if not view.tables:
         return ""
     return f"{between}A blank or a label that is not listed gets none."
 
 
-def _single(sheet: Sheet, at: int, totals: Sequence[str], show: Show) -> str:
-    lines = sheet.lines(at)
+def _single(view: PointsModel, at: int, totals: Sequence[str], show: Show) -> str:
+    lines = view.lines(at)
     shown = lines if len(lines) <= _MOST_LINES else lines.nlargest(_MOST_LINES, "share").sort_index()
-    points = sheet.tables[at].points[shown.index].T
+    points = view.tables[at].points[shown.index].T
     rows = [[name, *(signed(show(each)) for each in own)] for name, own in zip(totals, points, strict=False)]
     text = _wrapped([["", *(shortened(label, 30) for label in shown["label"])], *rows])
     return text + f"\n  and {len(lines) - len(shown):,} rarer labels" * (len(lines) > len(shown))
 
 
-def _pair(sheet: Sheet, at: int, totals: Sequence[str], show: Show) -> str:
-    sides = [sheet.lines(at, side) for side in (0, 1)]
-    points = sheet.tables[at].points[np.ix_(sides[0].index, sides[1].index)]
+def _pair(view: PointsModel, at: int, totals: Sequence[str], show: Show) -> str:
+    sides = [view.lines(at, side) for side in (0, 1)]
+    points = view.tables[at].points[np.ix_(sides[0].index, sides[1].index)]
     if len(sides[0]) * len(sides[1]) * len(totals) > _MOST_CELLS:
         return f"  {len(sides[0])} by {len(sides[1])} cells: see a report, or an export."
-    names = list(sheet.terms[at])
+    names = list(view.terms[at])
     if len(sides[0]) > len(sides[1]):
         sides, names, points = sides[::-1], names[::-1], points.swapaxes(0, 1)
     rows = [
@@ -79,32 +77,26 @@ def _pair(sheet: Sheet, at: int, totals: Sequence[str], show: Show) -> str:
     return _wrapped([[corner, *(shortened(label, 24) for label in sides[1]["label"])], *rows])
 
 
-def _meaning(sheet: Sheet, target: Attribute, show: Show) -> list[str]:
-    table = sheet.from_totals()
-    if table is None:
+def _meaning(view: PointsModel, show: Show) -> list[str]:
+    table, target = view.link.table(), view.target
+    if not table:
         return ["Each class has its own total. Its probability is exp(total), over the sum of that for all."]
-    if not isinstance(sheet.prior, TablePrior):
-        name = shortened(label_text(sheet.classes[0]))  # type: ignore[index]
+    if "probability" in table:
         rows = [
             ["Total", *map(show, table["total"])],
             ["Probability", *(f"{p:.0%}" for p in table["probability"])],
         ]
-        return [f"From the total to the probability of {name}\n{_wrapped(rows)}"]
-    answers = np.array(format_cells(target, table[["prediction", "lower", "upper"]].to_numpy().ravel(), 4))
+        return [f"From the total to the probability of {shortened(view.favoured[0])}\n{_wrapped(rows)}"]
+    answers = np.array(format_cells(target, np.ravel(list(table.values())[1:], "F"), 4))
     rows = [
         [name, *own]
         for name, own in zip(("Prediction", "90% from", "to"), answers.reshape(-1, 3).T, strict=True)
     ]
     lines = _wrapped([["Total", *map(show, table["total"])], *rows])
     found = [f"From the total to {shortened(target.name)}\n{lines}"]
-    if widening := [
-        name for name, each in zip(sheet.names, sheet.parts, strict=True) if each.points[..., 1:].any()
-    ]:
-        found.append(
-            textwrap.fill(
-                f"The interval's width also depends on {', '.join(map(shortened, widening))}.", _WIDTH
-            )
-        )
+    terms: Any = zip(view.names, view.model.terms, strict=True)
+    if widening := ", ".join(shortened(name) for name, term in terms if term.points[..., 1:].any()):
+        found.append(textwrap.fill(f"The interval's width also depends on {widening}.", _WIDTH))
     return found
 
 

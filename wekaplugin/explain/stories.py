@@ -1,6 +1,5 @@
 """One row's explanation, cut down to what a person reads, for text and for plots."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,9 +17,10 @@ from wekaplugin.text.cells import format_cells
 
 @dataclass(frozen=True, eq=False)
 class RowStory:
-    """`lines` has attribute, value, evidence and shift, strongest first. `parts` is its line of `rows`.
+    """`parts` is the row's line of `rows`, and `words` has attribute, word and points.
 
-    `contributions` has term, value and amount, if the model has any. `words` has attribute, word and points.
+    `lines` have a name, a value and an amount: a contribution, or else evidence, beside a shift. The
+    `weaker` ones are left out, and add up to `rest`.
     """
 
     title: str
@@ -28,41 +28,39 @@ class RowStory:
     outcome: str
     lines: pd.DataFrame
     weaker: int
-    weaker_evidence: float
+    rest: float
     parts: pd.Series
-    contributions: pd.DataFrame | None = None
     words: pd.DataFrame | None = None
+
+    @property
+    def has_contributions(self) -> bool:
+        return "shift" not in self.lines
 
 
 def row_story(
     model: Any, local: LocalExplanation, at: int, inputs: Dataset, title: str, most: int
 ) -> RowStory:
     """Line `at` of `local`, and of `inputs`, which has the model's header."""
-    evidence, shifts, parts = local.evidence.iloc[at], local.shifts.iloc[at], local.rows.iloc[at]
-    order = np.argsort(-evidence.abs().to_numpy(), kind="stable")
-    shown, cells = order[:most], inputs.take(np.array([at])).dense()[0]
-    columns = pd.Index(inputs.names).get_indexer(evidence.index[shown])
-    lines = pd.DataFrame(
-        {
-            "attribute": evidence.index[shown],
-            "value": [value_text(inputs.attributes[j], cells[j]) for j in columns],
-            "evidence": evidence.to_numpy()[shown],
-            "shift": shifts.to_numpy()[shown],
-        }
-    )
+    parts, cells = local.rows.iloc[at], inputs.take(np.array([at])).dense()[0]
+    if local.contributions is not None:
+        amounts, columns, more = local.contributions.iloc[at], [t.columns for t in model.model_.terms], {}
+    else:
+        assert local.evidence is not None
+        amounts, columns = local.evidence.iloc[at], [(j,) for j in model.model_.used]
+        more = {"shift": local.shifts.iloc[at].to_numpy()}
+    order = np.argsort(-amounts.abs().to_numpy(), kind="stable")
+    lines = pd.DataFrame({"name": amounts.index, "amount": amounts.to_numpy(), **more}).iloc[order[:most]]
+    values = [" & ".join(value_text(inputs.attributes[j], cells[j]) for j in columns[k]) for k in lines.index]
     if model.target_.is_nominal:
         outcome = label_text(parts["outcome"])
         prediction = f"{outcome} ({_percent(parts['probability'])})"
     else:
         prediction, outcome = (_target_text(model, parts[key]) for key in ("prediction", "outcome"))
-    rest = evidence.to_numpy()[order[most:]]
-    amounts = (
-        None
-        if local.contributions is None
-        else _amounts(model, local.contributions.iloc[at], inputs.attributes, cells, most)
-    )
+    rest = amounts.to_numpy()[order[most:]]
     words = None if local.words is None else _words(local.words[local.words["row"] == at], most)
-    return RowStory(title, prediction, outcome, lines, len(rest), float(rest.sum()), parts, amounts, words)
+    return RowStory(
+        title, prediction, outcome, lines.assign(value=values), len(rest), rest.sum(), parts, words
+    )
 
 
 def _words(found: pd.DataFrame, most: int) -> pd.DataFrame:
@@ -78,17 +76,6 @@ def _words(found: pd.DataFrame, most: int) -> pd.DataFrame:
         shown = [*points.head(most).sort_values(ascending=False).items(), *weaker, *start.items()]
         lines += [(name, *line) for line in shown]
     return pd.DataFrame(lines, columns=["attribute", "word", "points"])
-
-
-def _amounts(
-    model: Any, amounts: pd.Series, attributes: Sequence[Attribute], cells: np.ndarray, most: int
-) -> pd.DataFrame:
-    order, terms = np.argsort(-amounts.abs().to_numpy(), kind="stable"), model.model_.terms
-    values = (" & ".join(value_text(attributes[j], cells[j]) for j in terms[at].columns) for at in order)
-    lines = list(zip(amounts.index[order[:most]], values, amounts.iloc[order], strict=False))
-    if len(order) > most:
-        lines.append((f"{len(order) - most:,} weaker", "", amounts.iloc[order[most:]].sum()))
-    return pd.DataFrame(lines, columns=["term", "value", "amount"])
 
 
 def value_text(attribute: Attribute, cell: float) -> str:

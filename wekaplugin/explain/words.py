@@ -1,8 +1,6 @@
 """The words that give and take points: in a model, and in the texts of given rows."""
 
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,10 +9,8 @@ import pandas as pd
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.frames import label_text
 from wekaplugin.data.words import texts_in
+from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.text import difference_format, shortened, signed
-from wekaplugin.model.model import Model
-from wekaplugin.model.tables import ClassPrior
-from wekaplugin.model.totals import OddsPrior
 from wekaplugin.model.words import Words
 from wekaplugin.text.tables import counted
 
@@ -25,63 +21,34 @@ _WORDS_DESCRIBED = 15
 _WIDTH = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Wording:
-    """A model's text terms, as a person reads them."""
+def learned_words(view: PointsModel) -> pd.DataFrame:
+    """Text by text, the weightiest words come first."""
+    tables, link = [], view.link
+    for term in view.model.texts:
+        points, shares = link.points(term.points)[:, : link.shown], term.shares
+        order = np.argsort(-_weight(np.abs(points).max(axis=1), shares), kind="stable")
+        lines, name = order.repeat(link.shown), view.attributes[term.columns[0]].name
+        table = {"attribute": name, "word": _line_names(term)[lines], "share": shares[lines]}
+        if view.classes is not None:
+            table["class"] = np.tile(view.classes[link.favoured], len(order))
+        tables.append(pd.DataFrame(table | {"effect": points[order].ravel()}))
+    return pd.concat(tables, ignore_index=True)
 
-    model: Model
-    attributes: Sequence[Attribute]
 
-    def learned(self, classes: np.ndarray | None) -> pd.DataFrame:
-        """Text by text, the weightiest words come first."""
-        tables = []
-        for term in self.model.texts:
-            points, shares = self._points(term), term.shares
-            order = np.argsort(-_weight(np.abs(points).max(axis=1), shares), kind="stable")
-            lines = order.repeat(points.shape[1])
-            table = {"attribute": self._name(term), "word": _line_names(term)[lines], "share": shares[lines]}
-            if classes is not None:
-                table["class"] = np.tile(classes[self._favoured()], len(order))
-            tables.append(pd.DataFrame(table | {"effect": points[order].ravel()}))
-        return pd.concat(tables, ignore_index=True)
-
-    def found_in(self, data: Dataset, classes: np.ndarray | None) -> pd.DataFrame:
-        """Row by row, the strongest first. Points are towards each row's class, given by its position."""
-        tables = []
-        for term in self.model.texts:
-            rows, lines = term.vocabulary.lines_of(texts_in(data, term.columns[0])).nonzero()
-            points = self._points(term)
-            if classes is None or points.shape[1] == 1:
-                own = points[lines, 0] * (
-                    1 if classes is None else 2 * (classes[rows] == self._favoured()) - 1
-                )
-            else:
-                own = points[lines, classes[rows]]
-            words = _line_names(term)[lines]
-            tables.append(
-                pd.DataFrame({"row": rows, "attribute": self._name(term), "word": words, "points": own})
-            )
-        table = pd.concat(tables)
-        return table.iloc[np.lexsort((-table["points"].abs(), table["row"]))].reset_index(drop=True)
-
-    def _name(self, term: Words) -> str:
-        return self.attributes[term.columns[0]].name
-
-    def _points(self, term: Words) -> np.ndarray:
-        """Lines by the totals that bear on the prediction."""
-        if isinstance(self.model.prior, ClassPrior):
-            return ClassPrior.as_points(term.points)
-        return term.points if isinstance(self.model.prior, OddsPrior) else term.points[:, :1]
-
-    def _favoured(self) -> np.ndarray:
-        """The class that each of those totals speaks for."""
-        if isinstance(prior := self.model.prior, OddsPrior):
-            return np.asarray(prior.curves.argmax(axis=1))
-        return np.arange(len(prior.outcomes))[int(len(prior.outcomes) == 2) :]
+def words_in(view: PointsModel, data: Dataset, classes: np.ndarray | None) -> pd.DataFrame:
+    """Row by row, the strongest first. Points are towards each row's class, given by its position."""
+    tables, link = [], view.link
+    for term in view.model.texts:
+        rows, lines = term.vocabulary.lines_of(texts_in(data, term.columns[0])).nonzero()
+        own = link.towards(link.points(term.points)[lines], None if classes is None else classes[rows])
+        name, words = view.attributes[term.columns[0]].name, _line_names(term)[lines]
+        tables.append(pd.DataFrame({"row": rows, "attribute": name, "word": words, "points": own}))
+    table = pd.concat(tables)
+    return table.iloc[np.lexsort((-table["points"].abs(), table["row"]))].reset_index(drop=True)
 
 
 def words_behind(found: pd.DataFrame, most: int = 3) -> dict[Any, list[str]]:
-    """The strongest words of `Wording.found_in`, by row, attribute, and whether they give points."""
+    """The strongest words of `words_in`, by row, attribute, and whether they give points."""
     found = found[(found["word"] != ANY_TEXT) & (found["points"] != 0)].assign(gives=found["points"] > 0)
     keys, behind = ["row", "attribute", "gives"], dict[Any, list[str]]()
     for *key, word in found.groupby(keys).head(most)[[*keys, "word"]].itertuples(index=False):

@@ -10,7 +10,6 @@ from wekaplugin.errors import OptionError
 from wekaplugin.export.options import BY_ENDING, COVERAGE, DIALECT, POINTS, ROWS, TABLE
 from wekaplugin.export.origin import Origin
 from wekaplugin.export.page.calculator import calculator
-from wekaplugin.export.points import Points
 from wekaplugin.export.sql.dialects import DIALECTS
 from wekaplugin.export.sql.query import query
 from wekaplugin.export.workbook.book import workbook
@@ -59,7 +58,10 @@ def export_model(
         model, saved = load_model(model), Path(model).read_text("utf-8-sig")
     else:
         saved = model_to_text(model)
-    tables, origin = Points.of(model), Origin(type(model).__name__, json.loads(saved)["sha256"], date.today())
+    tables, origin = (
+        model.points_model(),
+        Origin(type(model).__name__, json.loads(saved)["sha256"], date.today()),
+    )
     if ending == ".sql":
         write_text(path, query(tables, origin, DIALECTS[dialect], table, coverage, with_points=points))
     elif ending == ".xlsx":

@@ -7,11 +7,11 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.estimator.decision import rule_text
+from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.stories import value_text
-from wekaplugin.export.points import Points
+from wekaplugin.model.axes import Knots
 from wekaplugin.model.rules import LeastCost
-from wekaplugin.model.tables import Knots, Table
-from wekaplugin.model.totals import TablePrior
+from wekaplugin.model.tables import Table
 
 DAY = 86_400_000
 _MOST_DECIMALS = 20
@@ -27,15 +27,15 @@ class Precision:
     largest_points: float
 
     @classmethod
-    def of(cls, points: Points) -> "Precision":
-        tables = [_usual_points(points, term) for term in points.model.terms if isinstance(term, Table)]
-        tables += map(points.numbers, points.model.texts)
-        numbers = np.concatenate([[0], *(table[..., : points.shown].ravel() for table in tables)])
+    def of(cls, view: PointsModel) -> "Precision":
+        tables = [_usual_points(view, term) for term in view.model.terms if isinstance(term, Table)]
+        tables += [view.link.points(text.points) for text in view.model.texts]
+        numbers = np.concatenate([[0], *(table[..., : view.link.shown].ravel() for table in tables)])
         largest, width = float(np.abs(numbers).max()), 1.0
-        if isinstance(prior := points.prior, TablePrior):
+        if "upper" in (last := view.link.table()):
             # The narrower rows' noise, since a skewed target's range would hide their differences.
-            width = float(np.quantile(np.ptp(prior.quantiles, axis=1), 0.25)) or abs(prior.high) or 1
-        are_whole = not (numbers % 1).any() and not (points.prior.base[: points.shown] % 1).any()
+            width = float(np.quantile(last["upper"] - last["lower"], 0.25) or abs(last["upper"]).max() or 1)
+        are_whole = not (numbers % 1).any() and not (view.link.base[: view.link.shown] % 1).any()
         return cls(_decimals(width), 0 if are_whole else _decimals(largest or 1), width < 7 * DAY, largest)
 
 
@@ -48,21 +48,21 @@ def range_text(attribute: Attribute, ends: np.ndarray) -> str:
     return "" if np.isnan(ends).any() else " to ".join(value_text(attribute, end) for end in ends)
 
 
-def remark(points: Points) -> str:
+def remark(view: PointsModel) -> str:
     """Why a prediction may be neither the total nor the likeliest class; or nothing."""
-    if isinstance(points.prior, TablePrior):
+    if not view.favoured:
         return "A last table turns the total of the points into the prediction."
-    if isinstance(points.rule, LeastCost):
+    if isinstance(view.rule, LeastCost):
         return "It predicts the class of least expected cost."
-    return rule_text(points.rule, points.target.labels)
+    return rule_text(view.rule, view.target.labels)
 
 
-def _usual_points(points: Points, table: Table) -> np.ndarray:
+def _usual_points(view: PointsModel, table: Table) -> np.ndarray:
     """Without the knots beyond the training range, whose points would dwarf the others."""
-    numbers = points.numbers(table)
+    numbers = view.link.points(table.points)
     for side, (axis, j) in enumerate(zip(table.axes, table.columns, strict=True)):
         if isinstance(axis, Knots):
-            low, high = points.ranges[j]
+            low, high = view.ranges[j]
             numbers = np.delete(numbers, np.flatnonzero((axis.values < low) | (axis.values > high)), side)
     return numbers
 

@@ -17,15 +17,15 @@ from wekaplugin.gam.response import Response
 from wekaplugin.gam.search.stepwise import add_terms, run_all, settle_terms
 from wekaplugin.gam.tabulation import Points, tabulate
 from wekaplugin.gam.terms.layout import lay_out
-from wekaplugin.model.totals import OddsPrior
+from wekaplugin.model.links import OddsLink
 
 _TRUST_IN_THE_SLOPE = 30.0
 
 
-def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Points, OddsPrior]:
+def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Points, OddsLink]:
     """`curves` is totals by classes, with a 1 at the class that each total speaks for."""
     if curves.shape[1] == 1:
-        return Points.none(), OddsPrior(np.zeros(1), np.zeros(1), curves)
+        return Points.none(), OddsLink(np.zeros(1), np.zeros(1), curves)
 
     def response(rows: Rows, total: int) -> Response:
         return Response.of(Binomial(), rows, curves[total][rows.y])
@@ -43,9 +43,9 @@ def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Poi
     held_out = finish(fits, partial(response, rows), rows, settings)
     points = tabulate(fits, sample.weights, settings.constraints.signs)
     if len(fits) == 1 and len(sample) < len(rows) and not rows.groups:  # all rows know the odds best
-        return points, OddsPrior(points.base, np.zeros(2), curves)
+        return points, OddsLink(points.base, np.zeros(2), curves)
     # Odds within a group are steeper than those over new ones (Zeger, Liang and Albert, 1988).
     flatter = (1 + 0.346 * np.mean([fit.ratio if isinstance(fit, GroupedFit) else 0 for fit in fits])) ** -0.5
     points, held_out = points.times(flatter), held_out * flatter
     slope, base = fit_odds(sample, held_out - points.base[:, None], points.base, curves, _TRUST_IN_THE_SLOPE)
-    return points.times(slope), OddsPrior(base, np.zeros(curves.shape[1]), curves)
+    return points.times(slope), OddsLink(base, np.zeros(curves.shape[1]), curves)

@@ -10,6 +10,8 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.special import expit, logit, xlogy
 
+from wekaplugin.gam.choices import FAMILY_CHOICES
+from wekaplugin.model.expression import Values, linear
 from wekaplugin.model.outcomes import log_sum_exp
 
 _KNEE = 0.05  # where a square root bends, so that no mean is zero
@@ -23,6 +25,9 @@ class Family(ABC):
     is_quadratic: ClassVar[bool] = False
     """Whether one Newton step finds the best points."""
     has_dispersion: ClassVar[bool] = True
+    formula: ClassVar[str] = ""
+    """The mean in words, if it is positive and `mean` can be given an expression. A model for which the
+    family was asked then has the link exactly, and not as a table."""
 
     title: str = ""
     origin: float = 0.0
@@ -59,6 +64,14 @@ class Family(ABC):
         """The mean in the target's own units."""
         return self.origin + self.unit * self.mean(totals)
 
+    def inverse_link(self, total: Values) -> tuple[Values, float]:
+        """The mean in the target's own units, for totals that have been shifted by so much."""
+        return linear(self.origin, [self.unit], [self.mean(total)]), 0.0
+
+    def refusal(self, y: np.ndarray) -> tuple[np.ndarray, str]:
+        """The targets that it cannot have, and what they must be."""
+        return (y < 0) & bool(self.formula), "zero or more"
+
 
 class Gaussian(Family):
     is_quadratic = True
@@ -77,16 +90,24 @@ class Gaussian(Family):
 
     def scaled_to(self, y: np.ndarray, weights: np.ndarray) -> Self:
         mean = float(np.average(y, weights=weights))
-        return replace(
-            self, origin=mean, unit=float(np.average((y - mean) ** 2, weights=weights) ** 0.5) or 1
-        )
+        span = float(np.ptp(y)) or 1.0  # squares of the target itself could overflow
+        deviation = span * np.average(((y - mean) / span) ** 2, weights=weights) ** 0.5
+        return replace(self, origin=mean, unit=float(deviation) or 1)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tweedie(Family):
     """A log link, and a variance of mean^`power`: 1 is Poisson's family, and 2 the gamma."""
 
+    formula = "exp(total)"
+
     power: float
+
+    def inverse_link(self, total: Values) -> tuple[Values, float]:
+        return np.exp(np.clip(total, -350, 350)), float(np.log(self.unit))
+
+    def refusal(self, y: np.ndarray) -> tuple[np.ndarray, str]:
+        return (y <= 0, "above zero") if self.power >= 2 else super().refusal(y)
 
     def mean(self, totals: np.ndarray) -> np.ndarray:
         return np.asarray(np.exp(np.clip(totals, -_LARGEST_LOG, _LARGEST_LOG)))
@@ -122,6 +143,8 @@ class Tweedie(Family):
 @dataclass(frozen=True, kw_only=True)
 class SquareRoot(Tweedie):
     """The total is twice the root of the mean, which halves the way from Gauss's family to the gamma."""
+
+    formula = ""
 
     def mean(self, totals: np.ndarray) -> np.ndarray:
         return np.asarray(np.exp(self._logs(totals)[0]))
@@ -188,7 +211,14 @@ FAMILIES: dict[str, Family] = {
     "quasibinomial": QuasiBinomial("quasi-binomial, with a logit link between the least and greatest target"),
 }
 """For a numeric target."""
-LOG_FAMILIES = ("poisson", "gamma", "tweedie")
+
+
+def family_named(name: str) -> Family:
+    return FAMILY_CHOICES.get(name) or FAMILIES[name]
+
+
+def asked_formula(choice: str) -> str:
+    return "" if choice == "auto" else family_named(choice).formula
 
 
 def class_family(totals: int) -> Family:

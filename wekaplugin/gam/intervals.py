@@ -1,9 +1,11 @@
 """The table from a total to a numeric prediction and its quantiles."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import stdtrit
 
 from wekaplugin.gam.families import FAMILIES
@@ -12,7 +14,8 @@ from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.response import Response
 from wekaplugin.gam.terms.basis import Kind, numeric_basis
 from wekaplugin.gam.terms.design import Design
-from wekaplugin.model.totals import LogPrior, TablePrior
+from wekaplugin.model.expression import Expression
+from wekaplugin.model.quantiles import ExactLink, TableLink
 
 _LOWER_LEVELS = np.array([0.0005, 0.0025, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.375])
 _LEVELS = np.r_[_LOWER_LEVELS, 0.5, 1 - _LOWER_LEVELS[::-1]]
@@ -53,7 +56,7 @@ class Errors:
 
     def table(
         self, base: np.ndarray, typical: np.ndarray, scaled: np.ndarray, ends: Ends, log_stretches: np.ndarray
-    ) -> TablePrior:
+    ) -> TableLink:
         """`typical` and `scaled` are as from `sizes`. The rows' second totals stretch about the median."""
         if log_stretches.any():
             medians = np.interp(self.totals, self.lines, self._quantiles(scaled, ends)[:, len(_LEVELS) // 2])
@@ -67,7 +70,7 @@ class Errors:
         guesses = np.outer(least, _STUDENT)
         quantiles = self.means[:, None] + middle + np.sign(guesses) * np.hypot(errors - middle, guesses)
         quantiles += np.outer(self.spreads, _STUDENT) * self._shortfall(quantiles, typical, scaled)
-        return TablePrior(base, self.lines, np.clip(self.means, *ends), _LEVELS, quantiles, *ends)
+        return TableLink(base, self.lines, np.clip(self.means, *ends), _LEVELS, quantiles, *ends)
 
     def _shortfall(self, quantiles: np.ndarray, typical: np.ndarray, scaled: np.ndarray) -> float:
         """What 90% intervals lack, in `spreads`, to hold 90% of the rows (Romano and others, 2019)."""
@@ -116,17 +119,28 @@ def ends_of(y: np.ndarray) -> Ends:
     return floor(y), 0.0 - floor(-y)
 
 
-def times(table: TablePrior, unit: float) -> TablePrior:
+def times(table: TableLink, unit: float) -> TableLink:
     """For a target that is so many times as large."""
     scaled = {name: unit * getattr(table, name) for name in ("predictions", "quantiles", "low", "high")}
     return replace(table, **scaled)
 
 
-def in_log_units(table: TablePrior, shift: float) -> LogPrior:
-    """So that the prediction is exp(total)."""
+def with_mean(table: TableLink, mean: Expression, shift: float) -> ExactLink:
+    """`mean` gives the prediction, once the totals have been shifted by so much."""
     base, lines = np.r_[table.base[0] + shift, table.base[1:]], table.totals + shift
-    high = 1000 * max(table.quantiles.max(), np.exp(lines[-1]))  # far beyond any row, but finite
-    return LogPrior(base, lines, np.exp(lines), table.levels, table.quantiles, 0.0, float(high))
+    means = mean.at([lines])
+    high = 1000 * max(table.quantiles.max(), means.max())  # far beyond any row, but finite
+    return ExactLink(base, lines, means, table.levels, table.quantiles, 0.0, float(high), mean)
+
+
+def balance(rows: Rows, totals: np.ndarray, predict: Callable[[np.ndarray], np.ndarray]) -> float:
+    """The shift of all totals under which the predictions add up to the targets."""
+
+    def excess(shift: float) -> float:
+        return rows.mean(predict(totals + shift) - rows.y)
+
+    reach = np.abs(totals).max() + 40
+    return float(brentq(excess, -reach, reach)) if excess(-reach) < 0 < excess(reach) else 0.0
 
 
 def lines_for(totals: np.ndarray, reach: Ends) -> np.ndarray:

@@ -7,20 +7,21 @@ from scipy.optimize import isotonic_regression, minimize
 
 from wekaplugin.errors import DataError
 from wekaplugin.gam.families import Gaussian, class_family
-from wekaplugin.gam.intervals import Errors, ends_of, in_log_units, smoothed, times
+from wekaplugin.gam.intervals import Errors, balance, ends_of, smoothed, times, with_mean
 from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.response import Response
-from wekaplugin.model.totals import LogPrior, OddsPrior, TablePrior
+from wekaplugin.model.links import OddsLink
+from wekaplugin.model.quantiles import ExactLink, TableLink
 
 _ROWS_FOR_THE_OLD_SLOPE = 2
 _FEWEST_ROWS_FOR_A_BEND = 30
 
 
-def recalibrated_table(old: TablePrior, rows: Rows) -> TablePrior:
+def recalibrated_table(old: TableLink, rows: Rows) -> TableLink:
     """The old predictions are stretched to fit, and then bent. They never fall as the total rises."""
     if not np.ptp(rows.y):
         raise DataError("recalibrating needs rows whose targets differ")
-    if isinstance(old, LogPrior):
+    if isinstance(old, ExactLink):
         return _recalibrated_level(old, rows)
     rows, unit = rows.rescaled()
     old, totals, lines = times(old, 1 / unit), rows.X[:, 0], old.totals
@@ -47,22 +48,22 @@ def recalibrated_table(old: TablePrior, rows: Rows) -> TablePrior:
     return times(errors.table(old.base, *errors.sizes(), ends_of(rows.y), rows.X[:, 1:].sum(axis=1)), unit)
 
 
-def _recalibrated_level(old: LogPrior, rows: Rows) -> LogPrior:
-    """The points still multiply, so only the base can move."""
+def _recalibrated_level(old: ExactLink, rows: Rows) -> ExactLink:
+    """The link stays, so only the base can move."""
     if (rows.y < 0).any():
-        raise DataError("under a log link no target may be negative")
-    shift = np.log(rows.mean(rows.y) / rows.mean(old.predict(rows.X[:, 0])))
+        raise DataError("under this model's family no target may be negative")
+    shift = balance(rows, rows.X[:, 0], old.predict)
     totals, lines = rows.X[:, 0] + shift, old.totals + shift
     spreads = np.ptp(old.quantiles, axis=1) + 1e-9 * old.predictions
     errors = Errors(rows, totals, rows.y - old.predict(totals), lines, old.predict(lines), spreads)
     table = errors.table(old.base, *errors.sizes(), (0.0, np.inf), rows.X[:, 1:].sum(axis=1))
-    return in_log_units(replace(table, totals=old.totals), shift)
+    return with_mean(replace(table, totals=old.totals), old.mean, shift)
 
 
-def recalibrated_odds(old: OddsPrior, rows: Rows) -> OddsPrior:
+def recalibrated_odds(old: OddsLink, rows: Rows) -> OddsLink:
     """The log odds get a new slope and a new intercept."""
     slope, base = fit_odds(rows, (rows.X - old.base).T, old.base, old.curves, 1.0)
-    return OddsPrior(old.base, (base - slope * old.base) @ old.curves, slope * old.curves)
+    return OddsLink(old.base, (base - slope * old.base) @ old.curves, slope * old.curves)
 
 
 def fit_odds(

@@ -2,17 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 
 from wekaplugin.gam import policy
-from wekaplugin.gam.families import FAMILIES, LOG_FAMILIES, Family
+from wekaplugin.gam.families import Family, asked_formula, family_named
 from wekaplugin.gam.fit.finishing import finish, sample_of
 from wekaplugin.gam.fit.groups import start_fit
 from wekaplugin.gam.fit.solver import Fit
-from wekaplugin.gam.intervals import Ends, Errors, ends_of, in_log_units, lines_for, size_response, times
+from wekaplugin.gam.intervals import (
+    Ends,
+    Errors,
+    balance,
+    ends_of,
+    lines_for,
+    size_response,
+    times,
+    with_mean,
+)
 from wekaplugin.gam.problem import Rows, Settings
 from wekaplugin.gam.response import Response
 from wekaplugin.gam.search.stepwise import add_terms, settle_terms, with_pairs
@@ -20,7 +29,8 @@ from wekaplugin.gam.tabulation import Points, tabulate
 from wekaplugin.gam.terms.basis import Kind
 from wekaplugin.gam.terms.design import Design
 from wekaplugin.gam.terms.layout import lay_out
-from wekaplugin.model.totals import TablePrior
+from wekaplugin.model.expression import some_totals
+from wekaplugin.model.quantiles import TableLink
 
 _HANDICAP = 2  # nats, since the target's own units are the easiest to read
 _SPREAD_BANDS = [Kind.SLOPE, Kind.BEND, Kind.LABELS, Kind.MISSING]
@@ -31,7 +41,7 @@ class Regression(NamedTuple):
     """`errors` are held out, and are those of the rows or of an ordered sample of them."""
 
     points: Points
-    table: TablePrior
+    table: TableLink
     family: str
     errors: np.ndarray
 
@@ -39,18 +49,21 @@ class Regression(NamedTuple):
 def fit_numbers(rows: Rows, settings: Settings) -> Regression:
     if not np.ptp(rows.y):
         return Regression(Points.none(), _constant_table(float(rows.y[0])), "gaussian", np.zeros(0))
+    names = [settings.family] if settings.family != "auto" else _candidates(rows.y)
+    own = {name: family_named(name).scaled_to(rows.y, rows.weights) for name in names}
     rows, unit = rows.rescaled()
-    sample, is_log = sample_of(rows, settings), settings.family in LOG_FAMILIES
-    ends = (0.0, np.inf) if is_log else ends_of(rows.y)
+    families = {name: replace(f, origin=f.origin / unit, unit=f.unit / unit) for name, f in own.items()}
+    sample, is_exact = sample_of(rows, settings), asked_formula(settings.family)
+    ends = (0.0, np.inf) if is_exact else ends_of(rows.y)
     design = lay_out(sample, np.sqrt(sample.y - rows.y.min())[:, None], settings, rows)
-    name, fit = _best_family(design, sample, rows, ends, settings)
+    name, fit = _best_family(design, sample, families, ends, settings)
     (fit,) = settle_terms([fit], settings)
     family, signs = fit.response.family, settings.constraints.signs
     (held_out,) = finish([fit], lambda _: Response.of(family, rows), rows, settings)
     points = tabulate([fit], sample.weights, signs)
     lines = lines_for(fit.totals, points.reach())
-    shift = _balance(family, rows, points.totals(rows.column, len(rows))[:, 0], ends)
-    means = _predicted(family, ends, shift, lines)
+    shift = balance(rows, points.totals(rows.column, len(rows))[:, 0], partial(_predicted, family, ends))
+    means = _predicted(family, ends, lines + shift)
     # The errors are those of the tables, which have fewer lines than the fit.
     held_out += points.totals(sample.column, len(sample))[:, 0] - fit.totals
     spreads = np.sqrt(family.variance(family.mean(np.clip(lines, *np.quantile(fit.totals, [0.01, 0.99])))))
@@ -59,24 +72,26 @@ def fit_numbers(rows: Rows, settings: Settings) -> Regression:
     if settings.has_time(policy.Deadline.EXTRAS) and (spread := _spread(fit, sample, scaled, settings)):
         points, stretches = tabulate([fit, spread], sample.weights, signs), spread.held_out()
     table = times(errors.table(points.base, typical, scaled, ends, stretches), unit)
-    if is_log:
-        table = in_log_units(table, shift + np.log(family.unit * unit))
+    if is_exact:
+        mean, further = own[name].inverse_link(*some_totals(1))
+        table = with_mean(table, mean, shift + further)
     else:
         points, table = _in_target_units(points, table, fit.totals)
     return Regression(points, table, name, errors.errors * unit)
 
 
-def _constant_table(value: float) -> TablePrior:
+def _constant_table(value: float) -> TableLink:
     levels = np.array([0.5])
-    return TablePrior(
+    return TableLink(
         np.zeros(1), np.array([-1.0, 1]), np.full(2, value), levels, np.full((2, 1), value), value, value
     )
 
 
-def _best_family(design: Design, sample: Rows, rows: Rows, ends: Ends, settings: Settings) -> tuple[str, Fit]:
+def _best_family(
+    design: Design, sample: Rows, families: dict[str, Family], ends: Ends, settings: Settings
+) -> tuple[str, Fit]:
     """By held-out error. The first pairs may favour another link, so the runner-up is offered them too."""
-    names = [settings.family] if settings.family != "auto" else _candidates(rows.y)
-    responses = {name: Response.of(FAMILIES[name].scaled_to(rows.y, rows.weights), sample) for name in names}
+    names, responses = list(families), {name: Response.of(each, sample) for name, each in families.items()}
     fits = {names[0]: (fit := start_fit(design, responses[names[0]], sample.groups))}
     fit.run(rounds := policy.first_rounds(len(sample)))
     for name in names[1:]:
@@ -109,24 +124,14 @@ def _candidates(y: np.ndarray) -> list[str]:
     return ["gaussian", *curved, "quasibinomial"]
 
 
-def _predicted(family: Family, ends: Ends, shift: float, totals: np.ndarray) -> np.ndarray:
-    return np.clip(family.predict(totals + shift), *ends)
-
-
-def _balance(family: Family, rows: Rows, totals: np.ndarray, ends: Ends) -> float:
-    """The shift of all totals under which the predictions add up to the targets."""
-
-    def excess(shift: float) -> float:
-        return rows.mean(_predicted(family, ends, shift, totals) - rows.y)
-
-    reach = np.abs(totals).max() + 40
-    return float(brentq(excess, -reach, reach)) if excess(-reach) < 0 < excess(reach) else 0.0
+def _predicted(family: Family, ends: Ends, totals: np.ndarray) -> np.ndarray:
+    return np.clip(family.predict(totals), *ends)
 
 
 def _loss(fit: Fit, rows: Rows, ends: Ends) -> float:
     """In nats, by the mean square and the mean size of the held-out errors, since one alone is noisy."""
-    family = fit.response.family
-    errors = rows.y - _predicted(family, ends, _balance(family, rows, fit.totals, ends), fit.held_out())
+    predict = partial(_predicted, fit.response.family, ends)
+    errors = rows.y - predict(fit.held_out() + balance(rows, fit.totals, predict))
     sizes = np.log([np.sqrt(rows.mean(errors**2)) + 1e-12, rows.mean(np.abs(errors)) + 1e-12])
     return float(rows.weights.sum() * (sizes @ [0.7, 0.3]))
 
@@ -149,7 +154,7 @@ def _spread(fit: Fit, rows: Rows, errors: np.ndarray, settings: Settings) -> Fit
     return spread
 
 
-def _in_target_units(points: Points, table: TablePrior, totals: np.ndarray) -> tuple[Points, TablePrior]:
+def _in_target_units(points: Points, table: TableLink, totals: np.ndarray) -> tuple[Points, TableLink]:
     """So that a point is worth about one of the target's units, and the total is near the prediction."""
     span = (table.high - table.low) or 1.0
     predictions = table.predict(totals)

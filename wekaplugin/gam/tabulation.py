@@ -14,8 +14,9 @@ from wekaplugin.gam.terms.basis import Basis, SparseBasis
 from wekaplugin.gam.terms.design import Design
 from wekaplugin.gam.terms.interaction import Interaction
 from wekaplugin.gam.terms.lookups import cell_sums, line_sums, read_lines
+from wekaplugin.model.axes import Axis, Knots, Labels
 from wekaplugin.model.support import Support
-from wekaplugin.model.tables import Axis, Knots, Labels, Table
+from wekaplugin.model.tables import Table
 
 _WIDER = 1.25  # the posterior takes the curve's smoothness as known, and alone covers too little
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaplugin.compiling import kernel
-from wekaplugin.model.tables import Axis, Knots
+from wekaplugin.model.axes import Axis, Knots
 
 
 class Places(NamedTuple):

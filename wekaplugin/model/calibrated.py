@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.model.model import Model
-from wekaplugin.model.totals import TablePrior
+from wekaplugin.model.quantiles import TableLink
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +14,7 @@ class CalibratedModel(Model, kind="calibrated model"):
     """Quantiles are read from `calibration`, at the posterior's `prediction`. All else is as in `Model`."""
 
     prediction: str
-    calibration: TablePrior
+    calibration: TableLink
 
     def quantiles(self, X: Any, levels: np.ndarray) -> np.ndarray:
         return self.calibration.outcomes.quantiles(self.predict(X, self.prediction)[:, None], levels)

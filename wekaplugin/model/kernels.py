@@ -14,9 +14,19 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy import sparse
 
+from wekaplugin.model.axes import Labels
 from wekaplugin.model.outcomes import Outcomes, log_sum_exp
-from wekaplugin.model.parts import LARGEST, Indices, Part, Prior, Reader, Term, lies_within
-from wekaplugin.model.tables import Labels
+from wekaplugin.model.parts import (
+    LARGEST,
+    Indices,
+    Part,
+    Prior,
+    Reader,
+    Term,
+    are_points,
+    ascends,
+    lies_within,
+)
 
 FINE_GRID = 481
 MARGIN = 0.1
@@ -223,3 +233,22 @@ def _are_counts(counts: np.ndarray) -> bool:
 
 def _is_width(width: float) -> bool:
     return 1e-100 <= width <= 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class CurvePrior(Prior, kind="curve prior"):
+    """A numeric target's log density at some nodes, and a curve for each total; see `Outcomes`."""
+
+    origin: float
+    nodes: np.ndarray
+    logs: np.ndarray
+    curves: np.ndarray
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.logs, self.nodes, self.origin, self.curves.reshape(-1, len(self.nodes)))
+
+    def is_sound(self) -> bool:
+        return (
+            are_points(self.logs, self.curves) and ascends(self.nodes) and self.logs.shape == self.nodes.shape
+        )

@@ -110,6 +110,11 @@ def lies_within(values: np.ndarray | float, low: float, high: float) -> bool:
     return bool(np.all((low <= values) & (values <= high)))
 
 
+def are_points(*arrays: np.ndarray | float) -> bool:
+    """Whether they are small enough to be added up."""
+    return all(lies_within(np.abs(each), 0, 1e100) for each in arrays)
+
+
 def _numbers(saved: Any, low: float, high: float) -> np.ndarray:
     numbers = np.array(saved, np.float64)
     if not lies_within(numbers, low, high):

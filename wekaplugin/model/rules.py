@@ -1,23 +1,29 @@
 """How a class is chosen from a row's probabilities. Of equally good classes, the first wins."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from wekaplugin.model.expression import Values, linear
 from wekaplugin.model.parts import Part
 
 
 class Rule(Part, ABC):
     @abstractmethod
+    def merits(self, probabilities: Sequence[Values]) -> Sequence[Values]:
+        """For each class. The greatest is chosen."""
+
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         """The position of each row's class, from rows by classes."""
+        return np.asarray(np.argmax(np.broadcast_arrays(*self.merits(list(probabilities.T))), axis=0))
 
 
 @dataclass(frozen=True, eq=False)
 class Likeliest(Rule, kind="likeliest"):
-    def decide(self, probabilities: np.ndarray) -> np.ndarray:
-        return probabilities.argmax(axis=1)
+    def merits(self, probabilities: Sequence[Values]) -> Sequence[Values]:
+        return probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +33,9 @@ class Threshold(Rule, kind="threshold"):
     positive: int
     threshold: float
 
-    def decide(self, probabilities: np.ndarray) -> np.ndarray:
-        others = np.where(np.arange(probabilities.shape[1]) == self.positive, -1, probabilities)
-        is_positive = probabilities[:, self.positive] >= self.threshold
-        return np.where(is_positive, self.positive, others.argmax(axis=1))
+    def merits(self, probabilities: Sequence[Values]) -> Sequence[Values]:
+        own = np.where(probabilities[self.positive] >= self.threshold, 2, -1)
+        return [own if k == self.positive else each for k, each in enumerate(probabilities)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +44,8 @@ class LeastCost(Rule, kind="least cost"):
 
     costs: np.ndarray
 
-    def decide(self, probabilities: np.ndarray) -> np.ndarray:
-        # Not BLAS, whose rounding depends on a row's place in the batch.
-        return np.einsum("na,ap->np", probabilities, self.costs).argmin(axis=1)
+    def merits(self, probabilities: Sequence[Values]) -> Sequence[Values]:
+        return [
+            linear(0, -costs, probabilities) if costs.any() else 0 * probabilities[0]
+            for costs in self.costs.T
+        ]

@@ -9,11 +9,10 @@ import numpy as np
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.words import Vocabulary
 from wekaplugin.data.writing import cell_texts
+from wekaplugin.model.axes import Labels
 from wekaplugin.model.outcomes import Outcomes
-from wekaplugin.model.parts import Reader, Term, lies_within
-from wekaplugin.model.tables import Labels, Table
-
-_LARGEST_POINTS = 1e100
+from wekaplugin.model.parts import Reader, Term, are_points, lies_within
+from wekaplugin.model.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +50,6 @@ class Words(Term, kind="words"):
 
     def is_sound(self) -> bool:
         fits = self.points.shape[:-1] == self.shares.shape == (len(set(self.words)) + 2,)
-        is_small = lies_within(np.abs(self.points), 0, _LARGEST_POINTS) and lies_within(self.shares, 0, 2)
+        is_small = are_points(self.points, self.size) and lies_within(self.shares, 0, 2)
         is_table = len(self.columns) == 1 and 0 < len(self.words) == len(set(self.words))
-        return fits and is_small and is_table and lies_within(self.size, 0, _LARGEST_POINTS)
+        return fits and is_small and is_table and self.size >= 0

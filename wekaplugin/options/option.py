@@ -1,8 +1,8 @@
 """What an option is, and how its values are checked."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -26,7 +26,7 @@ class Option:
     help: str
     low: float = -math.inf
     high: float = math.inf
-    choices: tuple[str, ...] = ()
+    choices: Collection[str] = field(default=(), hash=False)
     metavar: str = ""
     optional: bool = False
     weka_name: str = ""

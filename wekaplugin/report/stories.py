@@ -20,23 +20,18 @@ def story_panels(story: RowStory, target: Attribute) -> list[Panel]:
 
 
 def _attribute_panels(story: RowStory, target: Attribute) -> list[Panel]:
-    """The evidence, and for a numeric target the contributions or shifts, which are in its units."""
-    names = [f"{line.attribute} = {line.value}" for line in story.lines.itertuples()]
-    evidence = pd.Series(story.lines["evidence"].to_numpy(), names)
+    """The contributions, or else the evidence and for a numeric target the shifts."""
+    names = [f"{line.name} = {line.value}" for line in story.lines.itertuples()]
+    amounts, predicted = pd.Series(story.lines["amount"].to_numpy(), names), f"predicted {story.prediction}"
     if story.weaker:
-        evidence = pd.concat(
-            [evidence, pd.Series({f"{story.weaker:,} weaker, together": story.weaker_evidence})]
-        )
-    predicted = f"predicted {story.prediction}"
+        amounts[f"{story.weaker:,} weaker, together"] = story.rest
     if target.is_nominal:
-        return [evidence_panel(story.title, evidence, f"Evidence for {story.outcome} (nats)", predicted)]
+        return [evidence_panel(story.title, amounts, f"Evidence for {story.outcome} (nats)", predicted)]
     unit, name = style.differences(target)
+    if story.has_contributions:
+        return [evidence_panel(story.title, amounts / unit, f"Contribution to {name}", predicted)]
     shifts = pd.Series(story.lines["shift"].to_numpy() / unit, names)
-    meaning = f"Shift in {name}"
-    if (lines := story.contributions) is not None:
-        names = [" = ".join(filter(None, each)) for each in zip(lines["term"], lines["value"], strict=True)]
-        shifts, meaning = pd.Series(lines["amount"].to_numpy() / unit, names), f"Contribution to {name}"
     return [
-        evidence_panel(story.title, shifts, meaning, predicted),
-        evidence_panel("", evidence, "Evidence for the prediction (nats)", "its evidence"),
+        evidence_panel(story.title, shifts, f"Shift in {name}", predicted),
+        evidence_panel("", amounts, "Evidence for the prediction (nats)", "its evidence"),
     ]

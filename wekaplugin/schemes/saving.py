@@ -12,12 +12,13 @@ from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin import __version__
-from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.estimator.inputs import LARGEST_VALUE
 from wekaplugin.files import StrPath, write_text
+from wekaplugin.model import calibrated, kernels, normal  # noqa: F401  (a kind is known once imported)
 from wekaplugin.schemes import registry
+from wekaplugin.schemes.migrations import migrated, saved_attribute
 from wekaplugin.text.plain_json import with_nulls
 
 FORMAT = "wekaplugin-model"
@@ -90,7 +91,7 @@ def model_from_text(text: str, source: StrPath | None = None) -> Any:
         body = {key: document[key] for key in ("class", "options", "header", "fitted")}
         if version not in range(1, FORMAT_VERSION + 1) or _digest(body) != document["sha256"]:
             raise ValueError("its version or checksum is wrong")
-        return _build(body, document["format_version"])
+        return _build(*migrated(body, document["format_version"]))
     except KeyError as error:
         raise DataError(f"the model is damaged: it lacks {error}", source) from None
     except (
@@ -105,17 +106,17 @@ def model_from_text(text: str, source: StrPath | None = None) -> Any:
         raise DataError(f"the model is damaged: {error}", source) from None
 
 
-def _build(body: dict[str, Any], version: int) -> Estimator:
-    if (kind := registry.class_named(body["class"])) is None:
+def _build(kind: Any, body: dict[str, Any]) -> Estimator:
+    if kind is None:
         raise ValueError(f"{body['class']!r} is not one of our estimators")
     model, header = kind._from_options(body["options"]), body["header"]
     model._check_options()
-    attributes = tuple(map(_attribute, header["attributes"]))
+    attributes = tuple(map(saved_attribute, header["attributes"]))
     model._set_header(attributes, named=header["named"], keys=list(map(str, header.get("keys", ()))))
     model.ranges_ = np.array(header["ranges"], np.float64).reshape(len(model.attributes_), 2)
-    model.target_ = _attribute(header["target"])
+    model.target_ = saved_attribute(header["target"])
     _check_header(model)
-    model._load(body["fitted"], version)
+    model._load(body["fitted"])
     json.dumps(model._saved(), default=_check_finite, allow_nan=False)
     # Parts that do not fit together should fail now, under the file's name, rather than on the user's rows.
     model._try_out()
@@ -141,16 +142,6 @@ def _check_finite(numbers: Any) -> None:
     """numpy reads a null as NaN, which no fit leaves in an array that is saved."""
     if isinstance(numbers, np.ndarray) and numbers.dtype.kind == "f" and not np.isfinite(numbers).all():
         raise ValueError("one of its numbers is missing")
-
-
-def _attribute(saved: dict[str, Any]) -> Attribute:
-    fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"])}
-    attribute = Attribute(**fields)
-    is_text = all(isinstance(text, str) for text in (attribute.name, *attribute.labels))
-    is_text = is_text and isinstance(attribute.date_format, str | None)
-    if not is_text or attribute.kind not in ("numeric", "nominal", "string", "date"):
-        raise ValueError("its header is malformed")
-    return attribute
 
 
 def _dump(value: Any, *, sort_keys: bool = False) -> str:

@@ -33,7 +33,7 @@ def test_check_values(prediction, expected):
 
 
 def test_chosen_bandwidths():
-    model = NBRegressor().fit(X, Y).posterior_
+    model = NBRegressor().fit(X, Y).model_
     numeric, nominal = model.terms
     assert np.sqrt(6) * np.array(
         [model.prior.density.width, numeric.x_width, numeric.y_width]
@@ -45,7 +45,7 @@ def test_chosen_bandwidths():
 @given(
     st.integers(0, 999), st.sampled_from([2, 5, 10, 40, 90]), st.lists(st.booleans(), min_size=1, max_size=3)
 )
-def test_posterior_equals_the_textbook(seed, rows, is_nominal):
+def test_model_equals_the_textbook(seed, rows, is_nominal):
     cells, y = textbook.random_table(seed, rows + 5, is_nominal, missing=0.1)
     train, queries = slice(5, None), cells[:5]
     resolution = COARSE if rows <= 10 else FINE  # the floor must not touch the paper's ten rows

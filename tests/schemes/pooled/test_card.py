@@ -19,7 +19,7 @@ from wekaplugin.errors import UserError
 from wekaplugin.gam.card import distillation
 from wekaplugin.gam.card.bins import _roundest
 from wekaplugin.gam.card.cutting import _best_runs
-from wekaplugin.model.tables import Steps
+from wekaplugin.model.axes import Steps
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
 

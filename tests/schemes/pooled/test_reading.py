@@ -63,22 +63,20 @@ def test_contributions_add_up_and_have_the_signs_of_the_points(regressor, rows):
     assert (local.contributions * regressor.points(rows) >= 0).all(axis=None)
 
 
-def test_evidence_adds_up_to_the_models_own_posterior(regressor, classifier, three_classes, rows):
-    for model in (regressor, classifier, three_classes):
+def test_evidence_adds_up_to_the_models_own_posterior(classifier, three_classes, rows):
+    for model in (classifier, three_classes):
         local = model.explain_local(rows)
-        if model is regressor:
-            expected = model.predict_log_density(rows, local.rows.outcome)
-        else:
-            expected = model.predict_log_proba(rows).max(axis=1)
-        np.testing.assert_allclose(
-            local.rows.log_prior + local.evidence.sum(axis=1) + local.rows.normaliser, expected, atol=1e-9
-        )
+        found = local.rows.log_prior + local.evidence.sum(axis=1) + local.rows.normaliser
+        np.testing.assert_allclose(found, model.predict_log_proba(rows).max(axis=1), atol=1e-9)
         assert set(local.evidence) == {name for term in model.terms_ for name in term}
 
 
-def test_evidence_is_for_a_high_target_where_the_points_are_high(regressor, rows):
-    evidence = regressor.explain_local(rows, y=12.0).evidence["dose"]
-    assert evidence.corr(regressor.points(rows)["dose"]) > 0.8
+def test_a_shift_is_what_the_prediction_loses_without_the_attributes_points(regressor, rows):
+    local, points = regressor.explain_local(rows), regressor.points(rows)
+    own = points["age"] + points.filter(regex="age &|& age").sum(axis=1) / 2
+    without = regressor.predict_from_points(regressor.base_points_ + points.sum(axis=1) - own)
+    np.testing.assert_allclose(local.shifts["age"], regressor.predict(rows) - without, atol=1e-9)
+    assert local.evidence is None
 
 
 def test_a_pair_is_found_and_shows_only_the_interaction():

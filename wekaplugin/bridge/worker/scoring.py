@@ -8,6 +8,9 @@ import numpy as np
 
 from wekaplugin.data.alignment import positions
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.model.expression import Expression, Reading, Values, in_order, number, some_totals
+from wekaplugin.model.links import Link
+from wekaplugin.model.model import Model
 from wekaplugin.model.parts import to_state
 from wekaplugin.model.rules import Likeliest
 
@@ -16,13 +19,40 @@ def java_tables(estimator: Any, header: Sequence[Attribute], target: int) -> lis
     """WEKA's rows have the class among the attributes, and it may declare labels that never occurred."""
     declared = {label: k for k, label in enumerate(header[target].labels)}
     tables = {
-        "model": to_state(estimator.model_),
+        "model": _with_formulas(estimator.model_),
         "places": np.array(positions([a.name for a in header], estimator.attributes_, None)),
         "classes": np.array([declared[label] for label in estimator.target_.labels]),
         "prediction": getattr(estimator, "prediction", ""),
         "rule": to_state(getattr(estimator, "rule_", Likeliest())),
     }
     return _for_wire(tables)
+
+
+def _with_formulas(model: Model) -> dict[str, Any]:
+    """A link's answers: the probabilities, or the prediction and its quantile at each level.
+
+    Naive Bayes' terms hold logs, not points, and Java has a posterior for those.
+    """
+    state = to_state(model)
+    for key in ("prior", "calibration"):
+        if isinstance(link := getattr(model, key, None), Link) and "base" in state[key]:
+            levels = state[key].get("levels")
+            answers = link.answers(some_totals(len(link.base)), () if levels is None else np.r_[0, levels, 1])
+            state[key] = {"base": link.base, "levels": levels, **_steps(answers)}
+    return dict(state)
+
+
+def _steps(answers: Sequence[Values]) -> dict[str, Any]:
+    results = [each if isinstance(each, Expression) else number(each) for each in answers]
+    places = {node: at for at, node in enumerate(in_order(results))}
+
+    def step(node: Expression) -> dict[str, Any]:
+        found = {"kind": node.op, "arguments": np.array([places[each] for each in node.arguments])}
+        if not isinstance(node, Reading):
+            return found | {"value": node.value}
+        return found | {"axes": to_state(node.grid.axes), "points": node.grid.numbers[..., int(node.value)]}
+
+    return {"steps": list(map(step, places)), "answers": np.array([places[each] for each in results])}
 
 
 def _for_wire(value: Any) -> Any:

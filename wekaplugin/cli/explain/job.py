@@ -152,27 +152,13 @@ def _document(model: Any, found: _Findings) -> dict[str, Any]:
         **{name: table.to_dict("records") for name, table in tables.items() if table is not None},
     }
     if (local := found.local) is not None:
-        names = list(local.evidence.columns)
-        lines = zip(
-            found.rows,
-            local.rows.to_dict("records"),
-            local.evidence.to_numpy(),
-            local.shifts.to_numpy(),
-            strict=True,
-        )
-        document["rows"] = [
-            {
-                "row": int(row) + 1,
-                **parts,
-                "evidence": dict(zip(names, evidence.tolist(), strict=True)),
-                "shifts": dict(zip(names, shifts.tolist(), strict=True)),
-            }
-            for row, parts, evidence, shifts in lines
-        ]
+        records = zip(found.rows.tolist(), local.rows.to_dict("records"), strict=True)
+        document["rows"] = [{"row": row + 1, **parts} for row, parts in records]
+        for name in ("evidence", "shifts", "contributions"):
+            if (table := getattr(local, name)) is not None:
+                for row, amounts in zip(document["rows"], table.to_numpy().tolist(), strict=True):
+                    row[name] = dict(zip(table.columns, amounts, strict=True))
         if local.words is not None:
             for at, name, word, points in local.words.itertuples(index=False):
                 document["rows"][at].setdefault("words", {}).setdefault(name, {})[word] = points
-        if local.contributions is not None:
-            for row, amounts in zip(document["rows"], local.contributions.to_numpy().tolist(), strict=True):
-                row["contributions"] = dict(zip(local.contributions.columns, amounts, strict=True))
     return document

@@ -39,8 +39,8 @@ def card_page(model: Any, path: str) -> Page:
 
 def _add_rows(page: Page, stories: Sequence[RowStory], target: Attribute) -> None:
     note = "Evidence adds up to the log posterior, with the prior and a normaliser."
-    if stories[0].contributions is not None:
-        note = f"With the baseline, the contributions add up to the prediction. {note}"
+    if stories[0].has_contributions:
+        note = "With the baseline, the contributions add up to the prediction."
     elif not target.is_nominal:
         note = f"A shift is how far one attribute moves the prediction, given the others. {note}"
     page.section("Rows", note + f" The first {MOST_ROWS} rows are drawn." * (len(stories) > MOST_ROWS))

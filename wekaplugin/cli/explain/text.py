@@ -1,7 +1,6 @@
 """What ``wekaplugin explain`` prints."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from wekaplugin.data.dataset import Attribute
@@ -13,24 +12,23 @@ from wekaplugin.text.tables import Table
 
 
 def explanation_text(model: Any, stories: Sequence[RowStory], context: Context) -> str:
-    blocks = [model._text(context.most), *(table.text() for table in model._tables_about(context))]
-    blocks += [_words_table(story, model.target_).text() for story in stories if story.words is not None]
-    if stories and stories[0].contributions is not None:
-        blocks += [_contributions_table(story, model.target_).text() for story in stories]
-        days = ", in days" if model.target_.kind == "date" else ""
+    """With rows to explain, only the model's title is shown."""
+    text, target = model._text(context.most), model.target_
+    blocks = [text.partition("\n\n")[0] if stories else text]
+    blocks += [table.text() for table in model._tables_about(context)]
+    blocks += [_words_table(story, target).text() for story in stories if story.words is not None]
+    days = ", in days" if target.kind == "date" else ""
+    if stories and stories[0].has_contributions:
+        blocks += [_contributions_table(story, target).text() for story in stories]
         blocks.append(
             f"Contributions are in the target's units{days}. With the baseline they add up to the prediction."
         )
-        stories = [
-            replace(story, title=f"Evidence for {story.title.replace('Row', 'row', 1)}") for story in stories
-        ]
-    blocks += [_row_table(story, model.target_).text() for story in stories]
-    if stories:
-        moved = "probability" if model.target_.is_nominal else "prediction"
-        days = ", in days" if model.target_.kind == "date" else ""
+    elif stories:
+        blocks += [_row_table(story, target).text() for story in stories]
         blocks.append(
             "Evidence is in nats, and adds up. A shift is how far one attribute moves "
-            f"the {moved}{days},\ngiven the others; shifts do not add up."
+            f"the {'probability' if target.is_nominal else 'prediction'}{days},\n"
+            "given the others; shifts do not add up."
         )
     return "\n\n".join(blocks)
 
@@ -49,13 +47,11 @@ def _words_table(story: RowStory, target: Attribute) -> Table:
 
 
 def _contributions_table(story: RowStory, target: Attribute) -> Table:
-    lines, ends = story.contributions, story.parts[["baseline", "prediction"]].to_numpy(float)
-    assert lines is not None
+    lines, ends = story.lines, story.parts[["baseline", "prediction"]].to_numpy(float)
     show = difference_format(target, lines["amount"].abs().max())
     baseline, prediction = format_cells(target, ends) if target.kind == "date" else map(show, ends)
-    rows = [
-        [shortened(term), shortened(value), signed(show(amount))] for term, value, amount in lines.to_numpy()
-    ]
+    rows = [[shortened(x.name), shortened(x.value), signed(show(x.amount))] for x in lines.itertuples()]
+    rows += [[f"{story.weaker:,} weaker", "", signed(show(story.rest))]] * bool(story.weaker)
     rows = [["Baseline", "", baseline], *rows, ["Prediction", "", prediction]]
     return Table(
         f"{story.title}: predicted {story.prediction}", ["Term", "Value", "Contribution"], rows, left=(0, 1)
@@ -68,10 +64,10 @@ def _row_table(story: RowStory, target: Attribute) -> Table:
     )
     nats = "{:+z.3f}".format
     rows = [
-        [shortened(line.attribute), shortened(line.value), signed(shift(line.shift)), nats(line.evidence)]
+        [shortened(line.name), shortened(line.value), signed(shift(line.shift)), nats(line.amount)]
         for line in story.lines.itertuples()
     ]
-    sums = {f"{story.weaker:,} weaker": story.weaker_evidence} if story.weaker else {}
+    sums = {f"{story.weaker:,} weaker": story.rest} if story.weaker else {}
     sums |= {
         "Prior": story.parts["log_prior"],
         "Normaliser": story.parts["normaliser"],

@@ -20,7 +20,7 @@ from wekaplugin.data.table import Chunk, Table
 from wekaplugin.data.workbook.writing import write_workbook
 from wekaplugin.data.writing import write_pieces
 from wekaplugin.errors import DataError, OptionError
-from wekaplugin.export.points import named_apart
+from wekaplugin.export.columns import named_apart
 from wekaplugin.files import check_writable
 
 _DENSE_CELLS = 2_000_000

@@ -8,7 +8,7 @@ import numpy as np
 from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import UNSEEN, Dataset
 from wekaplugin.errors import DataError, DataWarning
-from wekaplugin.export.points import Points, answer_columns
+from wekaplugin.export.columns import answer_columns, points_columns
 from wekaplugin.export.reasons import in_words
 from wekaplugin.schemes.saving import load_model
 
@@ -22,9 +22,10 @@ class Predictor:
             raise DataError(f"this {type(model).__name__} selects attributes, and predicts nothing", path)
         self._coverage = coverage if hasattr(model, "model_") else 0
         self._answers = answer_columns(model.target_, with_interval=self._coverage > 0)
-        self._points = Points.of(model) if points or reasons else None
+        self._points = model.points_model() if points or reasons else None
+        self._shown = points_columns(self._points) if self._points else []
         self._shows_points, self._reasons = points, reasons
-        self.cells_per_row = len(self._answers) + (len(self._points.columns) if self._points else 0)
+        self.cells_per_row = len(self._answers) + len(self._shown)
         self._is_nominal = np.array([attribute.is_nominal for attribute in model.attributes_], dtype=bool)
         low, high = model.ranges_.T
         margin = np.where(~self._is_nominal & (high > low), high - low, np.inf)
@@ -40,8 +41,11 @@ class Predictor:
         if points := self._points:
             found = points.read(inputs)
             if self._shows_points:
-                columns += points.columns
-                cells += [np.tile(points.prior.base[: points.shown], (len(found), 1)), *found.swapaxes(0, 1)]
+                columns += self._shown
+                cells += [
+                    np.tile(points.link.base[: points.link.shown], (len(found), 1)),
+                    *found.swapaxes(0, 1),
+                ]
             if self._reasons:
                 worded = in_words(points, inputs, found, cells[0][:, 0], self._reasons)
                 columns += worded.attributes

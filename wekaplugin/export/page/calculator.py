@@ -11,23 +11,23 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.words import ALONE
+from wekaplugin.explain.points import PointsModel
 from wekaplugin.export.formulas import formulate
 from wekaplugin.export.origin import Origin
 from wekaplugin.export.page.script import Script
-from wekaplugin.export.points import Points
 from wekaplugin.export.showing import Precision, is_daily, range_text, remark
 from wekaplugin.report.style import printable
 
 
-def calculator(points: Points, origin: Origin, coverage: float) -> str:
-    script, target, precision = Script(), points.target, Precision.of(points)
-    score = script.function(formulate(points, script, coverage))
+def calculator(view: PointsModel, origin: Origin, coverage: float) -> str:
+    script, target, precision = Script(), view.target, Precision.of(view)
+    score = script.function(formulate(view, script, coverage))
     model = {
         "grids": script.grids,
         "texts": script.texts,
         "alone": ALONE,
         "target": {"kind": target.kind, "labels": list(map(printable, target.labels))},
-        "favoured": list(map(printable, points.favoured)),
+        "favoured": list(map(printable, view.favoured)),
         "decimals": {"target": precision.target, "points": precision.points},
         "hasTimes": precision.has_times,
         "longestBar": precision.largest_points or 1,
@@ -36,8 +36,8 @@ def calculator(points: Points, origin: Origin, coverage: float) -> str:
     code = f'\n"use strict";\nconst model = {data};\n{score}\n{_resource("calculator.js")}'
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{digest}'"
-    fields = "\n".join(_field(j, attribute, *points.ranges[j]) for j, attribute in points.used.items())
-    terms = "\n".join(_bar(points.name(term)) for term in points.model.terms)
+    fields = "\n".join(_field(j, attribute, *view.ranges[j]) for j, attribute in view.used.items())
+    terms = "\n".join(map(_bar, view.names))
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}; form-action 'none'">
@@ -60,7 +60,7 @@ def calculator(points: Points, origin: Origin, coverage: float) -> str:
 {_bar("Base", drawn=False)}
 {terms}
 {_bar("Total", drawn=False)}
-</table><small>{_text(remark(points))}</small></section>
+</table><small>{_text(remark(view))}</small></section>
 </main>
 <footer>{"".join(f"<p>{_text(line)}</p>" for line in origin.lines)}</footer>
 <script>{code}</script></body></html>

@@ -1,13 +1,17 @@
 """A model's formulas in JavaScript. No text of the user's goes into them: labels are their positions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.export.formulas import Formulas, Grid, Language, Side, WordList, rounded
-from wekaplugin.model.tables import Knots, Steps
+from wekaplugin.export.formulas import Formulas
+from wekaplugin.export.language import Language, Side, rounded, sides_of
+from wekaplugin.model.axes import Knots, Steps
+from wekaplugin.model.expression import Grid
+
+_FUNCTIONS = {"minimum": "min", "maximum": "max", "power": "pow"}
 
 
 class Script(Language):
@@ -26,33 +30,25 @@ class Script(Language):
     def define(self, stage: str, formulas: Iterable[tuple[str, str]]) -> list[str]:
         names = []
         for _, formula in formulas:
-            names.append(f"{stage}{len(self._lines)}")
+            names.append(f"step{len(self._lines)}")
             self._lines.append(f"const {names[-1]} = {formula};")
         return names
 
-    def look_up(self, grid: Grid) -> list[str]:
+    def look_up(self, grid: Grid, values: Sequence[str]) -> list[str]:
         layers = np.moveaxis(rounded(grid.numbers), -1, 0).tolist()
-        self.grids.append({"axes": list(map(_axis, grid.sides)), "layers": layers})
-        at, values = len(self.grids) - 1, _listed(side.value for side in grid.sides)
-        return [f"lookUp({at}, {layer}, {values})" for layer in range(len(layers))]
-
-    def add_up(self, words: WordList) -> list[str]:
-        self.texts.append({"words": words.words, "layers": rounded(words.numbers).T.tolist()})
-        return [
-            f"addUp({len(self.texts) - 1}, {layer}, {words.text})" for layer in range(words.numbers.shape[1])
-        ]
+        if grid.words:
+            self.texts.append({"words": grid.words, "layers": layers})
+            return [f"addUp({len(self.texts) - 1}, {layer}, {values[0]})" for layer in range(len(layers))]
+        self.grids.append({"axes": list(map(_axis, sides_of(grid, values))), "layers": layers})
+        return [f"lookUp({len(self.grids) - 1}, {layer}, {_listed(values)})" for layer in range(len(layers))]
 
     def call(self, function: str, *arguments: str) -> str:
-        return f"Math.{function}({', '.join(arguments)})"
+        if function == "where":
+            return "({} ? {} : {})".format(*arguments)
+        return f"Math.{_FUNCTIONS.get(function, function)}({', '.join(arguments)})"
 
-    def either(self, condition: str, then: str, otherwise: str) -> str:
-        return f"({condition} ? {then} : {otherwise})"
-
-    def label(self, position: int) -> str:
-        return str(position)
-
-    def best(self, merits: dict[str, str]) -> str:
-        return f"{_listed(merits)}[{_listed(merits.values())}.indexOf({self.call('max', *merits.values())})]"
+    def best(self, merits: Sequence[str]) -> str:
+        return f"{_listed(merits)}.indexOf({self.call('maximum', *merits)})"
 
     def function(self, formulas: Formulas) -> str:
         """`score`, whose `points` has a line for the base, one for each term, and one for the totals."""

@@ -10,12 +10,13 @@ import numpy as np
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.matching import other_spellings
 from wekaplugin.errors import OptionError
-from wekaplugin.export.formulas import Grid, Language, Side, WordList, rounded
+from wekaplugin.export.language import Language, Side, rounded, sides_of
 from wekaplugin.export.sql import words as duckdb_words
 from wekaplugin.export.sql.dialects import DIALECTS, Dialect
 from wekaplugin.export.sql.layout import BREAK, ROW, Named, Stages, indented
+from wekaplugin.model.axes import Knots, Steps
+from wekaplugin.model.expression import Grid
 from wekaplugin.model.parts import to_state
-from wekaplugin.model.tables import Knots, Steps
 
 _ADDENDS = 50  # in one bracket; parsers limit a formula's depth
 _PLAIN_BRANCHES = 8
@@ -55,29 +56,24 @@ class Sql(Language):
     def define(self, stage: str, formulas: Iterable[Named]) -> list[str]:
         return self._stages.define(stage, formulas)
 
-    def look_up(self, grid: Grid) -> list[str]:
-        layers = np.moveaxis(rounded(grid.numbers), -1, 0)
-        if len(grid.sides) == 2:
-            return [self._pair(grid.sides, layer) for layer in layers]
-        found = (self._cases(grid.sides[0], each) if grid.sides else self.number(each) for each in layers)
+    def look_up(self, grid: Grid, values: Sequence[str]) -> list[str]:
+        layers, sides = np.moveaxis(rounded(grid.numbers), -1, 0), sides_of(grid, values)
+        if grid.words:
+            return [duckdb_words.points_of(values[0], grid.words, layer) for layer in layers]
+        if len(sides) == 2:
+            return [self._pair(sides, layer) for layer in layers]
+        found = (self._cases(sides[0], each) if sides else self.number(each) for each in layers)
         return list(map(self._dialect.double.format, found))
 
-    def add_up(self, words: WordList) -> list[str]:
-        return [duckdb_words.points_of(words.text, words.words, layer) for layer in rounded(words.numbers).T]
-
     def call(self, function: str, *arguments: str) -> str:
-        name = {"exp": "EXP", "min": self._dialect.least, "max": self._dialect.greatest}[function]
-        return f"{name}({', '.join(arguments)})"
+        if function == "where":
+            return _case([(arguments[0], arguments[1])], arguments[2])
+        names = {"log": "LN", "minimum": self._dialect.least, "maximum": self._dialect.greatest}
+        return f"{names.get(function, function.upper())}({', '.join(arguments)})"
 
-    def either(self, condition: str, then: str, otherwise: str) -> str:
-        return _case([(condition, then)], otherwise)
-
-    def label(self, position: int) -> str:
-        return self._dialect.text(self._target.labels[position])
-
-    def best(self, merits: dict[str, str]) -> str:
-        *first, last = merits
-        return _case([(merits[label], label) for label in first], last, self.call("max", *merits.values()))
+    def best(self, merits: Sequence[str]) -> str:
+        *first, last = map(self._dialect.text, self._target.labels)
+        return _case(zip(merits, first, strict=False), last, self.call("maximum", *merits)) if first else last
 
     def number(self, value: float) -> str:
         text, exponent = super().number(value), self._dialect.exponent
@@ -142,14 +138,16 @@ class Sql(Language):
             name, whole = side.attribute.name, self._dialect.whole.format
             lines = self._dialect.double.format(self._cases(side, np.arange(float(side.axis.lines))))
             if isinstance(side.axis, Knots):
-                (place,) = self.define("places", [(f"place of {name}", lines)])
+                (place,) = self.define(f"places{self.depth}", [(f"place of {name}", lines)])
                 half = whole(f"({place} + 1) / 2")
                 formulas = [half, whole(f"{place} / 2"), f"ABS({place} - 2 * {half})"]
                 names = [f"{what} of {name}" for what in ("even line", "odd line", "odd share")]
-                even, odd, share = self.define("picks", zip(names, formulas, strict=True))
+                even, odd, share = self.define(f"picks{self.depth}", zip(names, formulas, strict=True))
                 picks = [_Pick(np.s_[::2], even, f" * (1 - {share})"), _Pick(np.s_[1::2], odd, f" * {share}")]
             else:
-                picks = [_Pick(np.s_[:], *self.define("places", [(f"line of {name}", whole(lines))]))]
+                picks = [
+                    _Pick(np.s_[:], *self.define(f"places{self.depth}", [(f"line of {name}", whole(lines))]))
+                ]
             self._picks[key] = picks
         return self._picks[key]
 

@@ -6,11 +6,11 @@ from itertools import chain
 from xlsxwriter import Workbook
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.explain.points import PointsModel
 from wekaplugin.export.origin import Origin
-from wekaplugin.export.points import Points
 from wekaplugin.export.showing import is_daily, range_text, remark
 from wekaplugin.export.workbook.language import in_row
-from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Sheet, Style, date_format
+from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Style, Worksheet, date_format
 from wekaplugin.export.workbook.tables import LabelLists, Tables
 from wekaplugin.export.workbook.working import Working, number_format
 
@@ -23,31 +23,31 @@ _INSET: Style = {"align": "left", "indent": 1}
 _WARNING: Style = {"font_color": "#9A4A00", "bold": True}
 
 
-def workbook(points: Points, origin: Origin, coverage: float, rows: int | None) -> bytes:
+def workbook(view: PointsModel, origin: Origin, coverage: float, rows: int | None) -> bytes:
     stream = io.BytesIO()
     book = Workbook(stream, {"in_memory": True})
-    book.set_properties({"title": points.target.name, "comments": " ".join(origin.lines)})
+    book.set_properties({"title": view.target.name, "comments": " ".join(origin.lines)})
     case, many, tables, labels, hidden = (
-        Sheet(book, n) for n in ("Case", "Rows", "Tables", "Labels", "Working")
+        Worksheet(book, n) for n in ("Case", "Rows", "Tables", "Labels", "Working")
     )
     lists = LabelLists(labels)
-    working = Working(hidden, points, coverage, Tables(tables), lists)
+    working = Working(hidden, view, coverage, Tables(tables), lists)
     hidden.own.hide()
-    _write_case(case, points, working, lists, coverage, origin)
+    _write_case(case, view, working, lists, coverage, origin)
     usual = min(_USUAL_ROWS, max(_FEWEST_ROWS, _USUAL_FORMULAS // len(working.names) // 50 * 50))
-    _write_rows(many, points, working, lists, rows or usual)
+    _write_rows(many, view, working, lists, rows or usual)
     book.close()
     return stream.getvalue()
 
 
 def _write_case(
-    sheet: Sheet, points: Points, working: Working, lists: LabelLists, coverage: float, origin: Origin
+    sheet: Worksheet, view: PointsModel, working: Working, lists: LabelLists, coverage: float, origin: Origin
 ) -> None:
-    sheet.put(0, 0, points.target.name, {"bold": True, "font_size": 18})
+    sheet.put(0, 0, view.target.name, {"bold": True, "font_size": 18})
     sheet.own.set_row(0, 28)
     sheet.put(1, 0, "Fill in the yellow cells. Leave empty what you do not know.", MUTED)
     bounds = [f"{100 * coverage:g}% interval: {end}" for end in ("from", "to")]
-    names = ["Prediction", *([f"Probability of {label}" for label in points.target.labels] or bounds)]
+    names = ["Prediction", *([f"Probability of {label}" for label in view.target.labels] or bounds)]
     for at, (name, style) in enumerate(zip(names, working.answer_styles(), strict=False)):
         look = _ANSWER | ({} if at else {"bold": True, "font_size": 14, "font_color": "#2A6FB0"})
         sheet.put(3 + at, 0, name, look)
@@ -59,44 +59,44 @@ def _write_case(
     ):
         sheet.put(top, column, name, HEADING | look)
     given = []
-    for at, (j, attribute) in enumerate(points.used.items()):
+    for at, (j, attribute) in enumerate(view.used.items()):
         row = top + 1 + at
         sheet.put(row, 0, attribute.name)
-        sheet.own.write_blank(row, 1, None, sheet.format(_ENTRY | RIGHT | _typed_as(points, j)))
+        sheet.own.write_blank(row, 1, None, sheet.format(_ENTRY | RIGHT | _typed_as(view, j)))
         given.append(sheet.cell(row, 1))
         _offer_labels(sheet, attribute, lists, (row, 1, row, 1))
-        span = range_text(attribute, points.ranges[j]) if not attribute.is_nominal else ""
+        span = range_text(attribute, view.ranges[j]) if not attribute.is_nominal else ""
         unusual = "! Not seen in training" if attribute.is_nominal else f"! Outside {span}"
         unreadable = "! Not a " + {"nominal": "label", "date": "date"}.get(attribute.kind, "number")
         sheet.put(row, 2, working.remark(at, span, unusual, unreadable), MUTED | _INSET)
     working.write_case(given)
     warned = {"type": "text", "criteria": "begins with", "value": "!", "format": sheet.format(_WARNING)}
     sheet.own.conditional_format(top + 1, 2, top + 1 + len(given), 2, warned)
-    end = _write_points(sheet, points, working, top)
+    end = _write_points(sheet, view, working, top)
     sheet.put_down(
         max(end, top + 1 + len(given)) + 1,
         0,
-        filter(None, [remark(points), *origin.lines]),
+        filter(None, [remark(view), *origin.lines]),
         MUTED | {"font_size": 9},
     )
 
-    longest = max(map(len, chain(names[: len(working.answers)], map(points.name, points.model.terms))))
+    longest = max(map(len, chain(names[: len(working.answers)], view.names)))
     for column, width in enumerate([min(max(longest + 2, 20), 36), 19, 32, min(max(longest + 2, 14), 40)]):
         sheet.own.set_column(column, column, width)
-    sheet.own.set_column(4, 3 + points.shown, 16)
+    sheet.own.set_column(4, 3 + view.link.shown, 16)
     sheet.own.freeze_panes(top if top < 10 else 4, 0)
     sheet.own.set_selection(top + 1, 1, top + 1, 1)
     sheet.own.hide_gridlines(2)
     sheet.own.fit_to_pages(1, 0)
 
 
-def _write_points(sheet: Sheet, points: Points, working: Working, top: int) -> int:
+def _write_points(sheet: Worksheet, view: PointsModel, working: Working, top: int) -> int:
     """Beside the inputs. Returns the first free row."""
     formulas = working.formulas
     sheet.put(top, 3, "Term", HEADING)
-    headings = [f"Points for {label}" for label in points.favoured] or ["Points"]
+    headings = [f"Points for {label}" for label in view.favoured] or ["Points"]
     sheet.put_across(top, 4, headings, HEADING | RIGHT | {"text_wrap": True})
-    names = ["Base", *map(points.name, points.model.terms), "Total"]
+    names = ["Base", *view.names, "Total"]
     lines = zip(names, [formulas.base, *formulas.points, formulas.totals], strict=True)
     for row, (name, values) in enumerate(lines, top + 1):
         look = {"bold": True, "top": 1} if row == top + len(names) else {}
@@ -106,21 +106,21 @@ def _write_points(sheet: Sheet, points: Points, working: Working, top: int) -> i
     return top + 1 + len(names)
 
 
-def _write_rows(sheet: Sheet, points: Points, working: Working, lists: LabelLists, rows: int) -> None:
+def _write_rows(sheet: Worksheet, view: PointsModel, working: Working, lists: LabelLists, rows: int) -> None:
     """The answers are on the left, so that a table of any width can be pasted on the right."""
     start, note = len(working.names), len(working.answers)
-    end = min(start + len(points.attributes) + _SPARE_COLUMNS, _LAST_COLUMN)
+    end = min(start + len(view.attributes) + _SPARE_COLUMNS, _LAST_COLUMN)
     sheet.put(0, 0, f"For more than {rows:,} rows, fill the last one down.", MUTED)
     sheet.put(0, start, "Paste a table over the yellow names, with its own header. Any order will do.", MUTED)
     sheet.put_across(1, 0, working.names, HEADING | _ANSWER | RIGHT)
     sheet.put(1, note, "note", HEADING | _ANSWER | _INSET)
     for column, name in enumerate(working.names[: note + 1]):
-        sheet.own.set_column(column, column, 54 if column == note else _width(name, points.target))
+        sheet.own.set_column(column, column, 54 if column == note else _width(name, view.target))
     sheet.own.set_column(working.first_hidden, start - 1, None, None, {"hidden": True, "level": 1})
-    for column, (j, attribute) in enumerate(points.used.items(), start):
+    for column, (j, attribute) in enumerate(view.used.items(), start):
         sheet.put(1, column, attribute.name, HEADING | _ENTRY)
         sheet.own.set_column(
-            column, column, _width(attribute.name, attribute), sheet.format(_typed_as(points, j))
+            column, column, _width(attribute.name, attribute), sheet.format(_typed_as(view, j))
         )
         _offer_labels(sheet, attribute, lists, (2, column, rows + 1, column))
 
@@ -134,17 +134,17 @@ def _write_rows(sheet: Sheet, points: Points, working: Working, lists: LabelList
     sheet.own.freeze_panes(2, 1)
 
 
-def _offer_labels(sheet: Sheet, attribute: Attribute, lists: LabelLists, area: tuple[int, ...]) -> None:
+def _offer_labels(sheet: Worksheet, attribute: Attribute, lists: LabelLists, area: tuple[int, ...]) -> None:
     """Another label may still be typed, and is then noted."""
     if attribute.is_nominal:
         offer = {"validate": "list", "source": f"={lists.labels(attribute)}", "show_error": False}
         sheet.own.data_validation(*area, offer)
 
 
-def _typed_as(points: Points, j: int) -> Style:
+def _typed_as(view: PointsModel, j: int) -> Style:
     """In a cell of text, 007 and =1+1 stay as they are typed."""
-    days = date_format(has_times=not is_daily(*points.ranges[j]))
-    return {"num_format": {"nominal": "@", "date": days}.get(points.attributes[j].kind, "General")}
+    days = date_format(has_times=not is_daily(*view.ranges[j]))
+    return {"num_format": {"nominal": "@", "date": days}.get(view.attributes[j].kind, "General")}
 
 
 def _width(name: str, attribute: Attribute) -> int:

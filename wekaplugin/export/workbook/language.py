@@ -5,17 +5,19 @@ They use only functions that Excel 2010 has, and none that ignores case or takes
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 
 from xlsxwriter.utility import xl_col_to_name
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.export.formulas import Grid, Language, Side
+from wekaplugin.export.language import Language, Side, sides_of
 from wekaplugin.export.showing import DAY
 from wekaplugin.export.workbook.sheet import DAYS_BEFORE_1970
 from wekaplugin.export.workbook.tables import LabelLists, Placed, Tables
-from wekaplugin.model.tables import Knots, Steps
+from wekaplugin.model.axes import Knots, Steps
+from wekaplugin.model.expression import Grid
 
+_FUNCTIONS = {"log": "LN", "minimum": "MIN", "maximum": "MAX", "where": "IF"}
 BAD = '"bad"'
 """The value of an input that cannot be read. A missing one is empty, and a new label is 0."""
 
@@ -46,32 +48,33 @@ class Spreadsheet(Language):
         self.steps += steps
         return [in_row(start + at) for at in range(len(steps))]
 
-    def look_up(self, grid: Grid) -> list[str]:
-        placed = self._tables.add(grid)
-        sides = zip(grid.sides, placed[0].marks, strict=True)
-        picks = [self._picks(side, marks, grid.title) for side, marks in sides]
+    def look_up(self, grid: Grid, values: Sequence[str]) -> list[str]:
+        sides, kind = sides_of(grid, values), self._target.kind if grid.kind == "target" else grid.kind
+        placed = self._tables.add(grid, sides, kind)
+        picks = [self._picks(*each, grid.title) for each in zip(sides, placed[0].marks, strict=True)]
         found = [_corners(each, picks) for each in placed]
-        return [f"({each}-{DAYS_BEFORE_1970})*{DAY}" for each in found] if grid.kind == "date" else found
+        return [f"({each}-{DAYS_BEFORE_1970})*{DAY}" for each in found] if kind == "date" else found
 
     def call(self, function: str, *arguments: str) -> str:
-        return f"{function.upper()}({','.join(arguments)})"
+        return f"{_FUNCTIONS.get(function, function.upper())}({','.join(arguments)})"
 
-    def either(self, condition: str, then: str, otherwise: str) -> str:
-        return f"IF({condition},{then},{otherwise})"
-
-    def label(self, position: int) -> str:
-        return self._lists.label(self._target, position)
-
-    def best(self, merits: dict[str, str]) -> str:
-        (peak,) = self.define("best", [("greatest merit", self.call("max", *merits.values()))])
-        ranks = (f"IF({merit}={peak},{k},{len(merits)})" for k, merit in enumerate(merits.values(), 1))
-        return self.call("choose", self.call("min", *ranks), *merits)
+    def best(self, merits: Sequence[str]) -> str:
+        (peak,) = self.define("best", [("greatest merit", self.call("maximum", *merits))])
+        ranks = (f"IF({merit}={peak},{k},{len(merits)})" for k, merit in enumerate(merits, 1))
+        labels = (self._lists.label(self._target, k) for k in range(len(merits)))
+        return self.call("choose", self.call("minimum", *ranks), *labels)
 
     def number(self, value: float) -> str:
         return super().number(value).upper().removesuffix(".0")
 
     def total(self, values: Sequence[str]) -> str:
-        return f"SUM({values[0]}:{values[-1]})"
+        """Neighbouring steps are one range, since a formula's length is limited."""
+        places = {in_row(self._first + at): at for at in range(len(self.steps))}
+        runs = groupby(
+            enumerate(values), lambda each: places.get(each[1], -len(values) * each[0] - 1) - each[0]
+        )
+        ends = ([value for _, value in run] for _, run in runs)
+        return "+".join(run[0] if len(run) == 1 else f"SUM({run[0]}:{run[-1]})" for run in ends)
 
     def _read(self, attribute: Attribute) -> str:
         """A label becomes its row in the sheet of labels."""
@@ -82,9 +85,11 @@ class Spreadsheet(Language):
         # How a number or a truth value turns into text depends on the user's language.
         texts = 'SUBSTITUTE({given}&"",",",".")', '"TRUE"', '"FALSE"', typed
         number, true, false, text = (f"SUMPRODUCT(EXACT({listed},{each})*ROW({listed}))" for each in texts)
-        truth = self.either("{given}", true, false)
-        found = self.either("ISLOGICAL({given})", truth, self.either("ISNUMBER({given})", number, text))
-        return self.either(f'{typed}=""', '""', found)
+        truth = self.call("where", "{given}", true, false)
+        found = self.call(
+            "where", "ISLOGICAL({given})", truth, self.call("where", "ISNUMBER({given})", number, text)
+        )
+        return self.call("where", f'{typed}=""', '""', found)
 
     def _picks(self, side: Side, marks: str, title: str) -> list[tuple[str, str]]:
         """The lines that a row reads, from 1, each with what to append to take its share."""

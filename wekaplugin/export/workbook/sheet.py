@@ -22,7 +22,7 @@ class Formula(str):
     """The only text that a spreadsheet may run. None of the user's is ever put in one."""
 
 
-class Sheet:
+class Worksheet:
     def __init__(self, book: Workbook, name: str) -> None:
         self.name, self.own, self._book = name, book.add_worksheet(name), book
         self._formats: dict[tuple[Any, ...], Any] = {}

@@ -1,5 +1,6 @@
 """The sheets that hold the model: its tables, and the lists of labels that pick their lines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.matching import other_spellings
-from wekaplugin.export.formulas import Grid, Side, rounded
+from wekaplugin.export.language import Side, rounded
 from wekaplugin.export.showing import DAY
-from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Sheet, Style, date_format, in_sheet
-from wekaplugin.model.tables import Knots, Steps
+from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Style, Worksheet, date_format, in_sheet
+from wekaplugin.model.axes import Knots, Steps
+from wekaplugin.model.expression import Grid
 
 _LONGEST_HEADING = 200
 _NOTE = (
@@ -31,32 +33,32 @@ class Placed:
 
 
 class Tables:
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Worksheet) -> None:
         self._sheet, self._row = sheet, 2
         sheet.put(0, 0, _NOTE, MUTED)
         sheet.own.set_column(0, 0, 30)
         sheet.own.set_column(1, 200, 18)
 
-    def add(self, grid: Grid) -> list[Placed]:
-        layers = np.moveaxis(in_sheet(grid.kind, rounded(grid.numbers)), -1, 0)
-        style = {"num_format": date_format(has_times=True) if grid.kind == "date" else "0.0000"}
-        if len(grid.sides) == 2:
+    def add(self, grid: Grid, sides: Sequence[Side], kind: str) -> list[Placed]:
+        layers = np.moveaxis(in_sheet(kind, rounded(grid.numbers)), -1, 0)
+        style = {"num_format": date_format(has_times=True) if kind == "date" else "0.0000"}
+        if len(sides) == 2:
             titles = (f"{grid.title}: {column}" for column in grid.columns)
             return [
-                self._pair(title, grid, layer, style) for title, layer in zip(titles, layers, strict=True)
+                self._pair(title, sides, layer, style) for title, layer in zip(titles, layers, strict=True)
             ]
         top = self._start(grid.title)
-        self._sheet.put(top, 0, grid.sides[0].attribute.name if grid.sides else "", HEADING)
+        self._sheet.put(top, 0, sides[0].attribute.name if sides else "", HEADING)
         self._sheet.put_across(top, 1, grid.columns, HEADING | RIGHT)
-        marks, placed = tuple(self._headings(side, top, is_down=True) for side in grid.sides), []
+        marks, placed = tuple(self._headings(side, top, is_down=True) for side in sides), []
         for column, layer in enumerate(layers, 1):
             self._sheet.put_down(top + 1, column, layer.ravel().tolist(), style)
             placed.append(Placed(self._sheet.area(top + 1, column, layer.size + len(marks), 1), marks))
         self._row = top + layers[0].size + 2
         return placed
 
-    def _pair(self, title: str, grid: Grid, numbers: np.ndarray, style: Style) -> Placed:
-        top, (down, across), (rows, columns) = self._start(title), grid.sides, numbers.shape
+    def _pair(self, title: str, sides: Sequence[Side], numbers: np.ndarray, style: Style) -> Placed:
+        top, (down, across), (rows, columns) = self._start(title), sides, numbers.shape
         self._sheet.put(top, 0, f"{down.attribute.name} \u2193  {across.attribute.name} \u2192", HEADING)
         marks = self._headings(down, top, is_down=True), self._headings(across, top, is_down=False)
         for row, line in enumerate(numbers.tolist(), top + 1):
@@ -90,7 +92,7 @@ class Tables:
 class LabelLists:
     """A column of labels for each nominal attribute, followed by their other spellings, such as 1.0 for 1."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Worksheet) -> None:
         self._sheet, self._width = sheet, 0
         self._columns: dict[Attribute, int] = {}
 

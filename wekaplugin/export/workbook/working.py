@@ -4,11 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wekaplugin.explain.points import PointsModel
+from wekaplugin.export.columns import answer_columns
 from wekaplugin.export.formulas import formulate
-from wekaplugin.export.points import Points, answer_columns
 from wekaplugin.export.showing import DAY, Precision
 from wekaplugin.export.workbook.language import BAD, Spreadsheet, in_row
-from wekaplugin.export.workbook.sheet import DAYS_BEFORE_1970, Formula, Sheet, Style, date_format, in_sheet
+from wekaplugin.export.workbook.sheet import (
+    DAYS_BEFORE_1970,
+    Formula,
+    Style,
+    Worksheet,
+    date_format,
+    in_sheet,
+)
 from wekaplugin.export.workbook.tables import LabelLists, Tables
 
 _NAMES, _CASE, _LEAST, _GREATEST, _POSITIONS = range(5)
@@ -22,22 +30,22 @@ class Working:
     """
 
     def __init__(
-        self, sheet: Sheet, points: Points, coverage: float, tables: Tables, lists: LabelLists
+        self, sheet: Worksheet, view: PointsModel, coverage: float, tables: Tables, lists: LabelLists
     ) -> None:
-        self._sheet, self._points = sheet, points
-        self.answers = answer_columns(points.target, with_interval=coverage > 0)
+        self._sheet, self._view = sheet, view
+        self.answers = answer_columns(view.target, with_interval=coverage > 0)
         self.first_hidden = len(self.answers) + 1
         self._first_input = self.first_hidden + len(_CHECKS)
-        language = Spreadsheet(points.target, tables, lists, self._first_input)
-        self.formulas, self._steps = formulate(points, language, coverage), language.steps
+        language = Spreadsheet(view.target, tables, lists, self._first_input)
+        self.formulas, self._steps = formulate(view, language, coverage), language.steps
         self.names = [*(a.name for a in self.answers), "note", *_CHECKS, *(step.name for step in self._steps)]
-        self.precision = Precision.of(points)
+        self.precision = Precision.of(view)
 
     def row(self, row: int, is_filled: str, given: Sequence[str]) -> list[Formula]:
         """`given` has the user's cell for each input."""
         filled, unreadable, unusual = (in_row(self.first_hidden + at) for at in range(len(_CHECKS)))
         answers = self.formulas.answers
-        if self._points.target.kind == "date":
+        if self._view.target.kind == "date":
             answers = [f"({answer})/{DAY}+{DAYS_BEFORE_1970}" for answer in answers]
         note = (
             f'IF({unreadable}=0,IF({unusual}=0,"","Unlike the training data: "&{self._name(unusual)}),'
@@ -62,18 +70,18 @@ class Working:
         self._sheet.put_down(
             _LEAST, 0, ["least in training", "greatest in training", "column among the pasted"]
         )
-        for column, (j, attribute) in enumerate(self._points.used.items(), self._first_input):
+        for column, (j, attribute) in enumerate(self._view.used.items(), self._first_input):
             ends = (
                 np.array([1, np.nan])
                 if attribute.is_nominal
-                else in_sheet(attribute.kind, self._points.ranges[j])
+                else in_sheet(attribute.kind, self._view.ranges[j])
             )
             self._sheet.put_down(_LEAST, column, np.where(np.isnan(ends), [-1e300, 1e300], ends).tolist())
 
     def find_columns(self, header: str, before: str) -> list[str]:
         """For each input, a cell with its position in `header`, or 0. `before` is left of the header."""
         found = []
-        for column in range(self._first_input, self._first_input + len(self._points.used)):
+        for column in range(self._first_input, self._first_input + len(self._view.used)):
             matches = (
                 f"EXACT({header},{self._sheet.cell(_NAMES, column)})*(COLUMN({header})-COLUMN({before}))"
             )
@@ -94,7 +102,7 @@ class Working:
         return Formula(f'IF({value}={BAD},"{unreadable}",IF({is_unusual},"{unusual}","{fine}"))')
 
     def answer_styles(self) -> list[Style]:
-        target = self._points.target
+        target = self._view.target
         if target.is_nominal:
             return [{"align": "right"}, *[{"num_format": "0.0%"}] * len(target.labels)]
         shown = date_format(has_times=self.precision.has_times) if target.kind == "date" else None
@@ -102,7 +110,7 @@ class Working:
 
     def _checks(self) -> list[str]:
         """The column of the last input that cannot be read, and of the last that is unusual; or 0."""
-        if not (count := len(self._points.used)):
+        if not (count := len(self._view.used)):
             return ["0", "0"]
         inputs = f"{in_row(self._first_input)}:{in_row(self._first_input + count - 1)}"
         low, high = (self._sheet.area(row, self._first_input, 1, count) for row in (_LEAST, _GREATEST))

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from wekaplugin.model.tables import Labels, Steps
+from wekaplugin.model.axes import Labels, Steps
 
 _TAIL = np.array([0.005, 0.01, 0.02, 0.035])
 _LEVELS = np.r_[_TAIL, np.linspace(0.05, 0.95, 37), 1 - _TAIL[::-1]]

@@ -7,7 +7,7 @@ from scipy.optimize import isotonic_regression
 
 from wekaplugin.gam.card.bins import Bins, Stairs
 from wekaplugin.gam.card.draft import IMAGINED_ROWS
-from wekaplugin.model.tables import Labels
+from wekaplugin.model.axes import Labels
 
 
 class Wishes:

@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 from wekaplugin.gam.card.bins import Stairs
 from wekaplugin.gam.card.goals import Goal
 from wekaplugin.gam.problem import Constraints
-from wekaplugin.model.tables import Steps
+from wekaplugin.model.axes import Steps
 from wekaplugin.parallel import checkpoint
 
 IMAGINED_ROWS = 2

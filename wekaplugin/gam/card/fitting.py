@@ -21,9 +21,11 @@ from wekaplugin.gam.problem import Rows, Settings
 from wekaplugin.gam.recalibration import recalibrated_table
 from wekaplugin.gam.regression import Regression, fit_numbers
 from wekaplugin.gam.tabulation import Points
+from wekaplugin.model.axes import Knots
+from wekaplugin.model.links import OddsLink
 from wekaplugin.model.model import Model
-from wekaplugin.model.tables import Knots, Table
-from wekaplugin.model.totals import OddsPrior, TablePrior
+from wekaplugin.model.quantiles import TableLink
+from wekaplugin.model.tables import Table
 
 
 def can_be_card(model: Model) -> bool:
@@ -38,7 +40,7 @@ def can_be_card(model: Model) -> bool:
 
 def card_for_classes(
     rows: Rows, curves: np.ndarray, settings: Settings, steps: int, attributes: Sequence[Attribute]
-) -> tuple[Points, OddsPrior]:
+) -> tuple[Points, OddsLink]:
     """As `fit_classes`."""
     points, prior = fit_classes(rows, curves, _for_the_full_model(settings))
     if curves.shape[1] == 1:
@@ -47,11 +49,11 @@ def card_for_classes(
     goal = Chances(examples.totals(points, prior.base).T, examples.weights)
     card = _card(points, goal, examples, settings, steps, attributes)
     if len(curves) == 1 or not card.points.tables:
-        return card.points, OddsPrior(card.points.base, card.base @ curves, card.unit * curves)
+        return card.points, OddsLink(card.points.base, card.base @ curves, card.unit * curves)
     # Each class starts from a whole number, and a point multiplies its odds by a short one.
     unit = np.log1p(float(f"{np.expm1(card.unit):.2g}"))
     starts = card.base
-    return card.points, OddsPrior(
+    return card.points, OddsLink(
         np.rint((starts - starts.min()) / unit), np.zeros(len(curves)), unit * curves
     )
 
@@ -79,7 +81,7 @@ def card_for_numbers(
     return Regression(card.points, _widened(table, np.sqrt(on_new / max(on_own, 1e-12))), family, errors)
 
 
-def _first_table(card: Rounded, prior: TablePrior, goal: Means, whole: np.ndarray) -> TablePrior:
+def _first_table(card: Rounded, prior: TableLink, goal: Means, whole: np.ndarray) -> TableLink:
     """The full model's, with a line for each whole total. `whole` are the rows' totals on the card."""
     least, greatest = card.points.reach()
     lines = np.arange(least, max(greatest, least + 1) + 1)
@@ -91,12 +93,12 @@ def _first_table(card: Rounded, prior: TablePrior, goal: Means, whole: np.ndarra
     )
     means, quantiles = (
         prior.predict(theirs[:, :1] + misses).mean(axis=1),
-        prior.distributions(theirs)[:, 1:-1],
+        prior.outcomes.quantiles(theirs, prior.levels),
     )
-    return TablePrior(np.zeros(1), lines, means, prior.levels, quantiles, prior.low, prior.high)
+    return TableLink(np.zeros(1), lines, means, prior.levels, quantiles, prior.low, prior.high)
 
 
-def _widened(table: TablePrior, factor: float) -> TablePrior:
+def _widened(table: TableLink, factor: float) -> TableLink:
     median = table.quantiles[:, len(table.levels) // 2, None]
     return replace(table, quantiles=median + max(factor, 1) * (table.quantiles - median))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from wekaplugin.gam.families import class_family
 from wekaplugin.model.outcomes import between
-from wekaplugin.model.totals import TablePrior
+from wekaplugin.model.quantiles import TableLink
 
 _LONGEST_STEP = 3.0  # in log odds
 _LEAST_SLOPE = 0.02  # so that the total still matters where the full model's table is level
@@ -52,7 +52,7 @@ class Means(Goal):
     are standardised: `centre` + `unit` * total is one of the full model's.
     """
 
-    def __init__(self, prior: TablePrior, totals: np.ndarray, weights: np.ndarray, noise: float) -> None:
+    def __init__(self, prior: TableLink, totals: np.ndarray, weights: np.ndarray, noise: float) -> None:
         """`noise` is the root mean square of the full model's errors."""
         self.centre, self.unit = _moments(totals, weights)
         mean, spread = _moments(prior.predict(totals), weights)

@@ -9,8 +9,9 @@ from scipy.optimize import minimize
 from wekaplugin.gam.card.draft import Draft, Layout
 from wekaplugin.gam.card.goals import Goal
 from wekaplugin.gam.tabulation import Points
+from wekaplugin.model.axes import Labels, Steps
 from wekaplugin.model.support import Support
-from wekaplugin.model.tables import Labels, Steps, Table
+from wekaplugin.model.tables import Table
 
 MOST_POINTS = 20
 _PRICE_OF_A_POINT = 2.5  # more on the largest line, in steps

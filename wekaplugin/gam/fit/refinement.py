@@ -14,8 +14,8 @@ from wekaplugin.gam.policy import Deadline
 from wekaplugin.gam.problem import Rows, Settings
 from wekaplugin.gam.response import Response
 from wekaplugin.gam.terms.design import Term
+from wekaplugin.model.axes import Axis
 from wekaplugin.model.bulk import Places, add_cells, add_points
-from wekaplugin.model.tables import Axis
 from wekaplugin.parallel import checkpoint
 
 _MOST_PASSES = 15

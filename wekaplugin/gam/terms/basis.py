@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from wekaplugin.gam.terms.lookups import line_sums
-from wekaplugin.model.tables import Axis, Knots, Labels, Steps
+from wekaplugin.model.axes import Axis, Knots, Labels, Steps
 
 MOST_FACTORS = 32
 _REACH = 0.5  # of the training range: how far a straight line goes on beyond it

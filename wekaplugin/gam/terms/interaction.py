@@ -9,7 +9,7 @@ from scipy.linalg import khatri_rao
 
 from wekaplugin.gam import policy
 from wekaplugin.gam.terms.basis import MOST_FACTORS, Basis, Kind
-from wekaplugin.model.tables import Axis
+from wekaplugin.model.axes import Axis
 
 _BAND_ENDS = {Kind.JOINT_SLOPE: 3, Kind.JOINT_BEND: 30, Kind.JOINT_WAVE: 160, Kind.JOINT_DETAIL: 400}
 

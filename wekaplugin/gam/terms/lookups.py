@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from wekaplugin.model.tables import Axis, Lookup
+from wekaplugin.model.axes import Axis, Lookup
 
 
 def read_lines(table: np.ndarray, lookup: Lookup) -> np.ndarray:

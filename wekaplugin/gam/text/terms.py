@@ -20,7 +20,8 @@ from wekaplugin.gam.tabulation import Points
 from wekaplugin.gam.terms.basis import fenced
 from wekaplugin.gam.terms.layout import lay_out
 from wekaplugin.gam.text.scores import FOLDS, Corpus, score_words
-from wekaplugin.model.tables import Knots, Table
+from wekaplugin.model.axes import Knots
+from wekaplugin.model.tables import Table
 from wekaplugin.model.words import Words
 
 _VARIANCE_TO_SPARE = 0.002  # as a share, for the sake of fewer words

@@ -175,7 +175,7 @@ class SurrogateEstimator(Explainable):
     @classmethod
     def _from_options(cls, options: dict[str, Any]) -> Self:
         learner = options["estimator"] and restored_learner(options["estimator"])
-        return cls(**{"batch_rows": 0} | options | {"estimator": learner})  # as in release 0.1
+        return cls(**options | {"estimator": learner})
 
     def _state(self) -> dict[str, Any]:
         state = {

@@ -19,10 +19,12 @@ from numba import njit
 
 from wekaplugin.compiling import kernel
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.model.axes import Labels
+from wekaplugin.model.links import ClassPrior
 from wekaplugin.model.model import Model
 from wekaplugin.model.normal import FARTHEST, Normal
 from wekaplugin.model.parts import Term
-from wekaplugin.model.tables import ClassPrior, Labels, Table
+from wekaplugin.model.tables import Table
 from wekaplugin.schemes.cso.problem import Fitness, Problem
 
 

@@ -12,7 +12,6 @@ from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
 from wekaplugin.model.model import Model
-from wekaplugin.model.saved import version_1_kernels
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.schemes.cso.base import SurrogateEstimator
 from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
@@ -139,9 +138,6 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
     def _describe(self) -> str:
         return self._describe_rows(f"CSO-NBR: naive Bayes for regression (posterior {self.prediction})")
 
-    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
-        return version_1_kernels(state["posterior"])
-
 
 class CSONBClassifier(SurrogateEstimator, Classifier):
     """Surrogate rows for a nominal target. The fitness is the RMSE of the class probabilities.
@@ -216,6 +212,3 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
 
     def _describe(self) -> str:
         return self._describe_rows("CSO-NB: naive Bayes")
-
-    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
-        return self._fit_bayes((*self.attributes_, self.target_))

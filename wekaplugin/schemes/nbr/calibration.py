@@ -9,7 +9,7 @@ from wekaplugin.errors import DataError
 from wekaplugin.model.calibrated import CalibratedModel
 from wekaplugin.model.kernels import MARGIN
 from wekaplugin.model.model import Model
-from wekaplugin.model.totals import TablePrior
+from wekaplugin.model.quantiles import TableLink
 
 FEWEST_ROWS = 20
 """With fewer errors, even their whole range would hold less than 90% of new ones."""
@@ -53,7 +53,7 @@ def calibrated(
 
 def error_table(
     predicted: np.ndarray, y: np.ndarray, weights: np.ndarray, low: float, high: float
-) -> TablePrior:
+) -> TableLink:
     """From a prediction to quantiles. Errors have one shape, and a size that follows the prediction."""
     errors, order = y - predicted, np.argsort(predicted, kind="stable")
     bands = np.array_split(order, np.clip(len(y) // _BAND_ROWS, 1, _MOST_BANDS))
@@ -63,7 +63,7 @@ def error_table(
     size_at = np.interp(lines, centres, np.maximum(sizes, _NARROWEST_BAND * sizes.mean() or 1.0))
     shape = _quantiles(errors / np.interp(predicted, lines, size_at), weights)
     quantiles = lines[:, None] + size_at[:, None] * shape
-    return TablePrior(np.zeros(1), lines, lines, _LEVELS, quantiles, float(low), float(high))
+    return TableLink(np.zeros(1), lines, lines, _LEVELS, quantiles, float(low), float(high))
 
 
 def _quantiles(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

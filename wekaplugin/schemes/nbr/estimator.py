@@ -12,7 +12,6 @@ from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
 from wekaplugin.model.kernels import KernelPrior, Kernels, LabelKernels
 from wekaplugin.model.model import Model
-from wekaplugin.model.saved import version_1_kernels
 from wekaplugin.schemes.nbr.calibration import calibrated
 from wekaplugin.schemes.nbr.fitting import fit_nbr
 from wekaplugin.schemes.nbr.options import NBR_OPTIONS
@@ -87,11 +86,3 @@ class NBRegressor(Regressor):
             f"from {prior.density.counts.sum():,} rows"
         )
         return f"{title}\n\n{align_columns(lines)}"
-
-    @classmethod
-    def _from_options(cls, options: dict[str, Any]) -> Self:
-        released: dict[str, Any] = {"exact_rows": 3000}  # a file of release 0.1 does not name it
-        return cls(**released | options)
-
-    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
-        return version_1_kernels(state["posterior"])

@@ -12,31 +12,28 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import is_classifier
-from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.codes import is_code
 from wekaplugin.data.copies import Twins
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.frames import as_pandas
-from wekaplugin.errors import DataError, DataWarning, OptionError
+from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.estimator.explainable import Explainable
 from wekaplugin.explain.card import Card, score_card
 from wekaplugin.explain.effects import GlobalExplanation
-from wekaplugin.explain.points import Sheet
-from wekaplugin.explain.points_text import sheet_text
+from wekaplugin.explain.points_text import points_text
 from wekaplugin.explain.sections import Captions
 from wekaplugin.gam.card.fitting import can_be_card
 from wekaplugin.gam.problem import Groups, Rows, Settings
 from wekaplugin.gam.tabulation import Points
 from wekaplugin.gam.text.terms import WithTexts
 from wekaplugin.gam.weights import evidence
+from wekaplugin.model.links import Link
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import Prior, from_state, to_state
 from wekaplugin.model.support import Support
-from wekaplugin.model.tables import Table
-from wekaplugin.model.totals import PointsPrior
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.pooled.knowledge import Knowledge
 from wekaplugin.text.tables import counted
@@ -48,9 +45,9 @@ class Pooled(Explainable):
     """A base, a table of points for each attribute and for a few pairs, and a table from their total."""
 
     _accepts_sparse = True
+    _needs_summary = False  # its tables hold their own shares of the rows
     _captions = Captions(importance="Mean size of its points")
     _knowledge = Knowledge()
-    _supports: tuple[Support, ...] = ()
     _is_card = False
     family = "auto"
 
@@ -65,27 +62,27 @@ class Pooled(Explainable):
     @property
     def terms_(self) -> list[tuple[str, ...]]:
         """The one or two attributes of each term."""
-        return self._sheet().terms
+        return self.points_model().terms
 
     @property
     def base_points_(self) -> float | np.ndarray:
         """The total of a row with no points. With more than two classes, there is one for each."""
-        sheet = self._sheet()
-        return float(sheet.prior.base[0]) if sheet.totals == 1 else sheet.prior.base.copy()
+        view = self.points_model()
+        return float(view.link.base[0]) if view.link.shown == 1 else view.link.base.copy()
 
     def points(self, X: Any) -> pd.DataFrame:
         """Rows by terms. With more than two classes the columns have two levels: class and term."""
-        sheet = self._sheet()
-        points = sheet.read(self._aligned(X))[..., : sheet.totals]
-        columns = pd.Index(sheet.names, name="term")
-        if sheet.totals > 1:
-            columns = pd.MultiIndex.from_product([sheet.classes, columns], names=["class", "term"])
+        view = self.points_model()
+        points = view.read(self._aligned(X))
+        columns = pd.Index(view.names, name="term")
+        if view.link.shown > 1:
+            columns = pd.MultiIndex.from_product([view.classes, columns], names=["class", "term"])
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(points.swapaxes(1, 2).reshape(len(points), len(columns)), index, columns)
 
     def recalibrate(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A copy for a new site or year: the same points, and a table from the total that fits these rows."""
-        prior = self._sheet().prior
+        prior = self.points_model().link
         data, cells = inputs.encode_weights(sample_weight, self._aligned(X)), self._target_cells(y)
         if len(data) != len(cells):
             raise DataError(f"X has {len(data)} rows, but y has {len(cells)}")
@@ -106,7 +103,7 @@ class Pooled(Explainable):
 
     def describe(self) -> str:
         """The fitted model as text, from which a row can be added up. The strongest terms come first."""
-        return self._text(_TERMS_DESCRIBED) if self._has_points() else super().describe()
+        return self._text(_TERMS_DESCRIBED) if self.__sklearn_is_fitted__() else super().describe()
 
     @abstractmethod
     def _target_cells(self, y: Any) -> np.ndarray: ...
@@ -114,10 +111,6 @@ class Pooled(Explainable):
     @abstractmethod
     def _recalibrated(self, rows: Rows) -> Prior:
         """`rows` have their totals as cells."""
-
-    def _spoken_for(self) -> np.ndarray | None:
-        """The class of each total."""
-        return None
 
     def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         self._knowledge = Knowledge.of(self.get_params(), attributes)
@@ -143,7 +136,7 @@ class Pooled(Explainable):
         )
         return WithTexts.of(data, rows, settings, is_class=is_classifier(self))
 
-    def _adopt(self, points: Points, prior: PointsPrior, problem: WithTexts) -> None:
+    def _adopt(self, points: Points, prior: Link, problem: WithTexts) -> None:
         points, texts = problem.in_words(points)
         self.model_, self._supports = Model(prior, (*points.tables, *texts)), points.supports
         self._is_card = self.max_steps is not None
@@ -153,16 +146,6 @@ class Pooled(Explainable):
             cause += ", or its labels never repeat" * self.attributes_[j].is_nominal
             message = f"{self.attributes_[j].name!r} cannot be kept in the model: {cause}"
             warnings.warn(message, DataWarning, stacklevel=3)
-
-    def _has_points(self) -> bool:
-        return self.__sklearn_is_fitted__() and isinstance(self.model_.prior, PointsPrior)
-
-    def _sheet(self) -> Sheet:
-        check_is_fitted(self)
-        if not isinstance(prior := self.model_.prior, PointsPrior):
-            raise _NoPoints("a PooledNBR of release 0.1 has no points that add up; refit it")
-        tables = [term for term in self.model_.terms if isinstance(term, Table)]
-        return Sheet(prior, tables, self._supports, self.attributes_, self._spoken_for(), self.model_.texts)
 
     def _title(self, name: str, subject: str) -> str:
         pairs = sum(len(term.columns) > 1 for term in self.model_.terms)
@@ -174,19 +157,15 @@ class Pooled(Explainable):
         return "\n".join([title, *self._knowledge.sentences(self.attributes_, subject)])
 
     def _card(self) -> Card | None:
-        return score_card(self._sheet(), self.target_) if self._is_card else None
+        return score_card(self.points_model()) if self._is_card else None
 
     def _effects_text(self, most: int) -> str:
         if card := self._card():
             return replace(card, rule="").text()
-        return (
-            sheet_text(self._sheet(), self.target_, most, self._words())
-            if self._has_points()
-            else super()._effects_text(most)
-        )
+        return points_text(self.points_model(), most, self._words())
 
     def _effects(self) -> GlobalExplanation:
-        return self._sheet().explanation() if self._has_points() else super()._effects()  # type: ignore[safe-super]
+        return self.points_model().explanation()
 
     def _saved_options(self) -> dict[str, Any]:
         return super()._saved_options() | self._knowledge.arguments(self.attributes_)
@@ -194,21 +173,18 @@ class Pooled(Explainable):
     def _state(self) -> dict[str, Any]:
         return {"supports": to_state(self._supports), "is_card": self._is_card}
 
-    def _load(self, state: dict[str, Any], version: int) -> None:
-        super()._load(state, version)
+    def _load(self, state: dict[str, Any]) -> None:
+        super()._load(state)
         self._knowledge = Knowledge.of(self.get_params() | {"max_features": None}, self.attributes_)
-        if isinstance(self.model_.prior, PointsPrior):
-            self._supports = from_state(state["supports"], tuple[Support, ...])
-            tables = self.model_.terms[: len(self.model_.terms) - len(self.model_.texts)]
-            if not all(each.fits(term) for each, term in zip(self._supports, tables, strict=True)):
-                raise ValueError("its shares of rows do not fit its tables")
-            self._is_card = bool(state.get("is_card"))
-            if self._is_card and not can_be_card(self.model_):
-                raise ValueError("its tables are not those of a score card")
-
-
-class _NoPoints(OptionError, AttributeError):
-    """So that ``hasattr`` and a notebook's display pass over the properties of an old model."""
+        self._supports, self._is_card = (
+            from_state(state["supports"], tuple[Support, ...]),
+            state.get("is_card", False),
+        )
+        tables = self.model_.terms[: len(self.model_.terms) - len(self.model_.texts)]
+        if not all(each.fits(term) for each, term in zip(self._supports, tables, strict=True)):  # type: ignore[arg-type]
+            raise ValueError("its shares of rows do not fit its tables")
+        if self._is_card and not can_be_card(self.model_):
+            raise ValueError("its tables are not those of a score card")
 
 
 def group_codes(groups: Any, rows: int, places: np.ndarray) -> np.ndarray | None:

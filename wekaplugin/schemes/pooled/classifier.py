@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from wekaplugin.gam.classification import fit_classes
 from wekaplugin.gam.policy import MOST_CLASSES
 from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.recalibration import recalibrated_odds
-from wekaplugin.model.totals import OddsPrior
+from wekaplugin.model.links import OddsLink
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.parallel import one_blas_thread
 from wekaplugin.schemes.pooled.base import Pooled, group_codes
@@ -42,7 +42,6 @@ class PooledNBClassifier(Pooled, Classifier):
     """
 
     _options = (*POOLED_OPTIONS, *DECISION_OPTIONS)
-    _needs_summary = False  # its tables hold their own shares of the rows
 
     def __init__(
         self,
@@ -97,7 +96,7 @@ class PooledNBClassifier(Pooled, Classifier):
 
     def predict_from_points(self, totals: Any) -> np.ndarray:
         """Probabilities, as from `predict_proba`, for one total in each row, or for one for each class."""
-        prior, totals = self._odds(), np.asarray(totals, np.float64)
+        prior, totals = self.points_model().link, np.asarray(totals, np.float64)
         if len(prior.base) > 1 and totals.shape[-1:] != prior.base.shape:
             raise DataError(f"each row needs {len(prior.base)} totals, one for each class")
         return softmax(prior.outcomes.log_joint(totals.reshape(-1, len(prior.base))), axis=1)
@@ -105,16 +104,9 @@ class PooledNBClassifier(Pooled, Classifier):
     def _facts(self) -> dict[str, float]:
         return {"attributes_used": len(self.model_.used)}
 
-    def _odds(self) -> OddsPrior:
-        assert isinstance(self.model_.prior, OddsPrior)
-        return self.model_.prior
-
     def _card(self) -> Card | None:
         card = super()._card()
         return card and replace(card, rule=rule_text(self.rule_, self.target_.labels))
-
-    def _spoken_for(self) -> np.ndarray:
-        return np.asarray(self.classes_[self._odds().curves.argmax(axis=1)])
 
     def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         super()._check_against(attributes, target)
@@ -127,8 +119,8 @@ class PooledNBClassifier(Pooled, Classifier):
         column = pd.Series(as_pandas(y))
         return self._class_codes(column, np.full(len(column), np.nan))
 
-    def _recalibrated(self, rows: Rows) -> OddsPrior:
-        return recalibrated_odds(self._odds(), replace(rows, y=rows.y.astype(np.intp)))
+    def _recalibrated(self, rows: Rows) -> OddsLink:
+        return recalibrated_odds(cast(OddsLink, self.model_.prior), replace(rows, y=rows.y.astype(np.intp)))
 
     def _describe(self) -> str:
-        return self._title("PooledNB", f"The probability of {label_text(self._spoken_for()[0])}")
+        return self._title("PooledNB", f"The probability of {self.points_model().favoured[0]}")

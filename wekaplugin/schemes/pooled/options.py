@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from wekaplugin.errors import OptionError
+from wekaplugin.gam.choices import FAMILY_CHOICES
 from wekaplugin.options.common import MAX_FEATURES, ORDERED, SEED, SLOTS, TIME_LIMIT
 from wekaplugin.options.data import TEXT
 from wekaplugin.options.option import ColumnList, Option
@@ -66,7 +67,7 @@ MAX_STEPS = Option(
 FAMILY = Option(
     "-family", "family", str, "auto",
     "How the target varies about its mean. poisson, gamma and tweedie have a log link: points multiply.",
-    choices=("auto", "gaussian", "poisson", "gamma", "tweedie"),
+    choices=FAMILY_CHOICES.keys(),
 )  # fmt: skip
 INCREASING = ColumnList(
     "-increasing", "increasing", str, None, "The prediction may only rise with these.", metavar="COLUMNS"

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -14,17 +14,13 @@ from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
 from wekaplugin.explain.evidence import Findings
-from wekaplugin.explain.points import numeric_findings
 from wekaplugin.gam.card.fitting import card_for_numbers
-from wekaplugin.gam.families import FAMILIES, LOG_FAMILIES
+from wekaplugin.gam.families import asked_formula, family_named
 from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.recalibration import recalibrated_table
 from wekaplugin.gam.regression import fit_numbers
 from wekaplugin.gam.runs import errs_in_runs
-from wekaplugin.model.model import Model
-from wekaplugin.model.saved import version_1_curves
-from wekaplugin.model.tables import CurvePrior
-from wekaplugin.model.totals import LogPrior, TablePrior
+from wekaplugin.model.quantiles import TableLink
 from wekaplugin.parallel import one_blas_thread
 from wekaplugin.schemes.pooled.base import Pooled, group_codes
 from wekaplugin.schemes.pooled.options import FAMILY, MAX_PAIRS, POOLED_OPTIONS
@@ -137,60 +133,45 @@ class PooledNBRegressor(Pooled, Regressor):
 
     def predict_from_points(self, totals: Any) -> np.ndarray:
         """The prediction for each total: the base plus a row's points."""
-        return self._table().predict(np.asarray(totals, np.float64))
-
-    @property
-    def _needs_summary(self) -> bool:  # type: ignore[override]
-        """Only a model of format version 1 has effects that must be estimated."""
-        return isinstance(getattr(getattr(self, "model_", None), "prior", None), CurvePrior)
-
-    def _table(self) -> TablePrior:
-        prior = self._sheet().prior
-        assert isinstance(prior, TablePrior)
-        return prior
+        return np.asarray(self.points_model().link.answers([np.asarray(totals, np.float64)])[0])
 
     def _target_cells(self, y: Any) -> np.ndarray:
         return encode_numeric_target(y)[1]
 
     def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
-        if self.family in LOG_FAMILIES:
-            is_wrong = ((y <= 0) if self.family == "gamma" else (y < 0)) & ~is_code(target, y)
+        if self.family != "auto":
+            is_wrong, least = family_named(self.family).refusal(y)
+            is_wrong &= ~is_code(target, y)
             if is_wrong.any():
-                row, least = is_wrong.argmax(), "above zero" if self.family == "gamma" else "zero or more"
+                row = is_wrong.argmax()
                 cause = f"{target.name!r} is {y[row]:g} in row {places[row] + 1:,}"
                 raise DataError(f"{cause}, but under the {self.family} family it must be {least}")
         return codes_notice(target, y, places + 1)
 
-    def _recalibrated(self, rows: Rows) -> TablePrior:
-        return recalibrated_table(self._table(), rows)
+    def _recalibrated(self, rows: Rows) -> TableLink:
+        return recalibrated_table(cast(TableLink, self.model_.prior), rows)
 
     def _findings(self, data: Dataset, y: pd.Series | None) -> Findings:
-        if not self._has_points():
-            return super()._findings(data, y)
-        table, wanted = self._table(), None if y is None else self._target_cells(y)
-        if wanted is not None and len(outside := wanted[(wanted < table.low) | (wanted > table.high)]):
-            raise DataError(
-                f"the model has no density at {outside[0]:g}, only from {table.low:g} to {table.high:g}"
-            )
-        totals = self.model_.bound_to(data).totals(data.values, table.outcomes)
-        return numeric_findings(self._sheet(), data, totals, wanted)
+        low, high = self.model_.prior.outcomes.values[[0, -1]]
+        wanted = None if y is None else self._target_cells(y)
+        if wanted is not None and len(outside := wanted[(wanted < low) | (wanted > high)]):
+            raise DataError(f"the model has no density at {outside[0]:g}, only from {low:g} to {high:g}")
+        return self.points_model().findings(data, wanted)
 
     def _describe(self) -> str:
-        if self._has_points():
-            return "\n".join([self._title("PooledNBR", "The prediction"), *self._sentences()])
-        return (
-            f"PooledNBR: naive Bayes for regression (posterior mean of {self.target_.name}), "
-            f"with {len(self.model_.used):,} of {len(self.attributes_):,} attributes"
-        )
+        return "\n".join([self._title("PooledNBR", "The prediction"), *self._sentences()])
 
     def _sentences(self) -> list[str]:
         name, found = self.target_.name, []
         if self.family_:
-            found.append(f"Family: {FAMILIES[self.family_].title}.")
-        if isinstance(self.model_.prior, LogPrior):
-            found.append(f"Points are logarithms: the prediction of {name} is exp(total).")
-        elif not self._is_card:
-            found.append(f"A point is worth about one unit of {name}.")
+            found.append(f"Family: {family_named(self.family_).title}.")
+        if not self._is_card:
+            formula = asked_formula(self.family_ if self.family_ == self.family else "auto")
+            found.append(
+                f"The prediction of {name} is {formula}."
+                if formula
+                else f"A point is worth about one unit of {name}."
+            )
         if codes := [f"{code:.15g} in {counted(rows, 'row')}" for code, rows in sorted(self._codes.items())]:
             found.append(f"Left out, as codes for an unknown {name}: {', '.join(codes)}.")
         return found
@@ -201,8 +182,5 @@ class PooledNBRegressor(Pooled, Regressor):
     def _restore(self, state: dict[str, Any]) -> None:
         self.family_ = state.get("family")
         self._codes = {float(code): int(rows) for code, rows in state.get("codes", ())}
-        if self.family_ not in (None, *FAMILIES):
-            raise ValueError("its family is unknown")
-
-    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
-        return version_1_curves(state["posterior"])
+        if self.family_ is not None:
+            family_named(self.family_)

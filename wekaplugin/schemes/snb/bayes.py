@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekaplugin.model.axes import Axis, Labels, Steps
+from wekaplugin.model.links import ClassPrior
 from wekaplugin.model.model import Model
-from wekaplugin.model.tables import Axis, ClassPrior, Labels, Steps, Table
+from wekaplugin.model.tables import Table
 from wekaplugin.schemes.snb.columns import MISSING
 from wekaplugin.schemes.snb.evidence import log_likelihoods, with_no_evidence
 from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition

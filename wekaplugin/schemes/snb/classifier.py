@@ -10,7 +10,6 @@ from wekaplugin.estimator.classes import encode_classes, seen_classes
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
 from wekaplugin.explain.words import words_text
-from wekaplugin.model.model import Model
 from wekaplugin.schemes.snb.base import (
     SNBEstimator,
     column_weights,
@@ -174,6 +173,3 @@ class SNBClassifier(SNBEstimator, Classifier):
             raise ValueError("its Levels do not fit its header")
         texts = [TextFigures.restored(each, self.attributes_) for each in state.get("texts", ())]
         self._adopt(restore_bayes(state, self.attributes_, self.target_), levels, texts)
-
-    def _model_of_version_1(self, state: dict[str, Any]) -> Model:
-        return self.bayes_.model()

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.words import Vocabulary, texts_in
-from wekaplugin.model.tables import ClassPrior
+from wekaplugin.model.links import ClassPrior
 from wekaplugin.model.words import Words
 from wekaplugin.schemes.snb.bayes import WeightedBayes
 
@@ -92,7 +92,7 @@ class WordColumns:
             lacking, having = np.stack([tables[column] for column in own], axis=1)
             points = np.vstack([having - lacking, *[lacking.sum(axis=0)] * 2])
             lines = Vocabulary(words).lines_of(texts_in(train, j))
-            size = float(np.abs(ClassPrior.as_points(lines @ points)).mean())
+            size = float(np.abs(ClassPrior(points[0]).points(lines @ points)).mean())
             terms.append(Words((j,), words, points, train.weights @ lines / train.weights.sum(), size))
         is_attribute = np.array([column < self.width for column in bayes.partitions], bool)
         partitions = {column: each for column, each in bayes.partitions.items() if column < self.width}

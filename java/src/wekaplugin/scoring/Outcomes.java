@@ -4,7 +4,7 @@ package wekaplugin.scoring;
 interface Outcomes {
   /** Densities and quantiles are read from the `fine` outcomes. */
   static Outcomes of(Part prior, boolean fine) {
-    return prior.has("quantiles") ? new Tabled(prior) : new Posterior(prior, fine);
+    return prior.has("steps") || prior.has("quantiles") ? new Link(prior) : new Posterior(prior, fine);
   }
 
   /** The totals before any term. */

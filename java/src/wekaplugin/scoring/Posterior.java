@@ -23,7 +23,7 @@ final class Posterior implements Outcomes {
         hedge = prior.number("hedge");
         Part.require(hedge >= 0 && hedge < 1, "its hedge is out of range");
         break;
-      case "odds prior":
+      case "odds prior": // of format version 2
         base = prior.numbers("base");
         logPrior = prior.numbers("logs");
         curves = prior.numbers("curves", (long) base.length * logPrior.length);

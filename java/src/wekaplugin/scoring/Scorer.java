@@ -32,7 +32,7 @@ public final class Scorer {
     rule = Rules.of(saved.part("rule"), classes.length);
     coarse = new Sum(false);
     Part model = saved.part("model");
-    calibration = model.has("calibration") ? new Tabled(model.part("calibration")) : null;
+    calibration = model.has("calibration") ? new Link(model.part("calibration")) : null;
   }
 
   /** `tables` is what wekaplugin/bridge/worker/scoring.py wrote for rows with this header. */

@@ -2,6 +2,7 @@ package wekaplugin.scoring;
 
 import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntToDoubleFunction;
 import weka.core.Instance;
 
 /** A lookup along knots, steps or labels, as model/tables.py. */
@@ -19,16 +20,23 @@ final class Table implements Term {
 
   @Override
   public void addTo(double[] totals, Instance row) {
-    add(totals, row, 0, 0, 1);
+    add(totals, row::value, 0, 0, 1);
+  }
+
+  /** Of a table with one total. */
+  double read(IntToDoubleFunction row) {
+    double[] total = {0};
+    add(total, row, 0, 0, 1);
+    return total[0];
   }
 
   /** `line` and `share` are what the axes before this one have picked. */
-  private void add(double[] totals, Instance row, int axis, int line, double share) {
+  private void add(double[] totals, IntToDoubleFunction row, int axis, int line, double share) {
     if (axis == axes.length) {
       Numbers.add(totals, share, points, line * totals.length);
       return;
     }
-    double x = row.value(columns[axis]);
+    double x = row.applyAsDouble(columns[axis]);
     double place = Double.isNaN(x) ? axes[axis].lines - 1 : axes[axis].place.applyAsDouble(x);
     int left = line * axes[axis].lines + (int) place;
     double ahead = place - (int) place;

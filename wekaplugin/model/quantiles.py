@@ -1,48 +1,22 @@
-"""The priors of points models, in which a row's points add up to a total that gives the prediction."""
+"""The link of a numeric target: a table from the total to the prediction and its quantiles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from wekaplugin.model.expression import Expression, Values, interpolated, linear, named
+from wekaplugin.model.links import NINETY, Link
 from wekaplugin.model.outcomes import Outcomes, between
-from wekaplugin.model.parts import Prior, ascends, lies_within
+from wekaplugin.model.parts import are_points, ascends
 
-_LARGEST = 1e100
-LARGEST_LOG = 350  # of a target
 _BLUR = 0.05  # of a row's 90% interval: the window over which a density is averaged
+_TITLE = "From the total to the prediction"
 
 
 @dataclass(frozen=True, eq=False)
-class PointsPrior(Prior):
-    """A row's totals are `base` plus its points."""
-
-    base: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
-class OddsPrior(PointsPrior, kind="odds prior"):
-    """The probabilities are softmax(logs + totals @ curves).
-
-    Two classes have one total, which speaks for the second. With more, each class has its own.
-    """
-
-    logs: np.ndarray
-    curves: np.ndarray
-
-    @cached_property
-    def outcomes(self) -> Outcomes:
-        return Outcomes(self.logs, curves=self.curves, start=self.base)
-
-    def is_sound(self) -> bool:
-        fits = self.base.ndim == self.logs.ndim == 1 and self.curves.shape == (self.base.size, self.logs.size)
-        return fits and all(
-            lies_within(abs(each), 0, _LARGEST) for each in (self.base, self.logs, self.curves)
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class TablePrior(PointsPrior, kind="table prior"):
+class TableLink(Link, kind="table prior"):
     """A table with a line for each of `totals`. It is straight between two, and level beyond the ends.
 
     `quantiles` has a column for each of `levels`, whose middle one is 0.5. The prediction depends on the
@@ -50,6 +24,7 @@ class TablePrior(PointsPrior, kind="table prior"):
     by exp(total). No quantile passes `low` or `high`, which are those of the levels 0 and 1.
     """
 
+    base: np.ndarray
     totals: np.ndarray
     predictions: np.ndarray
     levels: np.ndarray
@@ -61,28 +36,39 @@ class TablePrior(PointsPrior, kind="table prior"):
     def outcomes(self) -> Outcomes:
         return _Tabled(self.base, np.array([self.low, self.high]), table=self)
 
-    def predict(self, totals: np.ndarray) -> np.ndarray:
-        """From first totals."""
-        left, ahead = between(self.totals, totals)
-        return self.predictions[left] + ahead * np.diff(self.predictions)[left]
-
-    def distributions(self, totals: np.ndarray) -> np.ndarray:
-        """Each row's quantiles at `all_levels`, from rows by totals."""
-        left, ahead = between(self.totals, totals[:, 0])
-        found = self.quantiles[left] + ahead[:, None] * np.diff(self.quantiles, axis=0)[left]
-        found = self._stretched(found, totals[:, 0])
-        if len(self.base) > 1:
-            median = found[:, len(self.levels) // 2, None]
-            found = median + (found - median) * np.exp(np.clip(totals[:, 1:], -50, 50))
-        ends = np.ones((len(found), 1))
-        return np.hstack([self.low * ends, np.clip(found, self.low, self.high), self.high * ends])
-
-    def _stretched(self, quantiles: np.ndarray, totals: np.ndarray) -> np.ndarray:
-        return quantiles
-
     @cached_property
     def all_levels(self) -> np.ndarray:
         return np.r_[0, self.levels, 1]
+
+    def predict(self, totals: np.ndarray) -> np.ndarray:
+        """From first totals."""
+        return np.asarray(self._read(totals, {})[0])
+
+    def answers(self, totals: Sequence[Values], levels: Sequence[float] | np.ndarray = ()) -> list[Values]:
+        lefts, aheads = between(self.all_levels, np.array(levels, np.float64))
+        blends = [
+            {k: share for k, share in ((left, 1 - ahead), (left + 1, ahead)) if share}
+            for left, ahead in zip(lefts, aheads.round(14), strict=True)
+        ]
+        last, is_stretched = len(self.levels) + 1, len(totals) > 1 and bool(blends)
+        needed = sorted(set().union(*blends, [last // 2] * is_stretched) - {0, last})
+        curves = {f"quantile {self.all_levels[k]:.4g}": self.quantiles[:, k - 1] for k in needed}
+        prediction, *read = self._read(totals[0], curves)
+        found = dict(zip(needed, read, strict=True))
+        if is_stretched:
+            median, stretch = found[last // 2], named("stretch", np.exp(np.clip(totals[1], -50, 50)))
+            found = {k: median + (each - median) * stretch for k, each in found.items()}
+        found = {k: np.clip(each, self.low, self.high) for k, each in found.items()}
+        found |= {0: self.low, last: self.high}
+        return [prediction, *(linear(0, blend.values(), [found[k] for k in blend]) for blend in blends)]
+
+    def table(self, totals: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        totals = self.totals if totals is None else totals
+        answers = self.answers([totals, *self.base[1:]], NINETY)
+        return dict(zip(("total", "prediction", "lower", "upper"), [totals, *answers], strict=True))
+
+    def _read(self, total: Values, curves: dict[str, np.ndarray]) -> list[Values]:
+        return interpolated(_TITLE, self.totals, {"prediction": self.predictions} | curves, total)
 
     def is_sound(self) -> bool:
         lines = self.totals.shape
@@ -91,18 +77,18 @@ class TablePrior(PointsPrior, kind="table prior"):
         if not (fits and has_axes and self.base.shape in ((1,), (2,)) and self.totals.size > 1):
             return False
         rises = bool((np.diff(self.quantiles, axis=1) >= 0).all()) and self.low <= self.high
-        return rises and self.levels.size % 2 == 1 and lies_within(abs(self.base), 0, _LARGEST)
+        return rises and self.levels.size % 2 == 1 and are_points(self.base)
 
 
 @dataclass(frozen=True, eq=False)
-class LogPrior(TablePrior, kind="log prior"):
-    """The prediction is exp(total) exactly, and the table's quantiles are in proportion to it."""
+class ExactLink(TableLink, kind="exact link"):
+    """The prediction is the formula `mean`, and the table's quantiles are in proportion to it."""
 
-    def predict(self, totals: np.ndarray) -> np.ndarray:
-        return np.asarray(np.exp(np.clip(totals, -LARGEST_LOG, LARGEST_LOG)))
+    mean: Expression
 
-    def _stretched(self, quantiles: np.ndarray, totals: np.ndarray) -> np.ndarray:
-        return np.asarray(quantiles * (self.predict(totals) / super().predict(totals))[:, None])
+    def _read(self, total: Values, curves: dict[str, np.ndarray]) -> list[Values]:
+        exact, (tabled, *quantiles) = self.mean.at([total]), super()._read(total, curves)
+        return [exact, *(each / tabled * exact for each in quantiles)]
 
     def is_sound(self) -> bool:
         return super().is_sound() and bool((self.predictions > 0).all())
@@ -112,7 +98,7 @@ class LogPrior(TablePrior, kind="log prior"):
 class _Tabled(Outcomes):
     """Everything is read from the totals themselves, so they stand in for the log joint."""
 
-    table: TablePrior
+    table: TableLink
 
     def __len__(self) -> int:
         return len(self.table.levels)
@@ -121,27 +107,21 @@ class _Tabled(Outcomes):
         return self.table.predict(log_joint[:, 0])
 
     def quantiles(self, log_joint: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        return self._at(self.table.distributions(log_joint), levels)
+        return np.column_stack(np.broadcast_arrays(*self.table.answers(list(log_joint.T), levels)))[:, 1:]
 
     def log_density(self, log_joint: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Averaged over a narrow window, so that it has no steps, and is finite where many targets tie."""
         low, high = self.table.low, self.table.high
         if low == high:
             return np.where(np.isnan(y), np.nan, np.where(y == low, np.inf, -np.inf))
-        found, inside = self.table.distributions(log_joint), np.clip(y, low, high)
-        reach = np.maximum(
-            _BLUR * np.ptp(self._at(found, np.array([0.05, 0.95])), axis=1), 1e-6 * (high - low)
-        )
+        found, inside = self.quantiles(log_joint, self.table.all_levels), np.clip(y, low, high)
+        reach = np.maximum(_BLUR * np.ptp(self.quantiles(log_joint, NINETY), axis=1), 1e-6 * (high - low))
         # Mass that the window would carry past an end is folded back.
         edges = [(inside - reach, inside + reach), (low - reach, 2 * low + reach - inside)]
         edges.append((2 * high - reach - inside, high + reach))
         mass = sum(np.maximum(self._below(found, b) - self._below(found, a), 0) for a, b in edges)
         logs = np.log(np.maximum(mass, 1e-300) / (2 * reach))
         return np.where(np.isnan(y), np.nan, np.where(y == inside, logs, -np.inf))
-
-    def _at(self, distributions: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        left, ahead = between(self.table.all_levels, levels)
-        return distributions[:, left] + ahead * (distributions[:, left + 1] - distributions[:, left])
 
     def _below(self, distributions: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each row's probability of a value up to its y."""

@@ -1,37 +1,24 @@
 package wekaplugin.scoring;
 
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 
-/** A table from the total to the prediction and its quantiles, as model/totals.py. */
-final class Tabled implements Outcomes {
+/** A link of model/links.py. Its answers are the probabilities, or the prediction and all its quantiles. */
+final class Link implements Outcomes {
   private static final double BLUR = 0.05;
 
   private final double[] base;
-  private final double[] lines;
-  private final double[] predictions;
-  private final double[] quantiles;
   private final double[] allLevels;
-  private final double low;
-  private final double high;
-  private final boolean isLog;
+  private final UnaryOperator<double[]> answers;
 
-  Tabled(Part prior) {
-    double[] levels = prior.ascending("levels");
+  Link(Part prior) {
+    double[] levels = prior.has("levels") ? prior.ascending("levels") : new double[0];
+    Part.require(Arrays.stream(levels).allMatch(level -> level > 0 && level < 1), "its levels are out of range");
     base = prior.numbers("base");
-    lines = prior.ascending("totals");
-    predictions = prior.numbers("predictions", lines.length);
-    quantiles = prior.numbers("quantiles", (long) lines.length * levels.length);
-    low = prior.number("low");
-    high = prior.number("high");
-    isLog = prior.text("kind").equals("log prior");
+    answers = prior.has("steps") ? Formulas.of(prior) : Version2.answers(prior);
     allLevels = new double[levels.length + 2];
     System.arraycopy(levels, 0, allLevels, 1, levels.length);
     allLevels[levels.length + 1] = 1;
-    Part.require(levels[0] > 0 && levels[levels.length - 1] < 1, "its levels are out of range");
-    Part.require(low <= high, "its quantiles are out of order");
-    for (int i = 1; i < quantiles.length; i++) {
-      Part.require(i % levels.length == 0 || quantiles[i - 1] <= quantiles[i], "its quantiles are out of order");
-    }
   }
 
   @Override
@@ -41,8 +28,12 @@ final class Tabled implements Outcomes {
 
   @Override
   public double point(double[] totals, boolean mode) {
-    return isLog ? Math.exp(Numbers.clip(totals[0], -350, 350))
-        : Numbers.at(predictions, Numbers.place(lines, totals[0]));
+    return answers.apply(totals)[0];
+  }
+
+  @Override
+  public double[] probabilities(double[] totals) {
+    return answers.apply(totals);
   }
 
   @Override
@@ -54,13 +45,15 @@ final class Tabled implements Outcomes {
   /** Averaged over a narrow window. Mass that the window would carry past an end is folded back. */
   @Override
   public double logDensity(double[] totals, double y) {
+    double[] found = distribution(totals);
+    double low = found[0];
+    double high = found[found.length - 1];
     if (y < low || y > high) {
       return Double.NEGATIVE_INFINITY;
     }
     if (low == high) {
       return Double.POSITIVE_INFINITY;
     }
-    double[] found = distribution(totals);
     double reach = Math.max(BLUR * (quantile(found, 0.95) - quantile(found, 0.05)), 1e-6 * (high - low));
     double mass = mass(found, y - reach, y + reach) + mass(found, low - reach, 2 * low + reach - y)
         + mass(found, 2 * high - reach - y, high + reach);
@@ -69,22 +62,10 @@ final class Tabled implements Outcomes {
 
   /** A row's quantiles at all levels. */
   private double[] distribution(double[] totals) {
-    int count = allLevels.length - 2;
-    double place = Numbers.place(lines, totals[0]);
-    int left = Math.min((int) place, lines.length - 2);
-    double ratio = isLog ? point(totals, false) / Numbers.at(predictions, place) : 1;
-    double[] inner = new double[count];
-    Arrays.setAll(inner, k -> {
-      double own = quantiles[left * count + k];
-      return ratio * (own + (place - left) * (quantiles[(left + 1) * count + k] - own));
-    });
-    if (totals.length > 1) {
-      double median = inner[count / 2];
-      double stretch = Math.exp(Numbers.clip(totals[1], -50, 50));
-      Arrays.setAll(inner, k -> median + (inner[k] - median) * stretch);
+    double[] found = Arrays.copyOfRange(answers.apply(totals), 1, allLevels.length + 1);
+    for (int k = 1; k < found.length; k++) {
+      Part.require(found[k - 1] <= found[k] + 1e-9 * Math.abs(found[k]), "its quantiles are out of order");
     }
-    double[] found = new double[count + 2];
-    Arrays.setAll(found, k -> k == 0 ? low : k > count ? high : Numbers.clip(inner[k - 1], low, high));
     return found;
   }
 
