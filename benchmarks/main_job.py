@@ -1,8 +1,8 @@
 """The wall time of ``evaluate`` beside a release's. It needs a quiet machine.
 
-    git worktree add ../release e52bd01
+    git worktree add ../release 6caf953
     python benchmarks/main_job.py small ../release    # auto93: the first run after installing, and later ones
-    python benchmarks/main_job.py long ../release     # 20,000 rows by 20, and the estimate of the time left
+    python benchmarks/main_job.py long ../release     # 20,000 rows by 20
 
 Each time is saved as it is taken, and not taken again: delete its line, or results/main-job.csv, to renew it.
 """
@@ -13,10 +13,8 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -71,7 +69,8 @@ def long(release, scratch, rows):
     pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(table := scratch / "long.csv", index=False)
     now, before = f"{rows} rows, now", f"{rows} rows, release"
     if now not in saved():
-        save({now + part: value for part, value in watched_run(table).items()})
+        evaluate(CHECKOUT, scratch, "concrete.arff", "-split-percentage", 90, "-I", 1)  # compiles
+        save({now: evaluate(CHECKOUT, scratch, table)[0]})
     if before not in saved():
         evaluate(release, scratch, "concrete.arff", "-split-percentage", 90, "-I", 1)  # compiles
         _, schemes = evaluate(release, scratch, table, "-split-percentage", 90, "-num-slots", 1)
@@ -80,34 +79,6 @@ def long(release, scratch, rows):
         save({before: work / os.cpu_count()})
     found = saved()
     print(f"{found[now]:.0f} s, {found[before] / found[now]:.1f} times as fast as the release")
-    low, high = found[f"{now}, lowest estimate"], found[f"{now}, highest estimate"]
-    print(f"from a tenth of the run to 95%, the estimate is {low:.2f} to {high:.2f} times the time left")
-
-
-def watched_run(table):
-    """In this process, so that the progress bar can be read."""
-    from wekaplugin import progress
-    from wekaplugin.cli.main import main
-
-    main(["evaluate", "concrete.arff", "-split-percentage", "90", "-I", "1"])  # compiles
-    estimates, ended, task = [], threading.Event(), progress.task
-
-    def watch(status):
-        while not ended.wait(1):
-            estimates.append((time.perf_counter() - start, status()[1]))
-
-    def watched_task(label, total, status=None):
-        if status:
-            threading.Thread(target=watch, args=(status,), daemon=True).start()
-        return task(label, total, status)
-
-    start = time.perf_counter()
-    with mock.patch.object(progress, "task", watched_task):
-        main(["evaluate", str(table)])
-    seconds = time.perf_counter() - start
-    ended.set()
-    ratios = [left / (seconds - at) for at, left in estimates if 0.1 < at / seconds < 0.95]
-    return {"": seconds, ", lowest estimate": min(ratios), ", highest estimate": max(ratios)}
 
 
 def main():

@@ -1,7 +1,8 @@
 """The decorator of every compiled kernel, and the cache behind it.
 
 Numba's own cache watches only a kernel's file, so it misses a change to a callee or to an imported constant.
-It also needs a writable folder at import, and never recovers from a damaged file.
+It also needs a writable folder at import, never recovers from a damaged file, and shares an index among
+processes without a lock. Its interface for other caches is private, so pyproject.toml bounds its version.
 """
 
 import hashlib
@@ -21,12 +22,11 @@ from typing import Any
 import numba
 import numba.experimental.function_type  # the type of what `by_address` returns
 import numpy as np
-from numba.core import caching, compiler, event, serialize, sigutils
+from numba.core import caching, compiler, serialize, sigutils
 from platformdirs import user_cache_path
 
 from wekaplugin.errors import DataWarning, OptionError
 from wekaplugin.files import replacing
-from wekaplugin.progress import starting_up
 
 _COMPILES = re.compile(r"^(from|import) (numba|wekaplugin\.compiling)", re.MULTILINE)
 _CONSTANTS = (int, float, str, bytes, tuple, np.generic, np.ndarray)
@@ -67,17 +67,6 @@ def cache_folder() -> Path:
     return Path(chosen, "wekaplugin") if chosen else user_cache_path("wekaplugin", appauthor=False)
 
 
-class _Compiling(event.Listener):
-    def on_start(self, _: object) -> None:
-        starting_up.__enter__()
-
-    def on_end(self, _: object) -> None:
-        starting_up.__exit__()
-
-
-event.register("numba:compile", _Compiling())
-
-
 class _Cache(caching.NullCache):
     """One file for each compiled signature, named by all that decides its code, and led by its checksum."""
 
@@ -91,8 +80,7 @@ class _Cache(caching.NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if not self._is_lean:  # a lean one calls nothing of what this loads, slowly
-            with starting_up:
-                context.refresh()
+            context.refresh()
         try:
             saved = self._path(signature, context.codegen()).read_bytes()
         except OSError:

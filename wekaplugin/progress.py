@@ -2,12 +2,10 @@
 
 import math
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wekaplugin.parallel import checkpoint
 
@@ -19,51 +17,16 @@ _display: ContextVar["Progress | None"] = ContextVar("display", default=None)
 _follower: ContextVar[Callable[[float], None] | None] = ContextVar("follower", default=None)
 
 
-class _StartingUp:
-    """A block, on any thread, of work that is done only once, such as compiling. It foretells nothing."""
-
-    def __init__(self) -> None:
-        self._depth, self._since, self._seconds = 0, 0.0, 0.0
-        self._lock = threading.Lock()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            self._since = self._since if self._depth else time.perf_counter()
-            self._depth += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._depth -= 1
-            self._seconds += 0 if self._depth else time.perf_counter() - self._since
-
-    @property
-    def is_under_way(self) -> bool:
-        return self._depth > 0
-
-    def clock(self) -> float:
-        """It stands still during such blocks."""
-        with self._lock:
-            return (self._since if self._depth else time.perf_counter()) - self._seconds
-
-
-starting_up = _StartingUp()
-
-
 @contextmanager
-def task(
-    label: str, total: float, status: Callable[[], tuple[str, float]] | None = None
-) -> Iterator[Callable[..., None]]:
-    """Yield ``advance(steps=1)``. Calling it also ends work whose pool has been abandoned.
-
-    Where steps are unequal, `status` gives the label of the moment and the seconds left (0 if unknown).
-    """
+def task(label: str, total: float) -> Iterator[Callable[..., None]]:
+    """Yield ``advance(steps=1, label=None)``. Calling it also ends work whose pool has been abandoned."""
     display, follower = _display.get(), _follower.get()
-    bar = None if display is None else display.add_task(label, total=total, status=status)
+    bar = None if display is None else display.add_task(label, total=total)
 
-    def advance(steps: float = 1) -> None:
+    def advance(steps: float = 1, label: str | None = None) -> None:
         checkpoint()
         if display is not None and bar is not None:
-            display.advance(bar, steps)
+            display.update(bar, advance=steps, description=label)
         if follower is not None and total:
             follower(steps / total)
 
@@ -103,14 +66,6 @@ def step(advance: Callable[[float], None]) -> Iterator[None]:
     advance(left)
 
 
-def duration(seconds: float) -> str:
-    """In the largest unit of which there are two."""
-    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {unit}"
-    return f"{math.ceil(seconds)} s"
-
-
 @contextmanager
 def shown() -> Iterator[None]:
     """Draw the tasks of the block on standard error, if that is a terminal."""
@@ -119,24 +74,12 @@ def shown() -> Iterator[None]:
         return
     from rich import progress
     from rich.console import Console
-    from rich.text import Text
-
-    class Label(progress.ProgressColumn):
-        def render(self, task: Any) -> Text:
-            return Text(task.fields["status"]()[0] if task.fields["status"] else task.description)
-
-    class TimeLeft(progress.ProgressColumn):
-        max_refresh = 1.0
-
-        def render(self, task: Any) -> Text:
-            seconds = task.fields["status"]()[1] if task.fields["status"] else task.time_remaining
-            return Text(f"{duration(seconds)} left" if seconds else "", "progress.remaining")
 
     display = progress.Progress(
-        Label(),
+        progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
-        TimeLeft(),
+        progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
         speed_estimate_period=math.inf,  # or steps over 30 s apart would give no time left

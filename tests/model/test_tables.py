@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.interpolate import RegularGridInterpolator
 from scipy.special import log_softmax
-from wekaplugin.model.parts import from_state
 
 from wekaplugin.model.axes import Knots, Labels, Steps
 from wekaplugin.model.links import ClassPrior
 from wekaplugin.model.model import Model
-from wekaplugin.model.parts import to_state
+from wekaplugin.model.parts import from_state, to_state
 from wekaplugin.model.tables import Table
 
 STEPS = Steps(np.array([0.0, 1.5]))

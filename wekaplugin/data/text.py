@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import json
 import os
 import re
 import shutil
@@ -16,6 +15,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import chardet
 import numpy as np
 
 from wekaplugin.data import limits
@@ -30,8 +30,8 @@ _OTHER_FORMATS = {
     rb"(?i)\s*<(\?xml|!doctype|html|table)": "HTML or XML; if Excel opens it, save it as .xlsx or CSV",
     rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON, not ARFF or CSV",
 }
-# Windows reads the five bytes that its code page leaves undefined as Latin-1 does.
-_WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_ACCENTED = re.compile(rb"[a-zA-Z]{0,30}[\x80-\xff][a-zA-Z\x80-\xff]*+(?=[\0-\x7f])")
 
 
 class Block(NamedTuple):
@@ -51,7 +51,6 @@ class TextFile:
         self.name = name
         self._stream = stream
         self._is_gzip = stream.read(2) == b"\x1f\x8b"
-        self._has_warned = False
         self.unended_line: int | None = None
         if self._is_gzip:
             for _ in self._raw(BLOCK_BYTES):  # unpacking is far quicker than parsing, so meet the limit here
@@ -60,7 +59,7 @@ class TextFile:
         for signature, verdict in _OTHER_FORMATS.items():
             if re.match(signature, start, re.DOTALL):
                 raise DataError(f"this is {verdict}", name)
-        self._encoding = _known_encoding(encoding) if encoding else _wide_encoding(start)
+        self._encoding = _known_encoding(encoding) if encoding else self._detected()
 
     @property
     def share_read(self) -> float:
@@ -79,7 +78,8 @@ class TextFile:
             if end or (rest and not piece):
                 data = rest + (memoryview(piece)[:end] or b"\n")
                 self.unended_line = None if piece else line
-                yield Block(line, self._as_utf8(data.removeprefix(codecs.BOM_UTF8), line))
+                data = data[:-2] + b"\n" if data.endswith(b"\x1a\n") else data  # DOS's end mark
+                yield Block(line, data.removeprefix(codecs.BOM_UTF8))
                 line, rest = line + count_lines(data), b""
             rest += piece[end:]
 
@@ -95,41 +95,38 @@ class TextFile:
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise DataError(f"the gzip file is damaged or cut short ({error})", self.name) from None
 
+    def _detected(self) -> str:
+        """The judge is shown the first words beyond ASCII, since a table's numbers would drown them."""
+        sample = b""
+        for piece in self._raw(BLOCK_BYTES):
+            if sample or not piece.isascii() or b"\0" in piece:
+                sample += piece
+                if len(sample) > BLOCK_BYTES:
+                    break
+        else:
+            sample += b"\n" * (b"\0" not in sample)  # so the last word is whole
+        if b"\0" not in sample:
+            sample = b" ".join(dict.fromkeys(_ACCENTED.findall(sample)))
+        found = chardet.detect(sample, include_encodings=[*_UNICODE, "cp1252", "cp1251"], compat_names=False)
+        if (encoding := found["encoding"] or "utf-8") == "cp1252":
+            notice("not UTF-8, so read as Windows-1252; -encoding names another encoding", self.name)
+        elif encoding not in _UNICODE:
+            cause = "the text seems neither UTF-8 nor Windows-1252; name its encoding, as in -encoding cp1251"
+            raise DataError(cause, self.name)
+        return encoding
+
     def _decoded(self, size: int) -> Iterator[bytes]:
-        """With no encoding known, Latin-1 lets every byte pass through, for `_as_utf8`."""
-        characters = codecs.getincrementaldecoder(self._encoding or "latin-1")()
-        decoder, line = io.IncrementalNewlineDecoder(characters, translate=True), 1
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)(), translate=True)
+        line = 1
         for piece in chain(self._raw(size), [b""]):
-            if not (self._encoding or b"\r" in piece or decoder.getstate()[1]):
-                yield piece  # the usual case, with nothing to change
-                continue
             try:
-                data = decoder.decode(piece, final=not piece).encode("utf-8" if self._encoding else "latin-1")
+                data = decoder.decode(piece, final=not piece).encode()
             except UnicodeError as error:
                 line += piece.count(b"\n", 0, getattr(error, "start", 0))
                 cause = f"the text is not valid {self._encoding}; name its encoding with -encoding"
                 raise DataError(cause, self.name, line) from None
             line += count_lines(data)
             yield data
-
-    def _as_utf8(self, data: bytes, line: int) -> bytes:
-        data = data.removesuffix(b"\x1a\n") + b"\n" if data.endswith(b"\x1a\n") else data  # DOS's end mark
-        if data.isascii() or _is_utf8(data):
-            return data
-        # Line by line, so that files joined from two sources are read rightly too.
-        lines = data.split(b"\n")
-        foreign = {index: text for index, text in enumerate(lines) if not _is_utf8(text)}
-        line += min(foreign)
-        if _is_other_alphabet(b" ".join(foreign.values())):
-            cause = "the text is neither UTF-8 nor Windows-1252; name its encoding, as in -encoding cp1251"
-            raise DataError(cause, self.name, line)
-        for index, text in foreign.items():
-            lines[index] = codecs.charmap_decode(text, "strict", _WINDOWS_1252)[0].encode()  # type: ignore[arg-type]
-        if not self._has_warned:
-            self._has_warned = True
-            cause = "not UTF-8, so read as Windows-1252; -encoding names another encoding"
-            notice(cause, self.name, line)
-        return b"\n".join(lines)
 
 
 @contextmanager
@@ -161,34 +158,9 @@ def notice(cause: str, source: str | None, line: int | None = None) -> None:
     warnings.warn(str(DataError(cause, source, line)), DataWarning, stacklevel=2)
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def _known_encoding(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, ValueError):
         raise OptionError(f"-encoding {name} is not a known text encoding") from None
     return name
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    """UTF-16 or UTF-32, by the byte order mark or else by the zero bytes of the first Latin letter."""
-    found = json.detect_encoding(start)
-    if found == "utf-8" and start.count(0) > len(start) / 4:
-        found = json.detect_encoding(start[start.index(0) // 2 * 2 :])
-    return None if found.startswith("utf-8") else found
-
-
-def _is_other_alphabet(text: bytes) -> bool:
-    """Western words have a few letters beyond ASCII, and others whole runs of them.
-
-    charset_normalizer cannot be the judge: it refuses columns such as °C and créée, and passes Hebrew.
-    """
-    runs = re.findall(rb"[\x80-\x9f\xa1-\xff]+", text)
-    return sum(len(run) for run in runs if len(run) > 3 and len(set(run)) > 2) > sum(map(len, runs)) / 4

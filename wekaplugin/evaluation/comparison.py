@@ -158,7 +158,6 @@ class _Fit:
     fold: int | None  # None is the refit on all rows
     keep_model: bool
     folds: int
-    dataset = ""
 
     def caption(self, share: float) -> str:
         if self.fold is None:
@@ -193,8 +192,6 @@ def evaluate(
         ]
     # One fit of each scheme goes first, the quickest ahead, so that a fault shows before the long work.
     probes = list({fit.scheme.name: fit for fit in reversed(fits)}.values())
-    if slots > 1:  # the slowest has a slot of its own to compile in
-        probes.insert(0, probes.pop())
     fits = [*probes, *(fit for fit in fits if fit not in probes)]
 
     trials: dict[tuple[str, int | None, int | None], Trial] = {}
@@ -204,7 +201,7 @@ def evaluate(
     ):
         for fit, trial in finished:
             trials[fit.scheme.name, fit.seed, fit.fold] = trial
-            meter.end(fit, trial.seconds)
+            meter.add(fit)
 
     results = {}
     for scheme in schemes:

@@ -17,7 +17,6 @@ from wekaplugin.options.common import BACKEND, BASE_LEARNER, SEED, SLOTS
 from wekaplugin.options.data import TEXT
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
-from wekaplugin.progress import starting_up
 from wekaplugin.schemes.registry import Scheme, Target, revisions_in
 
 COVERAGE = 0.9
@@ -105,8 +104,7 @@ class Recipe(ABC):
         if self.in_jvm:
             from wekaplugin.bridge.client import jvm
 
-            with starting_up:
-                jvm.start()
+            jvm.start()
 
     def intervals(self, model: Fitted, test: Dataset) -> np.ndarray | None:
         """Shape (rows, 2), from a scheme whose intervals are calibrated."""

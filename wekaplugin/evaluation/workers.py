@@ -1,7 +1,8 @@
 """Runs many fits on this machine's cores. The JVM stays in this process, whatever the back end."""
 
+import threading
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -9,10 +10,10 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from wekaplugin.errors import DataWarning
-from wekaplugin.evaluation.backlog import Backlog, SomeJob
-from wekaplugin.evaluation.meter import Meter
+from wekaplugin.evaluation.meter import Meter, Work
 from wekaplugin.parallel import Pool
 
+SomeJob = TypeVar("SomeJob", bound=Work)
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
@@ -27,7 +28,7 @@ def run_jobs(
 ) -> Generator[tuple[SomeJob, Result], None, None]:
     """Yield each job with ``function(shared, job, slots of its own)`` as it ends. Close the iterator.
 
-    Jobs start as `Backlog` says, with a slot each. A scheme that can use several slots, and has too few jobs
+    Jobs start in order, with a slot each. A scheme that can use several slots, and has too few jobs
     to fill them, waits for the others and then shares all slots among its jobs.
     """
     counts = Counter(job.scheme.name for job in jobs if job.scheme.takes_slots)
@@ -51,12 +52,22 @@ def _run_stage(
     meter: Meter,
 ) -> Iterator[tuple[SomeJob, Result]]:
     def run_next(shared: Shared, _: int) -> tuple[SomeJob, Result]:
-        job = here.begin_next()
-        with meter.following(job):
-            return job, function(shared, job, slots_each)
+        with lock:  # interpreted jobs only take turns at the interpreter, so one at a time is enough
+            is_compiled = width > 1 and not interpreter.acquire(blocking=False)
+            job = (pending[is_compiled] or pending[not is_compiled]).popleft()
+        try:
+            with meter.following(job):
+                return job, function(shared, job, slots_each)
+        finally:
+            if width > 1 and not is_compiled:
+                interpreter.release()
 
     away = [job for job in jobs if backend == "processes" and width > 1 and not job.scheme.in_jvm]
-    here = Backlog((job for job in jobs if not away or job.scheme.in_jvm), width, meter.forecast)
+    here = [job for job in jobs if not away or job.scheme.in_jvm]
+    pending = [
+        deque(job for job in here if (width > 1 and job.scheme.is_compiled) == flag) for flag in (0, 1)
+    ]
+    lock, interpreter = threading.Lock(), threading.Lock()
     with Pool(shared, width) as pool:
         yield from (ended for _, ended in pool.completed(run_next, range(len(here))))
     if not away:

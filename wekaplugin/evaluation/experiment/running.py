@@ -139,7 +139,7 @@ def run_experiment(
                 else:
                     store.save(identities[job], outcome)
                     finished[job] = outcome
-                meter.end(job, 0 if isinstance(outcome, Failure) else outcome.scores["seconds"])
+                meter.add(job)
 
     runs: dict[str, dict[str, list[Run]]] = {name: {} for name in problems}
     for (dataset, scheme), jobs in cells.items():
