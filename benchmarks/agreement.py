@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin import CSONBRegressor, NBRegressor, read_dataset
-from wekaplugin.data.folds import paper_split
+from wekaplugin.data.splits.folds import paper_split
 from wekaplugin.evaluation.metrics import rmse
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import gmean
 
 from wekaplugin import CSONBRegressor, read_dataset
-from wekaplugin.data.folds import paper_split
+from wekaplugin.data.splits.folds import paper_split
 from wekaplugin.evaluation.metrics import rmse
 
 

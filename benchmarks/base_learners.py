@@ -12,12 +12,16 @@ from pathlib import Path
 import numpy as np
 
 from wekaplugin import read_dataset
-from wekaplugin.bridge.client.baselines import LINEAR_REGRESSION, NAIVE_BAYES, WekaModel
-from wekaplugin.data.folds import paper_split
+from wekaplugin.bridge.client.baselines import WekaModel
+from wekaplugin.data.splits.folds import paper_split
 
 NUMERIC = [f"classic/{name}" for name in ("auto93", "autoMpg", "bodyfat")]
 NOMINAL = [f"classification/{name}" for name in ("credit-g", "ionosphere", "iris", "sonar", "vote")]
-STUDIES = {NAIVE_BAYES: NOMINAL, LINEAR_REGRESSION: NUMERIC, "weka.classifiers.lazy.IBk": NUMERIC}
+STUDIES = {
+    "weka.classifiers.bayes.NaiveBayes": NOMINAL,
+    "weka.classifiers.functions.LinearRegression": NUMERIC,
+    "weka.classifiers.lazy.IBk": NUMERIC,
+}
 
 
 def held_out_rmse(spec, train, test):

@@ -16,9 +16,10 @@ import pandas as pd
 
 from wekaplugin import SNBClassifier, read_dataset
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.folds import cross_validation
+from wekaplugin.data.splits.folds import cross_validation
 from wekaplugin.evaluation.metrics import auc, log_loss
-from wekaplugin.schemes.snb import fractional, training
+from wekaplugin.schemes.snb import training
+from wekaplugin.schemes.snb.weighting import fractional
 
 VARIANTS = {
     "default": {},

@@ -23,7 +23,7 @@ from wekaplugin import SNBClassifier, SNBSelector, read_dataset
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.folds import percentage_split
+from wekaplugin.data.splits.folds import percentage_split
 
 LABELS = {"yahoo-arts": 26, "imdb": 28}
 LABEL = Attribute("label", "nominal", ("0", "1"))

@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.special import expit
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.io.writing import arff_header, arff_rows
 from wekaplugin.data.synthetic import peak
-from wekaplugin.data.writing import arff_text
 
 AUTO93_NAMES = {
     "Manufacturer": "Manufacturer",
@@ -141,7 +141,8 @@ def main(folder: Path) -> None:
         topics(): "Generated: word counts, and the labels sport, money and travel.",
     }
     for data, credit in credits.items():
-        (folder / f"{data.relation}.arff").write_text(f"% {credit}\n{arff_text(data)}", "utf-8", newline="")
+        text = f"% {credit}\n{arff_header(data.relation, data.attributes)}{arff_rows(data)}"
+        (folder / f"{data.relation}.arff").write_text(text, "utf-8", newline="")
     write_penguins(folder)
 
 

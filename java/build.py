@@ -13,8 +13,9 @@ import zipfile
 from pathlib import Path
 
 from accessors import with_accessors
+from declarations import declared_properties, source_hash
 
-from wekaplugin.bridge.packaging.archives import archive, declared_properties, source_hash
+from wekaplugin.bridge.packaging.archives import archive
 from wekaplugin.bridge.runtime import PLUGIN_JAR, weka_jars
 from wekaplugin.files import replacing
 from wekaplugin.schemes.registry import weka_classes

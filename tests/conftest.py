@@ -27,6 +27,14 @@ def pytest_itemcollected(item):
         item.add_marker("quick")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and "CI" in os.environ:
+        report.outcome, report.longrepr = "failed", f"no test may skip in CI: {report.longrepr[-1]}"
+    return report
+
+
 @pytest.fixture(scope="session", autouse=True)
 def weka_home(tmp_path_factory):
     """Keep WEKA away from the user's own packages and settings."""

@@ -1,4 +1,4 @@
-"""Accurate naive Bayes models that people can read, for WEKA and Python.
+"""Models that a person can add up by hand, and accurate naive Bayes, for WEKA and Python.
 
 The names in ``__all__`` and in ``wekaplugin.plots`` are the public interface; other submodules are private.
 They load on first use, so importing the package starts no JVM and compiles nothing.
@@ -7,12 +7,12 @@ They load on first use, so importing the package starts no JVM and compiles noth
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "DataError": "errors",
     "DataWarning": "errors",
-    "read_dataset": "data.reading",
+    "read_dataset": "data.io.reading",
     "save_model": "schemes.saving",
     "load_model": "schemes.saving",
     "export_model": "export.exporting",

@@ -14,25 +14,25 @@ from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import as_pandas, label_text
+from wekaplugin.data.schema.frames import as_pandas, label_text
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.explainable import NO_TERMS
 from wekaplugin.estimator.inputs import encode_numeric_target
-from wekaplugin.evaluation import plots as result_plots
-from wekaplugin.evaluation import probability_plots
 from wekaplugin.evaluation.calibration import classes_to_show
 from wekaplugin.evaluation.metrics import confusion_matrix
-from wekaplugin.explain.stories import row_story
+from wekaplugin.explain.rows import explain_row
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
-from wekaplugin.report import effect_plots
+from wekaplugin.report import selection
 from wekaplugin.report.model import gallery_of, strongest
-from wekaplugin.report.panel import HALF, THIRD, Gallery
-from wekaplugin.report.point_plots import pair_gallery
-from wekaplugin.report.stories import story_panels
-from wekaplugin.report.word_plots import word_gallery
-from wekaplugin.schemes.cso import plots as search_plots
-from wekaplugin.schemes.cso.report import surrogates_over
-from wekaplugin.schemes.snb import report as selection
+from wekaplugin.report.plots import probabilities as probability_plots
+from wekaplugin.report.plots import results as result_plots
+from wekaplugin.report.plots import surrogates as search_plots
+from wekaplugin.report.plots.effects import importance_panel
+from wekaplugin.report.plots.panel import HALF, THIRD, Gallery
+from wekaplugin.report.plots.points import pair_gallery
+from wekaplugin.report.plots.rows import row_panels
+from wekaplugin.report.plots.words import word_gallery
+from wekaplugin.report.search import surrogates_over
 
 __all__ = [
     "auc_curve",
@@ -53,8 +53,8 @@ __all__ = [
 
 def importances(model: Any, most: int = 20) -> Figure:
     """A bar for each of the strongest attributes."""
-    table, meaning = _learned(model).importances, model._captions.importance
-    return Gallery([effect_plots.importance_panel(table, model.target_, meaning, most)]).figure()
+    table, meaning = _learned(model).importances, model.CAPTIONS.importance
+    return Gallery([importance_panel(table, model.target_, meaning, most)]).figure()
 
 
 def effects(model: Any, attributes: Sequence[str] | None = None, target: str | None = None) -> Figure:
@@ -65,7 +65,7 @@ def effects(model: Any, attributes: Sequence[str] | None = None, target: str | N
     learned = _learned(model)
     table, chosen = learned.effects, model.target_
     if "target" in table:
-        targets = {attribute.name: attribute for attribute in model._targets()}
+        targets = {attribute.name: attribute for attribute in model.targets()}
         (chosen,) = _named([next(iter(targets)) if target is None else target], list(targets.values()))
         table = table[table["target"] == chosen.name]
     in_use = list(table["attribute"].unique())
@@ -102,19 +102,19 @@ def words(model: Any) -> Figure:
 def evidence(model: Any, X: Any, row: int = 0, most: int = ATTRIBUTES_SHOWN) -> Figure:
     """Why the model predicts what it does for the row of X at position `row`."""
     _require(model, "explain_local", "a regressor or classifier")
-    inputs = model._aligned(X)
+    inputs = model.aligned(X)
     if not -len(inputs) <= row < len(inputs):
         raise OptionError(f"there is no row {row}: X has {len(inputs):,}")
     inputs = inputs.take(np.array([row]))
     title = f"Row {X.index[row] if isinstance(X, pd.DataFrame) else row}"
-    story = row_story(model, model.explain_local(inputs), 0, inputs, title, most)
-    return Gallery(story_panels(story, model.target_)).figure()
+    found = explain_row(model, model.explain_local(inputs), 0, inputs, title, most)
+    return Gallery(row_panels(found, model.target_)).figure()
 
 
 def surrogates(model: Any, X: Any, y: Any, attributes: Sequence[str] | None = None) -> Figure:
     """CSO-NBR's artificial rows over real ones. A hollow mark lies beyond the edge of its plot."""
     _require(model, "history_", "CSONBRegressor or CSONBClassifier")
-    inputs = model._aligned(X)
+    inputs = model.aligned(X)
     cells = np.column_stack([inputs.dense(), _target_cells(model, y, len(inputs))])
     real = Dataset((*model.attributes_, model.target_), cells, inputs.weights)
     if attributes is None:

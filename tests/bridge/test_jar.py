@@ -3,8 +3,8 @@
 import shutil
 import zipfile
 
+from java.declarations import declared_properties, source_hash
 from tests.places import ROOT
-from wekaplugin.bridge.packaging.archives import declared_properties, source_hash
 from wekaplugin.bridge.runtime import PLUGIN_JAR
 
 JAVA = ROOT / "java"

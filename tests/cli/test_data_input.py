@@ -13,9 +13,9 @@ from wekaplugin import DataError, read_dataset
 from wekaplugin.cli.shared.choices import chosen_reading, training_file
 from wekaplugin.cli.shared.data_input import load
 from wekaplugin.cli.shared.parser import Command
-from wekaplugin.data.bundled import bundled_sets
-from wekaplugin.data.columns import parse_columns
-from wekaplugin.data.suspects import suspect_columns
+from wekaplugin.data.checks.leaks import suspect_columns
+from wekaplugin.data.io.bundled import bundled_sets
+from wekaplugin.data.schema.columns import parse_columns
 from wekaplugin.data.synthetic import peak
 from wekaplugin.errors import DataWarning, UserError
 from wekaplugin.options.data import CLASS, READING_OPTIONS, TEST, TRAIN

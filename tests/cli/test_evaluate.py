@@ -23,9 +23,9 @@ from wekaplugin import (
     read_dataset,
 )
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
-from wekaplugin.data.folds import cross_validation, paper_split
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.bundled import bundled_sets
+from wekaplugin.data.io.writing import write_arff
+from wekaplugin.data.splits.folds import cross_validation, paper_split
 from wekaplugin.evaluation import trials
 
 AUTO93, IRIS = (str(bundled_sets()[name]) for name in ("auto93.arff", "iris.arff"))

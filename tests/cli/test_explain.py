@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 
 import wekaplugin
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.io.bundled import bundled_sets
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
 NEW = str(bundled_sets()["penguins-new.csv"])

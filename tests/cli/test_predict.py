@@ -14,7 +14,7 @@ from wekaplugin import NBRegressor, SNBClassifier, SNBSelector, read_dataset, sa
 from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.cli.main import main
 from wekaplugin.cli.predict import job as predict_rows
-from wekaplugin.data import streams, text
+from wekaplugin.data.io import streams, text
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
 

@@ -9,7 +9,7 @@ from sklearn.metrics import auc, confusion_matrix, roc_auc_score
 
 from wekaplugin import CSONBClassifier, CSONBRegressor, NBRegressor, SNBClassifier, SNBSelector, plots
 from wekaplugin.errors import OptionError
-from wekaplugin.report.style import label
+from wekaplugin.report.plots.style import label
 
 RANDOM = np.random.default_rng(0)
 ODD = r"cost $x$ per \frac{"

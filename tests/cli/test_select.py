@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from tests.places import SAMPLES
 from wekaplugin import SNBClassifier, SNBSelector, read_dataset
 from wekaplugin.cli.main import main
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.writing import write_arff
 
 TOPICS = ["sport", "money", "travel"]
 ALL_TOPICS = ("-c", "sport,money,travel")

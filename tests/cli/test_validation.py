@@ -14,7 +14,7 @@ from tests.schemes import toy
 from wekaplugin import NBRegressor, SNBClassifier, load_model, read_dataset
 from wekaplugin.cli.main import main
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.folds import cross_validation
+from wekaplugin.data.splits.folds import cross_validation
 from wekaplugin.evaluation import trials
 from wekaplugin.evaluation.protocols import Protocol
 from wekaplugin.schemes import registry
@@ -27,7 +27,7 @@ class GroupedRegressor(toy.QuadrantRegressor):
         self.rows_ = pd.DataFrame({"mark": X.dense()[:, 0], "group": groups})
         return super().fit(X, y)
 
-    def _facts(self):
+    def facts(self):
         """In the visits, a mark and a patient stand for each other."""
         return {"marks": self.rows_["mark"].nunique(), "pairs": len(self.rows_.dropna().drop_duplicates())}
 
@@ -96,7 +96,7 @@ def test_no_subject_is_on_both_sides(run, mode):
 
 @pytest.mark.parametrize("command", ["evaluate", "experiment"])
 def test_groups_reach_a_fit_that_takes_them(run, monkeypatch, command):
-    entry = registry.Scheme("Grouped", {"numeric": GroupedRegressor}, GroupedRegressor._options)
+    entry = registry.Scheme("Grouped", {"numeric": GroupedRegressor}, GroupedRegressor.OPTIONS)
     monkeypatch.setattr(registry, "SCHEMES", [*registry.SCHEMES, entry])
     found = run(f"{command} visits.csv -schemes Grouped -ignore count -group patient -x 5")
     scores = found.get("datasets", {"visits": found})["visits"]["schemes"]["Grouped"]

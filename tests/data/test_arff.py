@@ -13,16 +13,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from tests.e2e.weka_tools import from_instances
 from tests.places import CASES
 from wekaplugin import DataError, read_dataset
-from wekaplugin.bridge.client.instances import from_instances, to_instances
+from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
-from wekaplugin.data import text
-from wekaplugin.data.arff import rows as arff_rows
-from wekaplugin.data.arff.scanner import Scanner
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.dates import DatePattern
-from wekaplugin.data.writing import arff_text, write_arff
+from wekaplugin.data.io import text
+from wekaplugin.data.io.arff import rows as arff_rows
+from wekaplugin.data.io.arff.scanner import Scanner
+from wekaplugin.data.io.writing import arff_header, write_arff
+from wekaplugin.data.io.writing import arff_rows as arff_lines
+from wekaplugin.data.schema.dates import DatePattern
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
 
@@ -115,7 +117,7 @@ def datasets(draw):
 @pytest.mark.slow
 @given(datasets())
 def test_weka_and_we_read_back_what_we_write(read, weka, data):
-    written = arff_text(data)
+    written = arff_header(data.relation, data.attributes) + arff_lines(data)
     again = read(written)
     assert content(weka(written)) == content(again) == content(data)
     assert (again.is_sparse, again.relation) == (data.is_sparse, data.relation)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.places import CASES
 from wekaplugin import DataError
-from wekaplugin.data.costs import LARGEST_COST, MOST_BYTES, costs_text, parse_costs, read_costs
+from wekaplugin.data.io.costs import LARGEST_COST, MOST_BYTES, costs_text, parse_costs, read_costs
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from tests.places import CASES
 from wekaplugin import DataError, read_dataset
-from wekaplugin.data import text
-from wekaplugin.data.csv import splitting
+from wekaplugin.data.io import text
+from wekaplugin.data.io.csv import splitting
 from wekaplugin.errors import DataWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
@@ -361,7 +361,7 @@ def test_arrow_reads_what_python_would(read, choices, chance):
     quick = outcome()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(splitting, "_split", lambda *_: None)
-        patch.setattr("wekaplugin.data.csv.cells._cast", lambda *_: None)
+        patch.setattr("wekaplugin.data.io.csv.cells._cast", lambda *_: None)
         assert outcome() == quick
 
 

@@ -11,7 +11,7 @@ from wekaplugin import DataError
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.folds import JavaRandom, cross_validation, paper_split, percentage_split
+from wekaplugin.data.splits.folds import JavaRandom, cross_validation, paper_split, percentage_split
 
 seeds = st.integers(-(2**31), 2**31 - 1)
 
@@ -36,7 +36,9 @@ def test_draws_are_javas_even_where_half_are_rejected(seed):
     bounds = [1, 2, 7, 1024, 2**30, 2**30 + 1, 2**31 - 1] * 60
     java = java_class("java.util.Random")(seed)
     ours = JavaRandom(seed)
-    assert [*ours.next_ints(np.array(bounds)), ours.next_int(10)] == [java.nextInt(n) for n in [*bounds, 10]]
+    assert [*ours.next_ints(np.array(bounds)), *ours.next_ints(np.array([10]))] == [
+        java.nextInt(n) for n in [*bounds, 10]
+    ]
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from wekaplugin import DataError, DataWarning, read_dataset
-from wekaplugin.data import limits, parquet
+from wekaplugin.data.io import limits, parquet
 
 
 @pytest.fixture

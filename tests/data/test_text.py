@@ -45,7 +45,7 @@ def test_other_alphabets_ask_for_their_encoding(tmp_path, encoding, word):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
 @pytest.mark.parametrize("rows", range(246, 252))
 def test_the_first_accent_may_be_on_the_last_line_and_across_blocks(tmp_path, monkeypatch, encoding, rows):
-    monkeypatch.setattr("wekaplugin.data.text.BLOCK_BYTES", 1000)
+    monkeypatch.setattr("wekaplugin.data.io.text.BLOCK_BYTES", 1000)
     for word in ("Zürich", "Malmö", "Besançon"):
         assert labels(tmp_path / "a.csv", ("k,x\n" + "a,1\n" * rows + f"{word},2").encode(encoding)) == (
             "a",
@@ -54,7 +54,7 @@ def test_the_first_accent_may_be_on_the_last_line_and_across_blocks(tmp_path, mo
 
 
 def test_a_file_that_mixes_encodings_is_refused_at_the_line(tmp_path, monkeypatch):
-    monkeypatch.setattr("wekaplugin.data.text.BLOCK_BYTES", 1000)
+    monkeypatch.setattr("wekaplugin.data.io.text.BLOCK_BYTES", 1000)
     content = ("k,x\n" + "Łódź,1\n" * 900).encode() + "Zürich,2".encode("cp1252")
     with pytest.raises(DataError, match="line 902: the text is not valid utf-8"):
         labels(tmp_path / "a.csv", content)

@@ -10,7 +10,7 @@ import xlsxwriter
 
 from tests.places import CASES
 from wekaplugin import DataError, DataWarning, read_dataset
-from wekaplugin.data import limits
+from wekaplugin.data.io import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.errors.DataWarning")
 

@@ -6,20 +6,15 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from tests.e2e.weka_tools import LINEAR_REGRESSION, NAIVE_BAYES, from_instances
 from wekaplugin import DataError, read_dataset
 from wekaplugin.bridge.client import gaussian_process
-from wekaplugin.bridge.client.baselines import (
-    LINEAR_REGRESSION,
-    NAIVE_BAYES,
-    WekaModel,
-    check_spec,
-    make_classifier,
-)
+from wekaplugin.bridge.client.baselines import WekaModel, check_spec, make_classifier
 from wekaplugin.bridge.client.gaussian_process import numpy_grid, tuned_gaussian_process, weka_grid
-from wekaplugin.bridge.client.instances import from_instances, to_instances
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.folds import paper_split
+from wekaplugin.data.io.bundled import bundled_sets
+from wekaplugin.data.splits.folds import paper_split
 from wekaplugin.errors import OptionError
 
 

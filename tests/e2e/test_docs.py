@@ -13,7 +13,12 @@ import pytest
 from tests.places import ROOT
 from wekaplugin.cli.main import COMMANDS, main
 
-PAGES = [ROOT / "README.md", ROOT / "datasets" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "datasets" / "README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^(?:\$ )?(?:python -m wekaplugin[. ]|wekaplugin )(.+)$", re.MULTILINE)
 

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.e2e.weka_tools import LINEAR_REGRESSION, NAIVE_BAYES
 from wekaplugin import read_dataset
-from wekaplugin.bridge.client.baselines import LINEAR_REGRESSION, NAIVE_BAYES, make_classifier
+from wekaplugin.bridge.client.baselines import make_classifier
 from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.bundled import bundled_sets
+from wekaplugin.data.io.writing import write_arff
 
 CLASSES = {"LR": LINEAR_REGRESSION, "WekaNB": NAIVE_BAYES, "Logistic": "weka.classifiers.functions.Logistic"}
 COSTS = "[0 1 2.5; 3 0 1; 40 25 0.5]"

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.io.bundled import bundled_sets
 from wekaplugin.evaluation.experiment import cluster
 from wekaplugin.evaluation.experiment.running import Failure
 

@@ -14,7 +14,7 @@ import pytest
 from tests.e2e.weka_tools import CSONBR, is_running, wait_until
 from wekaplugin import CSONBRegressor, SNBSelector, read_dataset
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.io.bundled import bundled_sets
 from wekaplugin.schemes.cso.options import ITERATIONS
 
 NUMERIC, NOMINAL = bundled_sets()["auto93.arff"], bundled_sets()["biopsy.arff"]

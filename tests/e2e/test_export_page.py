@@ -6,7 +6,7 @@ import pytest
 from tests.e2e.test_browser import browser, pytestmark  # noqa: F401
 from tests.export import generated, reference
 from wekaplugin import export_model
-from wekaplugin.data.writing import number_texts
+from wekaplugin.data.schema.texts import number_texts
 
 # Enters each row, and reads the exact values behind the texts.
 ENTER = """rows => rows.map(row => {

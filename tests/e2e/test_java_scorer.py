@@ -24,8 +24,8 @@ from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.bridge.packaging.package import write_zip
 from wekaplugin.bridge.worker.scoring import java_tables
-from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.io.bundled import bundled_sets
 from wekaplugin.model.expression import FUNCTIONS
 from wekaplugin.model.parts import Part
 from wekaplugin.model.rules import Likeliest

@@ -13,11 +13,11 @@ from wekaplugin.errors import SetupError
 
 FIT = """
 from wekaplugin import read_dataset
-from wekaplugin.bridge.client.baselines import LINEAR_REGRESSION, WekaModel
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.bridge.client.baselines import WekaModel
+from wekaplugin.data.io.bundled import bundled_sets
 
 data = read_dataset(bundled_sets()["auto93.arff"])
-WekaModel(LINEAR_REGRESSION).fit(data, -1)
+WekaModel("functions.LinearRegression").fit(data, -1)
 """
 
 
@@ -115,7 +115,7 @@ def test_under_a_memory_limit_java_starts_or_one_message_says_why(spare_megabyte
 import psutil, resource, sys
 import wekaplugin.cli.evaluate.job
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.io.bundled import bundled_sets
 
 limit = psutil.Process().memory_info().vms + {spare_megabytes} * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (limit, limit))

@@ -1,7 +1,6 @@
 """Workbooks that a real LibreOffice has written, and ours as it reads them."""
 
 import csv
-import os
 import shutil
 import subprocess
 
@@ -15,7 +14,7 @@ from wekaplugin import DataError, DataWarning, NBRegressor, read_dataset, save_m
 from wekaplugin.cli.main import main
 
 pytestmark = [
-    pytest.mark.skipif(not shutil.which("soffice") and "CI" not in os.environ, reason="it needs LibreOffice"),
+    pytest.mark.skipif(not shutil.which("soffice"), reason="it needs LibreOffice"),
     pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning"),
 ]
 

@@ -31,7 +31,7 @@ from wekaplugin import (
 from wekaplugin.bridge.client.jvm import java_command
 from wekaplugin.bridge.runtime import PLUGIN_JAR
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.io.bundled import bundled_sets
 
 SMALL = ["-I", "8", "-swarm-size", "10", "-S", "5"]
 SMALL_ARGUMENTS = {"max_iter": 8, "swarm_size": 10, "random_state": 5}

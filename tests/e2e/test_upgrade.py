@@ -15,7 +15,7 @@ from tests.places import ROOT
 # A small kernel that adds up two results of `span_cost`, which is in another file.
 COST = """
 import numpy, wekaplugin
-from wekaplugin.schemes.snb.intervals import _best_cut
+from wekaplugin.schemes.snb.modl.intervals import _best_cut
 counts = numpy.array([[0, 0], [2, 0], [2, 2]])
 print(wekaplugin.__version__, _best_cut(counts, 0, 2, numpy.log([1, 1, 2, 6]))[1])
 """

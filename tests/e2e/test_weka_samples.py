@@ -10,7 +10,7 @@ from wekaplugin import read_dataset
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.bridge.schemes import OPTIONS
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.io.bundled import bundled_sets
 
 RECORDS = {
     name: record

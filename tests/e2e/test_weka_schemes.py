@@ -11,7 +11,18 @@ from weka.classifiers import Classifier, Evaluation
 from weka.core.classes import Random
 from weka.core.dataset import Instances
 
-from tests.e2e.weka_tools import ATTRIBUTE_EVAL, CSONBR, NBR, POOLED, SEARCH, SNB, SUBSET_EVAL, java_output
+from tests.e2e.weka_tools import (
+    ATTRIBUTE_EVAL,
+    CSONBR,
+    LINEAR_REGRESSION,
+    NAIVE_BAYES,
+    NBR,
+    POOLED,
+    SEARCH,
+    SNB,
+    SUBSET_EVAL,
+    java_output,
+)
 from wekaplugin import (
     CSONBClassifier,
     CSONBRegressor,
@@ -22,11 +33,11 @@ from wekaplugin import (
     read_dataset,
     start_jvm,
 )
-from wekaplugin.bridge.client.baselines import LINEAR_REGRESSION, NAIVE_BAYES, make_classifier
+from wekaplugin.bridge.client.baselines import make_classifier
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
-from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.io.bundled import bundled_sets
 
 SMALL = "-I 8 -swarm-size 10"
 SMALL_ARGUMENTS = {"max_iter": 8, "swarm_size": 10}

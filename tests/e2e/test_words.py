@@ -23,8 +23,8 @@ from tests.words import texts
 from wekaplugin import SNBClassifier, export_model, read_dataset
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import java_class
-from wekaplugin.data.words import Vocabulary
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.writing import write_arff
+from wekaplugin.data.schema.words import Vocabulary
 from wekaplugin.model.words import Words
 from wekaplugin.schemes.saving import model_from_text, model_to_text
 
@@ -37,7 +37,7 @@ TYPE = """texts => texts.map(text => {
 
 
 def assert_scores_alike(model, X):
-    scorer, rows = scorer_and_rows(model, model._aligned(X))
+    scorer, rows = scorer_and_rows(model, model.aligned(X))
     expected = model.predict_proba(X) if model.target_.is_nominal else model.predict(X)[:, None]
     np.testing.assert_allclose(np.array(scorer.distributions(rows)), expected, 0, 1e-9)
     return scorer, rows

@@ -18,7 +18,7 @@ from wekaplugin.bridge.client.baselines import make_classifier
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import finish, java_class, java_command
 from wekaplugin.bridge.worker import wire
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.io.bundled import bundled_sets
 
 PEAK = bundled_sets()["peak.arff"]
 ENDLESS = f"{CSONBR} -I 1000000000"

@@ -7,10 +7,15 @@ import time
 from contextlib import contextmanager
 
 import jpype
+import numpy as np
 import psutil
 
 from wekaplugin.bridge.runtime import find_java, weka_jars
+from wekaplugin.data.dataset import Attribute, Dataset
 
+LINEAR_REGRESSION = "weka.classifiers.functions.LinearRegression"
+NAIVE_BAYES = "weka.classifiers.bayes.NaiveBayes"
+_KINDS = {0: "numeric", 1: "nominal", 2: "string", 3: "date"}
 CSONBR = "weka.classifiers.meta.CSONBR"
 NBR, POOLED, SNB = (f"weka.classifiers.bayes.{name}" for name in ("NBR", "PooledNBR", "SNB"))
 ATTRIBUTE_EVAL, SUBSET_EVAL, SEARCH = (
@@ -87,6 +92,21 @@ def is_idle(worker):
         return worker.cpu_percent(0.3) == 0
     except psutil.NoSuchProcess:
         return True
+
+
+def from_instances(instances):
+    """The cells of a ``weka.core.Instances``, dense."""
+    attributes = tuple(_from_attribute(instances.attribute(j)) for j in range(instances.numAttributes()))
+    values = np.empty((instances.numInstances(), len(attributes)))
+    for j in range(len(attributes)):
+        values[:, j] = instances.attributeToDoubleArray(j)
+    weights = np.array([row.weight() for row in instances], dtype=np.float64)
+    return Dataset(attributes, values, weights, instances.relationName())
+
+
+def _from_attribute(attribute):
+    labels = tuple(attribute.value(k) for k in range(attribute.numValues()))
+    return Attribute(attribute.name(), _KINDS[attribute.type()], labels, attribute.getDateFormat() or None)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def test_scikit_learn_checks(estimator):
 @pytest.mark.parametrize("kind", ESTIMATORS)
 def test_constructor_defaults_are_the_declared_ones(kind):
     defaults = {name: parameter.default for name, parameter in inspect.signature(kind).parameters.items()}
-    declared = {option.name: option.default for option in kind._options}
+    declared = {option.name: option.default for option in kind.OPTIONS}
     if kind is CSONBRegressor:
         declared["n_surrogates"] = 10  # as released, and what None means for a number
     assert declared.items() <= defaults.items()

@@ -12,11 +12,11 @@ from tests.places import SAMPLES
 from wekaplugin import read_dataset
 from wekaplugin.bridge.client.jvm import java_class
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.bundled import bundled_sets
+from wekaplugin.data.io.writing import write_arff
 from wekaplugin.errors import DataError
+from wekaplugin.evaluation.configurations import EstimatorConfiguration
 from wekaplugin.evaluation.experiment.store import RunStore
-from wekaplugin.evaluation.recipes import EstimatorRecipe
 
 QUICK = ["-I", "5", "-swarm-size", "10"]
 
@@ -133,14 +133,14 @@ def test_a_run_of_the_first_format_still_loads():
 def test_bad_data_sets_and_failing_fits_do_not_stop_the_rest(experiment, monkeypatch):
     Path("data/broken.arff").write_text("@relation r\n@attribute x real\n@attribute y real\n@data\n1,z\n")
     shutil.copy(bundled_sets()["iris.arff"], "data")
-    fit = EstimatorRecipe.fit
+    fit = EstimatorConfiguration.fit
 
     def fit_but_not_veteran(scheme, train, *rest):
         if "veteran" in train.source:
             raise DataError("it cannot be fitted")
         return fit(scheme, train, *rest)
 
-    monkeypatch.setattr(EstimatorRecipe, "fit", fit_but_not_veteran)
+    monkeypatch.setattr(EstimatorConfiguration, "fit", fit_but_not_veteran)
     text = experiment("data", "absent.arff", "-schemes", "LR,NBR", "-x", "2", "-json", "all.json", status=2)
     for fault in ("broken.arff, line 5", "absent.arff", "NBR on iris", "NBR on veteran: it cannot be fitted"):
         assert fault in text

@@ -10,9 +10,9 @@ from matplotlib.image import imread
 
 from wekaplugin import NBRegressor, read_dataset
 from wekaplugin.cli.main import main
-from wekaplugin.data.bundled import bundled_sets
+from wekaplugin.data.io.bundled import bundled_sets
+from wekaplugin.data.io.writing import write_arff
 from wekaplugin.data.synthetic import peak
-from wekaplugin.data.writing import write_arff
 from wekaplugin.errors import DataError
 from wekaplugin.evaluation.paper.sets import PaperSets
 from wekaplugin.evaluation.paper.studies import parse_studies

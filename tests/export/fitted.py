@@ -7,8 +7,8 @@ import pandas as pd
 
 from tests.export import generated
 from wekaplugin import PooledNBClassifier, PooledNBRegressor, SNBClassifier, read_dataset
-from wekaplugin.data.bundled import bundled_sets
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.io.bundled import bundled_sets
 
 _LENGTH, _DEPTH = "Bill length (mm)", "Bill depth (mm)"
 

@@ -12,7 +12,7 @@ from tests.export import fitted, generated
 from wekaplugin import save_model
 from wekaplugin.cli.main import main
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.writing import write_arff
 
 NAMES = [*generated.models(), *fitted.FITS]
 

@@ -13,7 +13,7 @@ from wekaplugin import read_dataset, save_model
 from wekaplugin.cli.main import main
 from wekaplugin.cli.predict import job
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.writing import write_arff
 from wekaplugin.model.axes import Labels, Steps
 from wekaplugin.model.tables import Table
 

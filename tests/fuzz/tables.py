@@ -7,15 +7,15 @@ from unittest.mock import patch
 import numpy as np
 
 from wekaplugin import DataError, read_dataset
-from wekaplugin.data.arff import rows
-from wekaplugin.data.csv import cells, splitting
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.joining import join
-from wekaplugin.data.reading import open_table
-from wekaplugin.data.streams import csv_pieces
-from wekaplugin.data.table import Format, Plan
-from wekaplugin.data.text import Block
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.arff import rows
+from wekaplugin.data.io.csv import cells, splitting
+from wekaplugin.data.io.joining import join
+from wekaplugin.data.io.reading import open_table
+from wekaplugin.data.io.source import Format, ReadingPlan
+from wekaplugin.data.io.streams import csv_pieces
+from wekaplugin.data.io.text import Block
+from wekaplugin.data.io.writing import write_arff
 
 # An input's length chooses among these.
 FORMATS = [{}] * 4 + [{"header_line": 0}, {"header_line": 2}, {"decimal": "comma", "date_order": "mdy"}]
@@ -70,6 +70,6 @@ def _halved(blocks: Iterable[Block], _: int) -> Iterator[Block]:
 
 def _streamed(path: Path, given: Format) -> Dataset:
     with open_table(path, given) as table:
-        chunks = list(table.chunks(Plan()))
+        chunks = list(table.chunks(ReadingPlan()))
     assert "".join(csv_pieces(chunks)).endswith("\n")
     return join(chunk.data for chunk in chunks)

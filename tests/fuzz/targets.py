@@ -12,7 +12,7 @@ from tests.fuzz.scorer import score_in_java
 from tests.fuzz.tables import read_arff, read_csv
 from tests.places import CASES
 from wekaplugin import DataError
-from wekaplugin.data.costs import costs_text, parse_costs, read_costs
+from wekaplugin.data.io.costs import costs_text, parse_costs, read_costs
 
 
 class Target(NamedTuple):

@@ -8,7 +8,7 @@ from scipy.special import rel_entr, softmax
 from benchmarks.generated_tables import examine, generate
 from tests.schemes.pooled.generated import clinic, coverage, rmse
 from wekaplugin import DataWarning, PooledNBClassifier, PooledNBRegressor, load_model, save_model
-from wekaplugin.data.codes import codes_in
+from wekaplugin.data.checks.codes import codes_in
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import DataError
 

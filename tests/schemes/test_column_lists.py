@@ -8,7 +8,7 @@ import pytest
 from tests.schemes import toy
 from wekaplugin.bridge import schemes as weka_schemes
 from wekaplugin.cli.main import main
-from wekaplugin.data.columns import find_columns
+from wekaplugin.data.schema.columns import find_columns
 from wekaplugin.errors import OptionError
 from wekaplugin.options.option import ColumnList
 from wekaplugin.schemes import registry
@@ -18,19 +18,19 @@ NAMES = ["id", "y", "a", "b", "c"]
 
 
 class WatchingRegressor(toy.QuadrantRegressor):
-    _options = (toy.SHRINKAGE, WATCH)
+    OPTIONS = (toy.SHRINKAGE, WATCH)
 
     def __init__(self, shrinkage=0.0, watch=None):
         self.shrinkage, self.watch = shrinkage, watch
 
-    def _facts(self):
+    def facts(self):
         return {"last_watched": find_columns(self.watch, list(self.feature_names_in_), None)[-1]}
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     entry = registry.Scheme(
-        "Watching", {"numeric": WatchingRegressor}, WatchingRegressor._options, weka_class="weka.Watching"
+        "Watching", {"numeric": WatchingRegressor}, WatchingRegressor.OPTIONS, weka_class="weka.Watching"
     )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(registry, "SCHEMES", [*registry.SCHEMES, entry])
@@ -61,7 +61,7 @@ def test_an_experiment_takes_the_list_as_one_setting_and_reuses_its_runs(run):
 
 @pytest.mark.usefixtures("run")
 def test_in_weka_positions_count_the_class_too(monkeypatch):
-    monkeypatch.setitem(weka_schemes.OPTIONS, "Watching", WatchingRegressor._options)
+    monkeypatch.setitem(weka_schemes.OPTIONS, "Watching", WatchingRegressor.OPTIONS)
     assert weka_schemes.keywords("Watching", ["-watch", "3-4"], NAMES) == {"watch": ["a", "b"]}
 
 

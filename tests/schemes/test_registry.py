@@ -79,5 +79,5 @@ def test_an_unknown_scheme_is_an_error(run, monkeypatch):
 
 @pytest.mark.parametrize("scheme", registry.SCHEMES, ids=lambda scheme: scheme.name)
 def test_an_entry_declares_its_estimators_options(scheme):
-    taken = {option for target in scheme.estimators for option in scheme.estimator(target)._options}
+    taken = {option for target in scheme.estimators for option in scheme.estimator(target).OPTIONS}
     assert taken == set(scheme.options)

@@ -15,7 +15,7 @@ SHRINKAGE = Option("-shrinkage", "shrinkage", float, 0.0, "Rows of average targe
 
 
 class QuadrantRegressor(Regressor):
-    _options = (SHRINKAGE,)
+    OPTIONS = (SHRINKAGE,)
 
     def __init__(self, shrinkage=0.0):
         self.shrinkage = shrinkage
@@ -39,4 +39,4 @@ class QuadrantRegressor(Regressor):
         return "Quadrant means"
 
 
-ENTRY = Scheme("Quadrants", {"numeric": QuadrantRegressor}, QuadrantRegressor._options)
+ENTRY = Scheme("Quadrants", {"numeric": QuadrantRegressor}, QuadrantRegressor.OPTIONS)

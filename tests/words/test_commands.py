@@ -11,7 +11,7 @@ import pytest
 from tests.words import texts
 from wekaplugin import load_model, read_dataset, save_model
 from wekaplugin.cli.main import main
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.writing import write_arff
 
 X, Y = texts.reviews()
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.words import texts
-from wekaplugin.data import words
-from wekaplugin.data.words import Vocabulary
+from wekaplugin.data.schema import words
+from wekaplugin.data.schema.words import Vocabulary
 
 
 def found_in(text):

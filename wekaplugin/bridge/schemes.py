@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wekaplugin.data.columns import column_namer
+from wekaplugin.data.schema.columns import column_namer
 from wekaplugin.errors import OptionError
 from wekaplugin.schemes import registry
 

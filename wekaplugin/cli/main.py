@@ -16,7 +16,7 @@ from typing import TextIO
 from wekaplugin import __version__
 from wekaplugin.cli.shared.parser import HELP_FLAGS
 from wekaplugin.cli.signals import Terminated, unwinding_on_termination
-from wekaplugin.cli.starting import collecting_seldom, postponing
+from wekaplugin.cli.starting import collecting_seldom
 from wekaplugin.errors import DataWarning, OptionError, RowWarning, UserError
 
 COMMANDS = {
@@ -67,10 +67,8 @@ def _dispatch(words: Sequence[str]) -> int:
     if any(word in HELP_FLAGS for word in rest):
         print(module.command().help())
         return 0
-    # Scikit-learn imports scipy.stats for a function that we do not use. It is slow to load.
-    with postponing("scipy.stats"):
-        request = module.request(module.command().parse(rest))
-        job = import_module(f"wekaplugin.cli.{name}.job")
+    request = module.request(module.command().parse(rest))
+    job = import_module(f"wekaplugin.cli.{name}.job")
     return job.run(request) or 0
 
 

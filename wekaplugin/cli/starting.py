@@ -1,13 +1,9 @@
-"""What makes a command's imports quicker. Both touch the whole process, so the library does neither."""
+"""What makes a command's imports quicker. It touches the whole process, so the library does not do it."""
 
 import atexit
 import gc
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from types import ModuleType
-from typing import Any
 
 
 @contextmanager
@@ -20,24 +16,3 @@ def collecting_seldom() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
-
-
-@contextmanager
-def postponing(name: str) -> Iterator[None]:
-    """In the block, a plain ``import`` of this module loads nothing. Its first use does."""
-    stand_in = _StandIn(name)
-    sys.modules.setdefault(name, stand_in)
-    try:
-        yield
-    finally:
-        stand_in._withdraw()
-
-
-class _StandIn(ModuleType):
-    def __getattr__(self, attribute: str) -> Any:
-        self._withdraw()
-        return getattr(import_module(self.__name__), attribute)
-
-    def _withdraw(self) -> None:
-        if sys.modules.get(self.__name__) is self:
-            del sys.modules[self.__name__]

@@ -1,20 +1,21 @@
 """What all our estimators share: checked options, a training header, and a saved form."""
 
+import json
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import LABELLED, Attribute, Dataset
-from wekaplugin.data.matching import respelled
+from wekaplugin.data.schema.alignment import align
+from wekaplugin.data.schema.matching import respelled
 from wekaplugin.errors import DataError, OptionError, RowWarning
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.names import column_keys, column_names, find_trained
@@ -24,7 +25,8 @@ from wekaplugin.explain.sections import Captions, Context
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.options.data import TEXT
 from wekaplugin.options.option import Option
-from wekaplugin.text.tables import Table
+from wekaplugin.text.plain_json import with_nulls
+from wekaplugin.text.tables import TextTable
 
 
 class NoPoints(OptionError, AttributeError):
@@ -38,8 +40,9 @@ class Estimator(BaseEstimator, ABC):
     training value of each attribute.
     """
 
-    _options: ClassVar[tuple[Option, ...]] = ()
-    _captions: ClassVar[Captions] = Captions()
+    OPTIONS: ClassVar[tuple[Option, ...]] = ()
+    CAPTIONS: ClassVar[Captions] = Captions()
+    _attributes_described: ClassVar[int] = ATTRIBUTES_SHOWN
     _accepts_sparse: ClassVar[bool] = False
 
     categorical_features: Any = "from_dtype"
@@ -50,11 +53,11 @@ class Estimator(BaseEstimator, ABC):
     _keys: tuple[str, ...] = ()
     """The names of a training frame's columns, if scikit-learn does not count them as names."""
 
-    def describe(self) -> str:
-        """The fitted model as text, in the user's names and units. The strongest effects come first."""
+    def describe(self, most: int | None = None) -> str:
+        """The fitted model as text, in the user's names and units, with at most so many effects."""
         if not self.__sklearn_is_fitted__():
             return f"{type(self).__name__}: no model has been fitted yet."
-        return self._text()
+        return self._text(self._attributes_described if most is None else most)
 
     # What a scheme supplies. Only the first is required.
 
@@ -62,14 +65,14 @@ class Estimator(BaseEstimator, ABC):
     def _describe(self) -> str:
         """A title, and after an empty line whatever else there is to say."""
 
-    def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
+    def check_header(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         """Raises if its arguments do not suit this header. The commands ask before any long work."""
 
-    def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
         """Raises, or gives a notice, about the training rows at these `places` of a table or file."""
         return None
 
-    def _implied(self, target: Attribute) -> dict[str, Any]:
+    def implied_options(self, target: Attribute) -> dict[str, Any]:
         """By flag, the values that its unset options take for this target."""
         return {}
 
@@ -88,11 +91,11 @@ class Estimator(BaseEstimator, ABC):
     def _from_options(cls, options: dict[str, Any]) -> Self:
         return cls(**options)
 
-    def _facts(self) -> dict[str, float]:
+    def facts(self) -> dict[str, float]:
         """Figures of the fit that an evaluation reports."""
         return {}
 
-    def _card(self) -> Card | None:
+    def score_card(self) -> Card | None:
         """If the model is a score card."""
         return None
 
@@ -103,19 +106,55 @@ class Estimator(BaseEstimator, ABC):
             f"this {name} has no points that add up; a newly fitted PooledNBR, PooledNB or SNB has"
         )
 
-    def _tables_about(self, context: Context) -> list[Table]:
+    def tables_about(self, context: Context) -> list[TextTable]:
         """For the text of ``explain``."""
         return []
 
-    def _add_sections(self, page: Any, context: Context) -> None:
-        """To a `report.page.Page`."""
-
-    def _targets(self) -> list[Attribute]:
+    def targets(self) -> list[Attribute]:
         return [self.target_]
 
     # What is the same in every scheme.
 
-    def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:
+    def saved_form(self) -> dict[str, Any]:
+        """The body of a model's file, as JSON values and arrays."""
+        header = {
+            "attributes": [asdict(attribute) for attribute in self.attributes_],
+            "target": asdict(self.target_),
+            "ranges": with_nulls(self.ranges_),
+            "named": hasattr(self, "feature_names_in_"),
+            **({"keys": self._keys} if self._keys else {}),
+        }
+        options, fitted = self._saved_options(), self._saved()
+        return {"class": type(self).__name__, "options": options, "header": header, "fitted": fitted}
+
+    @classmethod
+    def from_saved(cls, body: dict[str, Any]) -> Self:
+        """Parts that do not fit together fail now, under the file's name, rather than on the user's rows."""
+        return cls._from_options(body["options"])._restored(body["header"], body["fitted"])  # noqa: SLF001
+
+    def _restored(self, header: dict[str, Any], fitted: dict[str, Any]) -> Self:
+        self.check_options()
+        attributes, keys = (
+            tuple(map(saved_attribute, header["attributes"])),
+            list(map(str, header.get("keys", ()))),
+        )
+        self._set_header(attributes, named=header["named"], keys=keys)
+        self.ranges_ = np.array(header["ranges"], np.float64).reshape(len(attributes), 2)
+        self.target_, names = saved_attribute(header["target"]), {attribute.name for attribute in attributes}
+        has_stray_keys = len(set(self._keys)) not in (0, len(names)) or len(self._keys) > len(names)
+        if len(names) < len(attributes) or has_stray_keys or (abs(self.ranges_) > inputs.LARGEST_VALUE).any():
+            raise ValueError("its header is malformed")
+        for attribute, ends in zip(attributes, self.ranges_, strict=True):
+            if attribute.is_nominal and (ends >= len(attribute.labels)).any():
+                raise ValueError(f"its header lacks labels of {attribute.name!r}")
+        if hasattr(self, "predict") and self.target_.is_nominal != is_classifier(self):
+            raise ValueError("its target is of the wrong kind")
+        self._load(fitted)
+        json.dumps(self._saved(), default=_check_finite, allow_nan=False)
+        self._try_out()
+        return self
+
+    def _text(self, most: int) -> str:
         return self._describe()
 
     def _saved(self) -> dict[str, Any]:
@@ -161,17 +200,17 @@ class Estimator(BaseEstimator, ABC):
         self, X: Any, y: np.ndarray, sample_weight: Any
     ) -> tuple[Dataset, np.ndarray, np.ndarray]:
         """As `_start_fit`, with the positions of those rows in X."""
-        self._check_options()
+        self.check_options()
         self.__dict__.pop("target_", None)
         table = inputs.as_table(X, accept_sparse=self._accepts_sparse)
         own_names = column_names(table)
         names = [f"x{j}" for j in range(table.shape[1])] if own_names is None else own_names
         nominal = inputs.nominal_columns(self.categorical_features, table, names)
-        texts = inputs.text_columns(self.text_features, table, names) if TEXT in self._options else set()
+        texts = inputs.text_columns(self.text_features, table, names) if TEXT in self.OPTIONS else set()
         data = inputs.encode(table, names, nominal, texts=texts)
         if not isinstance(table, Dataset):  # the commands have a notice of their own
             inputs.warn_of_sentences(data)
-        elif data.text_columns and TEXT not in self._options:
+        elif data.text_columns and TEXT not in self.OPTIONS:
             name = names[data.text_columns[0]]
             raise DataError(f"{name!r} is text, which only the Pooled estimators and SNBClassifier take")
         if len(data) != len(y):
@@ -188,11 +227,11 @@ class Estimator(BaseEstimator, ABC):
         return data, y, np.flatnonzero(usable)
 
     def _mention_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> None:
-        if notice := self._check_rows(data, y, target, places):
+        if notice := self.check_rows(data, y, target, places):
             warnings.warn(notice, RowWarning, stacklevel=3)
 
-    def _check_options(self) -> None:
-        for option in self._options:
+    def check_options(self) -> None:
+        for option in self.OPTIONS:
             value = getattr(self, option.name)
             if not (option.name == "random_state" and isinstance(value, np.random.RandomState)):
                 option.check(value)
@@ -208,7 +247,7 @@ class Estimator(BaseEstimator, ABC):
         if named:
             self.feature_names_in_ = np.array([attribute.name for attribute in attributes], dtype=object)
 
-    def _aligned(self, X: Any) -> Dataset:
+    def aligned(self, X: Any) -> Dataset:
         """New rows under the training header."""
         check_is_fitted(self)
         table = inputs.as_table(X, accept_sparse=self._accepts_sparse)
@@ -229,6 +268,22 @@ class Estimator(BaseEstimator, ABC):
                 f"is expecting {self.n_features_in_} features as input"
             )
         return found
+
+
+def saved_attribute(saved: dict[str, Any]) -> Attribute:
+    fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"])}
+    attribute = Attribute(**fields)
+    is_text = all(isinstance(text, str) for text in (attribute.name, *attribute.labels))
+    is_text = is_text and isinstance(attribute.date_format, str | None)
+    if not is_text or attribute.kind not in ("numeric", "nominal", "string", "date"):
+        raise ValueError("its header is malformed")
+    return attribute
+
+
+def _check_finite(numbers: Any) -> None:
+    """numpy reads a null as NaN, which no fit leaves in an array that is saved."""
+    if isinstance(numbers, np.ndarray) and numbers.dtype.kind == "f" and not np.isfinite(numbers).all():
+        raise ValueError("one of its numbers is missing")
 
 
 def _ranges(data: Dataset) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.frames import label_text
+from wekaplugin.data.schema.frames import label_text
 from wekaplugin.errors import DataError
 from wekaplugin.estimator.inputs import encode_nominal_target
 

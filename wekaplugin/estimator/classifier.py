@@ -7,14 +7,13 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import as_pandas, label_text
+from wekaplugin.data.schema.frames import as_pandas, label_text
 from wekaplugin.errors import DataError
 from wekaplugin.estimator.classes import classes_state, restored_classes
 from wekaplugin.estimator.decision import Decision, rule_text
 from wekaplugin.estimator.explainable import Explainable
 from wekaplugin.explain.effects import GlobalExplanation, class_effects, global_tables
 from wekaplugin.explain.evidence import Findings, measure_shifts, weigh_evidence
-from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.model.parts import to_state
 from wekaplugin.model.rules import Rule
 
@@ -30,13 +29,13 @@ class Classifier(ClassifierMixin, Explainable):
     threshold: float | None = None
     cost_matrix: Any = None
     classes_: np.ndarray
-    _declared: tuple[str, ...]
+    declared_labels_: tuple[str, ...]
     """The target's labels in the file's order, which WEKA's cost matrices follow. Old models have none."""
 
     @property
     def rule_(self) -> Rule:
         """How `predict` chooses from the probabilities."""
-        return self._decision().rule(self.target_.labels, self._declared)
+        return self.decision().rule(self.target_.labels, self.declared_labels_)
 
     def predict(self, X: Any) -> np.ndarray:
         probabilities = self.predict_proba(X)
@@ -52,15 +51,15 @@ class Classifier(ClassifierMixin, Explainable):
 
     def _note_classes(self, y: Any, target: Attribute) -> None:
         """Raises now, before the long work, if the decision does not suit these classes."""
-        self._check_options()
+        self.check_options()
         labels = getattr(getattr(as_pandas(y), "dtype", None), "categories", None)
-        self._declared = target.labels if labels is None else tuple(map(label_text, labels))
-        self._decision().rule(target.labels, self._declared)
+        self.declared_labels_ = target.labels if labels is None else tuple(map(label_text, labels))
+        self.decision().rule(target.labels, self.declared_labels_)
 
-    def _decision(self) -> Decision:
+    def decision(self) -> Decision:
         return Decision(self.positive, self.threshold, self.cost_matrix)
 
-    def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:
+    def _text(self, most: int) -> str:
         return self._with_rule(super()._text(most))
 
     def _with_rule(self, text: str) -> str:
@@ -99,7 +98,7 @@ class Classifier(ClassifierMixin, Explainable):
     def _saved(self) -> dict[str, Any]:
         return super()._saved() | {
             **classes_state(self.classes_),
-            "declared": self._declared,
+            "declared": self.declared_labels_,
             "rule": to_state(self.rule_),
         }
 
@@ -108,7 +107,7 @@ class Classifier(ClassifierMixin, Explainable):
         if classes.shape != (len(self.target_.labels),):
             raise ValueError("its classes do not fit its header")
         self.classes_ = classes
-        self._declared = tuple(map(str, state.get("declared", ())))
+        self.declared_labels_ = tuple(map(str, state.get("declared", ())))
         super()._load(state)
         if self._has_terms() and len(self.model_.prior.outcomes) != len(classes):
             raise ValueError("its prior does not fit its classes")

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wekaplugin.data.costs import costs_text, parse_costs
-from wekaplugin.data.frames import label_text
+from wekaplugin.data.io.costs import costs_text, parse_costs
+from wekaplugin.data.schema.frames import label_text
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.model.rules import LeastCost, Likeliest, Rule, Threshold
 from wekaplugin.text.tables import align_columns

@@ -10,14 +10,14 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.frames import as_pandas
+from wekaplugin.data.schema.frames import as_pandas
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.explain.evidence import Findings, LocalExplanation, local_tables
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.summary import Summary
-from wekaplugin.explain.text import ATTRIBUTES_SHOWN, effects_text
+from wekaplugin.explain.text import effects_text
 from wekaplugin.explain.words import learned_words, words_in
 from wekaplugin.model.links import Link
 from wekaplugin.model.model import Model
@@ -36,7 +36,7 @@ class Explainable(Estimator):
 
     _needs_summary: ClassVar[bool] = True
     _supports: tuple[Support, ...] = ()
-    _kept_effects: dict[str | None, GlobalExplanation]
+    _kept_effects: dict[Any, GlobalExplanation]
 
     model_: Model
 
@@ -53,7 +53,7 @@ class Explainable(Estimator):
         check_is_fitted(self)
         if not self._has_terms():
             raise OptionError(NO_TERMS)
-        data = self._aligned(X)
+        data = self.aligned(X)
         found = self._findings(data, None if y is None else _for_each_row(as_pandas(y), len(data)))
         local = local_tables(X, [self.attributes_[j].name for j in self.model_.used], found)
         if not self.model_.texts:
@@ -69,7 +69,7 @@ class Explainable(Estimator):
             self.model_, link, self.attributes_, self.ranges_, self.target_, rule, classes, self._supports
         )
 
-    def _text(self, most: int = ATTRIBUTES_SHOWN) -> str:
+    def _text(self, most: int) -> str:
         """The effects follow the first paragraph of the scheme's own text."""
         title, _, details = self._describe().partition("\n\n")
         effects = self._effects_text(most) if self._has_terms() else f"Note: {NO_TERMS}."
@@ -85,7 +85,10 @@ class Explainable(Estimator):
 
     def _learned(self) -> GlobalExplanation:
         """Kept until the next fit: a text and a report both need it, and a wide model's takes seconds."""
-        key = getattr(self, "prediction", None)  # which `set_params` may change without a fit
+        key = (
+            getattr(self, "model_", None),
+            getattr(self, "prediction", None),
+        )  # which `set_params` may change without a fit
         if key not in self._kept_effects:
             self._kept_effects[key] = self._effects() if self._has_terms() else GlobalExplanation()
         return self._kept_effects[key]
@@ -100,7 +103,7 @@ class Explainable(Estimator):
 
     def _applied(self, X: Any) -> tuple[Model, Any]:
         """The model for new rows, and their cells as it takes them."""
-        data = self._aligned(X)
+        data = self.aligned(X)
         return self._posterior().bound_to(data), data.values if self._accepts_sparse else data.dense()
 
     def _posterior(self) -> Model:

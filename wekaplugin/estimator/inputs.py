@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from wekaplugin.data.dataset import TEXT_MARK, Attribute, Dataset
-from wekaplugin.data.frames import (
+from wekaplugin.data.schema.frames import (
     as_numbers,
     as_pandas,
     encode_categories,
@@ -23,8 +23,8 @@ from wekaplugin.data.frames import (
     label_text,
     with_natural_dtype,
 )
-from wekaplugin.data.spellings import is_value
-from wekaplugin.data.words import holds_sentences
+from wekaplugin.data.schema.spellings import is_value
+from wekaplugin.data.schema.words import holds_sentences
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator.names import chosen_columns
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.alignment import positions
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.schema.alignment import positions
 from wekaplugin.errors import DataError, DataWarning, OptionError
 
 

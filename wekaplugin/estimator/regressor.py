@@ -53,7 +53,7 @@ class Regressor(RegressorMixin, Explainable):
         return self.predict_quantiles(X, [(1 - coverage) / 2, (1 + coverage) / 2])
 
     @property
-    def _has_calibrated_intervals(self) -> bool:
+    def has_calibrated_intervals(self) -> bool:
         return isinstance(getattr(self, "model_", None), CalibratedModel)
 
     def _effects(self) -> GlobalExplanation:

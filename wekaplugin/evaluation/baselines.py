@@ -1,16 +1,16 @@
-"""WEKA's own schemes that ours are compared with, as recipes."""
+"""WEKA's own schemes that ours are compared with, as configurations."""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.evaluation.recipes import Fitted, Groups, Recipe, WekaRecipe
+from wekaplugin.evaluation.configurations import Configuration, Fitted, Groups, WekaConfiguration
 from wekaplugin.schemes.registry import Baseline
 
 
 @dataclass(frozen=True)
-class TunedGaussianProcess(WekaRecipe):
+class TunedGaussianProcess(WekaConfiguration):
     """With `exact`, WEKA itself searches the grid, as in the paper."""
 
     exact: bool = False
@@ -31,7 +31,7 @@ class TunedGaussianProcess(WekaRecipe):
         return re.sub(r"^gamma[^;]*(; )?", "", note)
 
 
-def recipe_of(baseline: Baseline, *, paper: bool) -> Recipe:
+def configuration_of(baseline: Baseline, *, paper: bool) -> Configuration:
     if baseline.is_tuned:
         return TunedGaussianProcess(baseline.name, baseline.name, exact=paper)
-    return WekaRecipe(baseline.name, baseline.weka_class, uses_every_attribute=True)
+    return WekaConfiguration(baseline.name, baseline.weka_class, uses_every_attribute=True)

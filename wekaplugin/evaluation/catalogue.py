@@ -11,9 +11,15 @@ from typing import Any
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator.base import Estimator
-from wekaplugin.evaluation.baselines import recipe_of
+from wekaplugin.evaluation.baselines import configuration_of
+from wekaplugin.evaluation.configurations import (
+    AroundWeka,
+    Configuration,
+    EstimatorConfiguration,
+    SavedConfiguration,
+    WekaConfiguration,
+)
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.recipes import AroundWeka, EstimatorRecipe, Recipe, SavedRecipe, WekaRecipe
 from wekaplugin.options.common import BASE_LEARNER
 from wekaplugin.options.data import TEXT
 from wekaplugin.schemes import registry
@@ -57,7 +63,7 @@ def with_feature(names: Sequence[str], feature: str) -> tuple[list[str], str]:
     return list(dict.fromkeys([*names, found])), found
 
 
-def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper: bool) -> Recipe:
+def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper: bool) -> Configuration:
     """The scheme for this target, with those of the `given` flags and values that it takes."""
     recipe, data = _recipe(name, problem, given, paper), problem.data
     if data.text_columns and not recipe.takes_text:
@@ -68,7 +74,7 @@ def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper
     return recipe
 
 
-def _recipe(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) -> Recipe:
+def _recipe(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) -> Configuration:
     data, target = problem.data, problem.target
     attribute = data.attributes[target]
     if name not in _known().values():
@@ -82,26 +88,26 @@ def _recipe(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) 
         )
     for baseline in registry.BASELINES:
         if baseline.name == name:
-            return recipe_of(baseline, paper=paper)
+            return configuration_of(baseline, paper=paper)
     scheme = registry.named(name)
-    recipe = EstimatorRecipe(name, scheme, _kind(attribute))
+    recipe = EstimatorConfiguration(name, scheme, _kind(attribute))
     recipe = recipe.configured({**scheme.paper_settings, **given} if paper else given)
     recipe = recipe.deciding(problem.stakes.decision)
     estimator = recipe.estimator()
-    estimator._check_options()
-    estimator._check_against([each for each in data.attributes if each is not attribute], attribute)
+    estimator.check_options()
+    estimator.check_header([each for each in data.attributes if each is not attribute], attribute)
     if recipe.entry.options_around_weka and BASE_LEARNER.flag in given:
         return AroundWeka(name, recipe, _base_learner(given[BASE_LEARNER.flag], data, target))
-    _check_rows(estimator, problem)
+    check_rows(estimator, problem)
     return recipe
 
 
-def _check_rows(estimator: Estimator, problem: Problem) -> None:
+def check_rows(estimator: Estimator, problem: Problem) -> None:
     """A fold's fit would name the rows by their places in that fold."""
     data, rows = problem.data, problem.training_rows
     target = data.attributes[problem.target]
     try:
-        notice = estimator._check_rows(problem.inputs(rows), problem.targets[rows], target, rows)
+        notice = estimator.check_rows(problem.inputs(rows), problem.targets[rows], target, rows)
     except DataError as error:
         raise DataError(error.cause, data.source) from None
     if notice:
@@ -116,7 +122,7 @@ def scheme_grid(
     paper: bool,
     title: str | None = None,
     named: Collection[str] = (),
-) -> list[Recipe]:
+) -> list[Configuration]:
     """A scheme for each combination of the `given` values that it takes.
 
     Their names show the settings that differ between them, and those in `named`.
@@ -134,12 +140,14 @@ def scheme_grid(
     return schemes
 
 
-def saved_scheme(estimator: Any) -> Recipe:
+def saved_scheme(estimator: Any) -> Configuration:
     scheme = registry.scheme_of(estimator)
-    return SavedRecipe(scheme.name, scheme, _kind(estimator.target_), fitted=estimator)
+    return SavedConfiguration(scheme.name, scheme, _kind(estimator.target_), fitted=estimator)
 
 
-def featured(schemes: Sequence[Recipe], chosen: str | None = None, *, has_text: bool = False) -> Recipe:
+def featured(
+    schemes: Sequence[Configuration], chosen: str | None = None, *, has_text: bool = False
+) -> Configuration:
     """The scheme whose model is shown and saved, and which the others are tested against."""
     return max(
         schemes,
@@ -182,7 +190,7 @@ def _base_learner(spec: str, data: Dataset, target: int) -> tuple[str, str]:
     return str(make_classifier(spec).getClass().getName()), spec.strip().partition(" ")[2]
 
 
-def _any_weka_class(spec: str, data: Dataset, target: int) -> Recipe:
+def _any_weka_class(spec: str, data: Dataset, target: int) -> Configuration:
     from wekaplugin.bridge.client.baselines import check_spec
 
     try:
@@ -193,4 +201,4 @@ def _any_weka_class(spec: str, data: Dataset, target: int) -> Recipe:
         close = difflib.get_close_matches(spec.lower(), _known(), n=1)
         hint = f"did you mean {_known()[close[0]]}?" if close else _all_schemes()
         raise OptionError(f"unknown scheme {spec!r}; {hint}") from None
-    return WekaRecipe(spec, spec)
+    return WekaConfiguration(spec, spec)

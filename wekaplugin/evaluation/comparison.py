@@ -13,10 +13,10 @@ import pandas as pd
 from wekaplugin import __version__
 from wekaplugin.evaluation import catalogue, metrics
 from wekaplugin.evaluation.calibration import Forecasts, classes_to_show
+from wekaplugin.evaluation.configurations import Configuration, Fitted, FittedEstimator
 from wekaplugin.evaluation.meter import metered
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import PAPER_BASELINE, Fold, Problem
-from wekaplugin.evaluation.recipes import Fitted, FittedEstimator, Recipe
 from wekaplugin.evaluation.significance import two_sided
 from wekaplugin.evaluation.subgroups import subgroup_scores
 from wekaplugin.evaluation.trials import (
@@ -42,7 +42,7 @@ class SchemeResult:
     """`trials[run][fold]` holds the predictions, and for the featured scheme the first models too."""
 
     problem: Problem
-    scheme: Recipe
+    scheme: Configuration
     runs: list[Run]
     trials: list[list[Trial]]
 
@@ -153,7 +153,7 @@ class Evaluation:
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
-    scheme: Recipe
+    scheme: Configuration
     seed: int | None
     fold: int | None  # None is the refit on all rows
     keep_model: bool
@@ -167,7 +167,7 @@ class _Fit:
 
 def evaluate(
     problem: Problem,
-    schemes: Sequence[Recipe],
+    schemes: Sequence[Configuration],
     seeds: Mapping[str, Sequence[int | None]],
     *,
     feature: str | None = None,

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wekaplugin.data.costs import costs_text, read_costs
-from wekaplugin.data.frames import label_text
+from wekaplugin.data.io.costs import costs_text, read_costs
+from wekaplugin.data.schema.frames import label_text
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.decision import Decision, reordered
 from wekaplugin.evaluation.protocols import Problem
@@ -54,9 +54,9 @@ class Judging:
             return self._numeric(problem)
         known = model.target_.labels
         # A model of release 0.1 has forgotten the order of its training file's labels.
-        declared = model._declared or tuple(dict.fromkeys([*labels_in_file, *known]))
-        stakes = self._stakes(problem, model._decision(), known, declared)
-        model._declared = declared
+        declared = model.declared_labels_ or tuple(dict.fromkeys([*labels_in_file, *known]))
+        stakes = self._stakes(problem, model.decision(), known, declared)
+        model.declared_labels_ = declared
         model.set_params(**asdict(stakes.decision))
         return replace(problem, stakes=stakes)
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from wekaplugin import progress
 from wekaplugin.errors import DataWarning
-from wekaplugin.evaluation.recipes import Recipe
+from wekaplugin.evaluation.configurations import Configuration
 
 LONG_SECONDS = 120
 PATIENCE = 20  # seconds, before which compiling would pass for the pace
@@ -16,7 +16,7 @@ PATIENCE = 20  # seconds, before which compiling would pass for the pace
 
 class Work(Protocol):
     @property
-    def scheme(self) -> Recipe: ...
+    def scheme(self) -> Configuration: ...
 
     def caption(self, share: float) -> str:
         """What it is doing when this share of it is done."""

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from wekaplugin.data import folds as weka_folds
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.subjects import Subjects
+from wekaplugin.data.splits import folds as weka_folds
+from wekaplugin.data.splits.groups import GroupIndex
 from wekaplugin.errors import DataError
 from wekaplugin.estimator.inputs import encode
 from wekaplugin.evaluation.metrics import prior_prediction
@@ -140,7 +140,7 @@ class Protocol:
                 return tuple(Fold(*split) for split in self._splits(len(data), classes))
             except DataError as error:
                 raise DataError(error.cause, data.source) from None
-        subjects = Subjects(pd.factorize(groups)[0])
+        subjects = GroupIndex(pd.factorize(groups)[0])
         try:
             splits = self._splits(len(subjects), None if classes is None else subjects.strata(classes))
         except DataError:

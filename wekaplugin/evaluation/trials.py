@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from wekaplugin.evaluation import metrics
+from wekaplugin.evaluation.configurations import Configuration, Fitted
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import Fold, Problem
-from wekaplugin.evaluation.recipes import Fitted, Recipe
 from wekaplugin.evaluation.significance import corrected_margin, corrected_paired_test, runs_test
 from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
 
@@ -49,7 +49,7 @@ class Run:
 
 def run_trial(
     problem: Problem,
-    scheme: Recipe,
+    scheme: Configuration,
     seed: int | None,
     fold: Fold,
     *,

@@ -11,7 +11,7 @@ import numpy as np
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.model.axes import Labels, Steps
 from wekaplugin.text.cells import cut_texts, format_cells
-from wekaplugin.text.tables import Table, align_columns
+from wekaplugin.text.tables import TextTable, align_columns
 
 _WIDTH = 100
 _LABELS_WIDTH = 44
@@ -24,8 +24,8 @@ class Card:
 
     title: str
     instruction: str
-    terms: Sequence[Table]
-    meaning: Table
+    terms: Sequence[TextTable]
+    meaning: TextTable
     rule: str = ""
     """How the class is chosen, if not as the likeliest."""
 
@@ -37,17 +37,17 @@ class Card:
         return "\n\n".join(filter(None, [*blocks, self.meaning.text(), self.rule]))
 
 
-def score_card(view: PointsModel) -> Card:
+def card_of(view: PointsModel) -> Card:
     link, title = view.link, f"Score card for {view.target.name}"
     columns = view.favoured if link.shown > 1 else ["Points"]
     order = sorted(view.strongest_first, key=lambda at: len(view.terms[at]))
-    terms = [Table("", [view.names[at], *columns], _rows(view, at)) for at in order]
+    terms = [TextTable("", [view.names[at], *columns], _rows(view, at)) for at in order]
     instruction = "Add up the points of each attribute's value. What is not listed gets 0."
     if link.shown == 1:
         return Card(" = ".join([title, *view.favoured]), instruction, terms, _meaning(view))
     unit = link.outcomes.logs(np.eye(link.shown))[0, 0]
     starts = link.outcomes.log_base / unit
-    terms.insert(0, Table("", ["Start", *columns], [["always", *(f"{each:z.4g}" for each in starts)]]))
+    terms.insert(0, TextTable("", ["Start", *columns], [["always", *(f"{each:z.4g}" for each in starts)]]))
     return Card(title, f"Each class has a total. {instruction}", terms, _odds(unit))
 
 
@@ -103,7 +103,7 @@ def _wrapped(sides: Sequence[Sequence[str]]) -> list[str]:
     return lines
 
 
-def _meaning(view: PointsModel) -> Table:
+def _meaning(view: PointsModel) -> TextTable:
     """For each total from the least to the greatest that a row could have."""
     low, high = (sum(end(table.points) for table in view.tables) for end in (np.min, np.max))
     totals = np.arange(low, high + 1.0)
@@ -118,7 +118,7 @@ def _meaning(view: PointsModel) -> Table:
     return _folded(f"From the total to {view.target.name}", totals, {"Value": values, "90% range": ranges})
 
 
-def _odds(unit: float) -> Table:
+def _odds(unit: float) -> TextTable:
     behind = np.arange(math.ceil(min(math.log(1000) / unit, 200)) + 1.0)
     texts = [f"{weight:.3f}" if weight >= 0.001 else "<0.001" for weight in np.exp(-unit * behind)]
     note = (
@@ -126,10 +126,12 @@ def _odds(unit: float) -> Table:
         f"of all weights. Each point behind that class divides the weight by {math.exp(unit):.4g}."
     )
     table = _folded("From the totals to probabilities", behind, {"Weight": texts}, "Behind")
-    return Table(table.title, table.header, table.rows, [note], table.left)
+    return TextTable(table.title, table.header, table.rows, [note], table.left)
 
 
-def _folded(title: str, totals: np.ndarray, columns: dict[str, Sequence[str]], head: str = "Total") -> Table:
+def _folded(
+    title: str, totals: np.ndarray, columns: dict[str, Sequence[str]], head: str = "Total"
+) -> TextTable:
     """Totals that read the same share a line, and the lines go in parts, side by side."""
     lines = []
     for texts, run in groupby(zip(totals, *columns.values(), strict=True), key=lambda line: line[1:]):
@@ -143,4 +145,4 @@ def _folded(title: str, totals: np.ndarray, columns: dict[str, Sequence[str]], h
         [cell for part in row for cell in ("", *part)][1:]
         for row in zip_longest(*parts, fillvalue=[""] * len(header))
     )
-    return Table(title, top, rows, left=())
+    return TextTable(title, top, rows, left=())

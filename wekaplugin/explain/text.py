@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.frames import label_text
+from wekaplugin.data.schema.frames import label_text
 from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.text.tables import align_columns
 

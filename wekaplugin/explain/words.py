@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import label_text
-from wekaplugin.data.words import texts_in
+from wekaplugin.data.schema.frames import label_text
+from wekaplugin.data.schema.words import texts_in
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.text import difference_format, shortened, signed
 from wekaplugin.model.words import Words

@@ -6,7 +6,7 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.explain.points import PointsModel
-from wekaplugin.explain.stories import value_text
+from wekaplugin.explain.rows import value_text
 from wekaplugin.explain.words import BLANK, words_behind, words_in
 from wekaplugin.model.parts import Term
 from wekaplugin.model.words import Words

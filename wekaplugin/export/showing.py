@@ -8,7 +8,7 @@ import numpy as np
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.estimator.decision import rule_text
 from wekaplugin.explain.points import PointsModel
-from wekaplugin.explain.stories import value_text
+from wekaplugin.explain.rows import value_text
 from wekaplugin.model.axes import Knots
 from wekaplugin.model.rules import LeastCost
 from wekaplugin.model.tables import Table

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekaplugin.data.copies import Twins
+from wekaplugin.data.checks.copies import Twins
 
 _MOST_CASES = 100  # in an average row of a table of shares, which does not say how many there were
 

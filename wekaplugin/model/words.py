@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.words import Vocabulary
-from wekaplugin.data.writing import cell_texts
+from wekaplugin.data.schema.texts import cell_texts
+from wekaplugin.data.schema.words import Vocabulary
 from wekaplugin.model.axes import Labels
 from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.model.parts import Reader, Term, are_points, lies_within

@@ -6,19 +6,19 @@ from typing import Any
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.frames import label_text
+from wekaplugin.data.schema.frames import label_text
 from wekaplugin.estimator.explainable import NO_TERMS
 from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.explain.points import BAND
 from wekaplugin.explain.sections import Captions
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN, difference_format
 from wekaplugin.report.card import add_card
-from wekaplugin.report.effect_plots import effect_gallery, importance_panel
 from wekaplugin.report.page import Page
-from wekaplugin.report.panel import Gallery
-from wekaplugin.report.point_plots import pair_gallery, points_gallery, totals_panel
-from wekaplugin.report.word_plots import word_gallery
-from wekaplugin.text.tables import Table, counted
+from wekaplugin.report.plots.effects import effect_gallery, importance_panel
+from wekaplugin.report.plots.panel import Gallery
+from wekaplugin.report.plots.points import pair_gallery, points_gallery, totals_panel
+from wekaplugin.report.plots.words import word_gallery
+from wekaplugin.text.tables import TextTable, counted
 
 _ATTRIBUTES_LISTED = 500
 
@@ -33,7 +33,7 @@ def strongest(explanation: GlobalExplanation, model: Any, most: int) -> list[Att
 
 
 def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
-    if card := model._card():
+    if card := model.score_card():
         add_card(page, card)
     explanation = model.explain_global()
     importances, target = explanation.importances, model.target_
@@ -41,7 +41,7 @@ def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
         page.section("Effects", f"{NO_TERMS[0].upper()}{NO_TERMS[1:]}.")
         return
     shown = strongest(explanation, model, most)
-    captions = model._captions
+    captions = model.CAPTIONS
     if target.is_nominal:
         meaning = captions.effects or "The probability of each class, from one attribute alone."
     else:
@@ -120,6 +120,6 @@ def add_importances(page: Page, importances: pd.DataFrame, target: Attribute, ca
     header = ["Attribute", *map(str.capitalize, columns)]
     if panel.figure:
         page.add(panel)
-        page.folded(f"The strongest {len(rows):,} as a table", Table("", header, rows))
+        page.folded(f"The strongest {len(rows):,} as a table", TextTable("", header, rows))
     else:
-        page.add(panel, Table("", header, rows, [captions.note]))
+        page.add(panel, TextTable("", header, rows, [captions.note]))

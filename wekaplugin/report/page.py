@@ -14,11 +14,11 @@ from matplotlib.figure import Figure
 
 from wekaplugin import __version__, progress
 from wekaplugin.files import StrPath, write_text
-from wekaplugin.report.panel import Gallery, Panel
-from wekaplugin.report.style import printable
-from wekaplugin.text.tables import Table
+from wekaplugin.report.plots.panel import Gallery, Panel
+from wekaplugin.text.cells import printable
+from wekaplugin.text.tables import TextTable
 
-Block = Gallery | Panel | Table | Figure
+Block = Gallery | Panel | TextTable | Figure
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _MOST_TEXT_LINES = 3000
@@ -59,12 +59,12 @@ class Page:
             elif isinstance(block, Panel) and block.title == self._headings[-1]:
                 self._parts.append(replace(block, title=""))
             else:
-                self._parts.append(_table(block, marked) if isinstance(block, Table) else block)
+                self._parts.append(_table(block, marked) if isinstance(block, TextTable) else block)
         self._parts.append("</div>")
 
-    def folded(self, summary: str, content: str | Table) -> None:
+    def folded(self, summary: str, content: str | TextTable) -> None:
         """Closed until the reader opens it."""
-        inside = _table(content) if isinstance(content, Table) else _preformatted(content)
+        inside = _table(content) if isinstance(content, TextTable) else _preformatted(content)
         self._parts.append(f"<details>{_tag('summary', summary)}{inside}</details>")
 
     def write(self, path: StrPath, command_line: str) -> None:
@@ -126,7 +126,7 @@ def _own_ids(tag: str, name: str) -> str:
     return re.sub(r'( id="|url\(#|href="#)', rf"\g<1>{name}-", re.sub(r'^<g id="[^"]*"', "<g", tag))
 
 
-def _table(table: Table, marked: str | None = None) -> str:
+def _table(table: TextTable, marked: str | None = None) -> str:
     def row(cells: Iterable[str], tag: str, attributes: str = "") -> str:
         inside = (
             _tag(tag, cell, f' class="left" title="{_text(cell)}"')

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.estimator.base import saved_attribute
 from wekaplugin.model import kernels
 from wekaplugin.model.axes import Knots, Labels
 from wekaplugin.model.model import Model
@@ -34,16 +35,6 @@ def migrated(body: State, version: int) -> tuple[Any, State]:
 
         return PooledNBRegressor, body
     return registry.class_named(name), body
-
-
-def saved_attribute(saved: dict[str, Any]) -> Attribute:
-    fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"])}
-    attribute = Attribute(**fields)
-    is_text = all(isinstance(text, str) for text in (attribute.name, *attribute.labels))
-    is_text = is_text and isinstance(attribute.date_format, str | None)
-    if not is_text or attribute.kind not in ("numeric", "nominal", "string", "date"):
-        raise ValueError("its header is malformed")
-    return attribute
 
 
 def _kernels(fitted: State, _: State) -> State:

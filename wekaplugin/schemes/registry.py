@@ -58,6 +58,10 @@ class Scheme:
     weka_jobs: str | None = None
     """The module whose functions answer what its WEKA classes ask beyond fitting and predicting."""
 
+    @property
+    def class_names(self) -> list[str]:
+        return list(map(_class_name, self.estimators.values()))
+
     def estimator(self, target: Target) -> Any:
         """The class for this kind of target."""
         return _loaded(self.estimators[target])
@@ -199,7 +203,7 @@ def class_named(name: str) -> Any:
 def scheme_of(estimator: Any) -> Scheme:
     """The scheme that a fitted estimator is listed under. A variant goes by its parent's name."""
     name = type(estimator).__name__
-    return next(s for s in SCHEMES if not s.fixed and name in map(_class_name, s.estimators.values()))
+    return next(s for s in SCHEMES if not s.fixed and name in s.class_names)
 
 
 def weka_classes() -> dict[str, tuple[Option, ...]]:

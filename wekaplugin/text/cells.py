@@ -1,12 +1,13 @@
 """Cells and tables as aligned text."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.writing import cell_texts
+from wekaplugin.data.schema.texts import cell_texts
 
 
 def format_numbers(values: Sequence[float] | np.ndarray, digits: int = 3) -> list[str]:
@@ -51,3 +52,8 @@ def interval_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
     if not ends:
         return ["present"]
     return [f"<= {ends[0]}", *(f"({low}, {high}]" for low, high in pairwise(ends)), f"> {ends[-1]}"]
+
+
+def printable(text: str) -> str:
+    """Without control characters, or the halves of characters that an undecodable file name leaves."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)

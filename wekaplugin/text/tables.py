@@ -18,7 +18,7 @@ _LATEX = {
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Columns align to the right, but for those in `left`."""
 
     title: str

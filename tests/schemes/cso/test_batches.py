@@ -10,7 +10,7 @@ from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.synthetic import peak
 from wekaplugin.evaluation.catalogue import build_scheme
 from wekaplugin.evaluation.protocols import first_rows_train
-from wekaplugin.schemes.cso.batches import Batches
+from wekaplugin.schemes.cso.evolution.batches import Batches
 from wekaplugin.schemes.cso.problem import NBRProblem
 
 QUICK = {"swarm_size": 10, "max_iter": 45}

@@ -16,9 +16,9 @@ from sklearn.tree import DecisionTreeRegressor
 from wekaplugin import CSONBClassifier, CSONBRegressor, NBRegressor, read_dataset
 from wekaplugin.data.synthetic import peak
 from wekaplugin.errors import OptionError
-from wekaplugin.schemes.cso.batches import BatchFitness
+from wekaplugin.schemes.cso.evolution.batches import BatchFitness
+from wekaplugin.schemes.cso.evolution.spreading import SpreadFitness
 from wekaplugin.schemes.cso.problem import NBRProblem
-from wekaplugin.schemes.cso.spreading import SpreadFitness
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekaplugin.DataWarning")
 QUICK = {"swarm_size": 20, "max_iter": 30}

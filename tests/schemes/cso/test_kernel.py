@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from tests.schemes.nbr import textbook
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.schemes.cso.evolution.rounds import CompiledRounds
+from wekaplugin.schemes.cso.evolution.search import SearchSettings, evolve
+from wekaplugin.schemes.cso.evolution.space import TableSpace
 from wekaplugin.schemes.cso.kernel import layout
 from wekaplugin.schemes.cso.problem import NBRProblem
-from wekaplugin.schemes.cso.rounds import CompiledRounds
-from wekaplugin.schemes.cso.search import Settings, evolve
-from wekaplugin.schemes.cso.space import TableSpace
 
 
 def make_problem(seed, rows, is_nominal, prediction):
@@ -65,7 +65,7 @@ def test_hundreds_of_attributes_that_disagree_do_not_underflow():
 @pytest.mark.parametrize("n", [10, 30])
 def test_the_swarm_finds_no_gap_between_kernel_and_model(prediction, n):
     problem = make_problem(2, 25, [False, False, True], prediction)
-    outcome = evolve(problem, Settings(n, 0.1, 40, 300, "cso", 0, None, seed=1))
+    outcome = evolve(problem, SearchSettings(n, 0.1, 40, 300, "cso", 0, None, seed=1))
     assert outcome.history[-1] < 0.8 * outcome.history[0]
     assert outcome.fitness == pytest.approx(outcome.history[-1], rel=0.01)
 
@@ -73,7 +73,7 @@ def test_the_swarm_finds_no_gap_between_kernel_and_model(prediction, n):
 @pytest.mark.parametrize(("batch_rows", "bounded"), [(0, False), (20, True)])
 def test_compiled_rounds_change_nothing(monkeypatch, batch_rows, bounded):
     problem = make_problem(5, 40, [False, True, False], "mode")
-    settings = Settings(4, 0.1, 11, 130, "cso", 0, batch_rows, seed=1, bounded=bounded)
+    settings = SearchSettings(4, 0.1, 11, 130, "cso", 0, batch_rows, seed=1, bounded=bounded)
     played, play = [], CompiledRounds.play
     monkeypatch.setattr(CompiledRounds, "play", lambda *given: played.append(play(*given)) or played[-1])
     quick = evolve(problem, settings)

@@ -156,7 +156,7 @@ def test_fractional_weights_give_the_weighted_shares(scale):
 
 
 def test_huge_weights_get_a_notice_and_bounded_memory(monkeypatch):
-    monkeypatch.setattr("wekaplugin.schemes.snb.copies._MOST_ROWS", 400)
+    monkeypatch.setattr("wekaplugin.schemes.snb.modl.copies._MOST_ROWS", 400)
     with pytest.warns(DataWarning, match="divide them by their mean"):
         model = SNBClassifier().fit([[0], [1]], ["a", "b"], [1e12, 3e12])
     assert model.bayes_.class_sizes.tolist() == [100, 300]

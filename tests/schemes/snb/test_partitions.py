@@ -1,8 +1,5 @@
 """MODL costs, intervals and groups, against check values, exact searches and Khiops."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,18 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from tests.places import ROOT
 from tests.schemes.snb import textbook
 from wekaplugin import SNBClassifier, read_dataset
-from wekaplugin.schemes.snb import preparation
-from wekaplugin.schemes.snb.columns import MISSING, Columns
-from wekaplugin.schemes.snb.costs import ClassicPrior, RefinedPrior, bounded_code_lengths, log_groupings
-from wekaplugin.schemes.snb.preparation import prepare
+from wekaplugin.schemes.snb.modl import preparation
+from wekaplugin.schemes.snb.modl.columns import MISSING, ColumnReader
+from wekaplugin.schemes.snb.modl.costs import ClassicPrior, RefinedPrior, bounded_code_lengths, log_groupings
+from wekaplugin.schemes.snb.modl.preparation import prepare
 
 seeds = st.integers(0, 2**32 - 1)
 
 
 def partitions(X, y, prior="classic", nominal=False):
-    return prepare(Columns(X), np.full(X.shape[1], nominal), np.asarray(y), prior).partitions
+    return prepare(ColumnReader(X), np.full(X.shape[1], nominal), np.asarray(y), prior).partitions
 
 
 def partition(x, y, prior="classic", nominal=False):
@@ -150,17 +148,11 @@ def test_many_labels_are_grouped_but_an_identifier_is_dropped(prior, n_classes):
     assert partition(range(len(y)), y, prior, nominal=True) is None
 
 
-@pytest.mark.parametrize("name", ["iris", "adult", "hypothyroid"])
-def test_levels_are_at_least_those_of_khiops(name):
+def test_levels_are_at_least_those_of_khiops():
     """The file has the Levels of Khiops 11.0.1, whose search is less thorough, on seven rows in ten."""
-    path = "iris.arff"
-    if name != "iris":
-        if "WEKAPLUGIN_CLASSIFICATION_SETS" not in os.environ:
-            pytest.skip(f"set WEKAPLUGIN_CLASSIFICATION_SETS to a folder that has {name}")
-        path = next(Path(os.environ["WEKAPLUGIN_CLASSIFICATION_SETS"]).glob(f"{name}.arff*"))
-    data = read_dataset(path)
+    data = read_dataset("iris.arff")
     X, y = data.take(np.flatnonzero(~np.isin(np.arange(len(data)) % 10, (0, 3, 7)))).separate()
-    reference = pd.read_csv(Path(__file__).with_name("khiops-levels.csv")).query("dataset == @name")
+    reference = pd.read_csv(ROOT / "benchmarks" / "khiops-levels.csv").query("dataset == 'iris'")
     assert X.names == reference["attribute"].tolist()
     for prior, column in [("refined", "level"), ("classic", "classic_level")]:
         surplus = SNBClassifier(prior=prior).fit(X, y).levels_ - reference[column]

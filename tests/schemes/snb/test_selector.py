@@ -14,7 +14,7 @@ from tests.schemes.snb import textbook
 from wekaplugin import DataError, SNBClassifier, SNBSelector, load_model, read_dataset, save_model
 from wekaplugin.errors import OptionError
 from wekaplugin.schemes.snb import parsimony
-from wekaplugin.schemes.snb.auc import weighted_auc
+from wekaplugin.schemes.snb.weighting.auc import weighted_auc
 
 TOPICS = ["sport", "money", "travel"]
 
@@ -118,7 +118,7 @@ def test_an_ensemble_averages_its_members_probabilities():
     expected = [
         textbook.posterior(terms, np.isin(training.candidates, member) * 1.0, y) for member in members
     ]
-    rows = parsimony.Rows(training, training.columns, y, np.arange(8))
+    rows = parsimony.LabelledRows(training, training.columns, y, np.arange(8))
     assert pytest.approx(np.mean(expected, axis=0)) == rows.ensemble(members).T
 
 

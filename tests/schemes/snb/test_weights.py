@@ -9,20 +9,20 @@ from scipy import sparse
 
 from tests.schemes.snb import textbook
 from wekaplugin import SNBClassifier, read_dataset
-from wekaplugin.schemes.snb import sweep
 from wekaplugin.schemes.snb.bayes import WeightedBayes
-from wekaplugin.schemes.snb.columns import Columns
-from wekaplugin.schemes.snb.evidence import Evidence
-from wekaplugin.schemes.snb.fractional import RIDGE
-from wekaplugin.schemes.snb.partition import Intervals
-from wekaplugin.schemes.snb.preparation import prepare
-from wekaplugin.schemes.snb.subsets import SubsetCost, hedged_loss, most_probable
+from wekaplugin.schemes.snb.modl.columns import ColumnReader
+from wekaplugin.schemes.snb.modl.partition import Intervals
+from wekaplugin.schemes.snb.modl.preparation import prepare
 from wekaplugin.schemes.snb.training import FRACTIONAL_SMOOTHING, PRICE_SHARE, Training
+from wekaplugin.schemes.snb.weighting import sweep
+from wekaplugin.schemes.snb.weighting.evidence import Evidence
+from wekaplugin.schemes.snb.weighting.fractional import RIDGE
+from wekaplugin.schemes.snb.weighting.subsets import SubsetCost, hedged_loss, most_probable
 
 
 def trained(X, y):
     """Our training state, and the plain terms of its attributes."""
-    columns = Columns(sparse.csr_array(X))
+    columns = ColumnReader(sparse.csr_array(X))
     training = Training(columns, y, prepare(columns, np.zeros(X.shape[1], bool), y, "classic"), 1, 1)
     return training, textbook.terms(training.partitions, X, 1 / (len(y) + 1))
 
@@ -35,7 +35,7 @@ def test_check_values_on_iris():
         2: Intervals(np.array([[35, 0, 0], [0, 35, 4], [0, 0, 31]]), 0, 1, np.array([2.4, 4.95]), False),
         3: Intervals(np.array([[35, 0, 0], [0, 35, 3], [0, 0, 32]]), 0, 1, np.array([0.7, 1.65]), False),
     }
-    evidence = Evidence.of(Columns(train[:, :4]), partitions, sizes, 1 / 106)
+    evidence = Evidence.of(ColumnReader(train[:, :4]), partitions, sizes, 1 / 106)
     khiops = np.array([0.640625, 0.734375])
     losses = [
         hedged_loss(evidence, np.array(weights, float), y) for weights in ([0, 0], [0, 1], [1, 1], khiops)

@@ -11,12 +11,9 @@ import numpy as np
 
 from wekaplugin.bridge.client.instances import to_instances
 from wekaplugin.bridge.client.jvm import finish, java_class
-from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
+from wekaplugin.data.schema.alignment import align
 from wekaplugin.errors import DataError, OptionError, SetupError
-
-LINEAR_REGRESSION = "weka.classifiers.functions.LinearRegression"
-NAIVE_BAYES = "weka.classifiers.bayes.NaiveBayes"
 
 
 class WekaModel:

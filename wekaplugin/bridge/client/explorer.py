@@ -9,7 +9,7 @@ from pathlib import Path
 from wekaplugin.bridge.client.jvm import java_command
 from wekaplugin.bridge.runtime import find_java
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.writing import write_arff
 from wekaplugin.errors import SetupError
 
 

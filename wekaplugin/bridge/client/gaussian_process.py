@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 from wekaplugin.bridge.client.baselines import WekaModel, as_input, explained, make_classifier
 from wekaplugin.bridge.client.jvm import finish, java_class
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.folds import cross_validation
+from wekaplugin.data.splits.folds import cross_validation
 from wekaplugin.errors import DataError
 from wekaplugin.parallel import checkpoint
 

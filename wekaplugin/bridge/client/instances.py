@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from wekaplugin.bridge.client.jvm import java_class
-from wekaplugin.data.dataset import Attribute, Dataset, Kind
+from wekaplugin.data.dataset import Attribute, Dataset
 
-_KINDS: dict[int, Kind] = {0: "numeric", 1: "nominal", 2: "string", 3: "date"}
 _ISO_DATE = "yyyy-MM-dd'T'HH:mm:ss"
 
 
@@ -28,16 +27,6 @@ def to_instances(data: Dataset, target: int | None = None) -> Any:
     return instances
 
 
-def from_instances(instances: Any) -> Dataset:
-    """The cells of a ``weka.core.Instances``, dense."""
-    attributes = tuple(_from_attribute(instances.attribute(j)) for j in range(instances.numAttributes()))
-    values = np.empty((instances.numInstances(), len(attributes)))
-    for j in range(len(attributes)):
-        values[:, j] = instances.attributeToDoubleArray(j)
-    weights = np.array([row.weight() for row in instances], dtype=np.float64)
-    return Dataset(attributes, values, weights, instances.relationName())
-
-
 def _to_attribute(attribute: Attribute) -> Any:
     make = java_class("weka.core.Attribute")
     if attribute.kind == "nominal":
@@ -48,11 +37,6 @@ def _to_attribute(attribute: Attribute) -> Any:
     for text in attribute.labels:
         result.addStringValue(text)
     return result
-
-
-def _from_attribute(attribute: Any) -> Attribute:
-    labels = tuple(attribute.value(k) for k in range(attribute.numValues()))
-    return Attribute(attribute.name(), _KINDS[attribute.type()], labels, attribute.getDateFormat() or None)
 
 
 def _sparse_rows(data: Dataset) -> list[Any]:

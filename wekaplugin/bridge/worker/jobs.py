@@ -30,7 +30,7 @@ _importing = threading.Lock()  # two threads that import one package can see it 
 
 
 @dataclass(frozen=True)
-class Fitted:
+class KeptModel:
     """An estimator, the header of WEKA's rows, and where the class stands in it."""
 
     estimator: Any
@@ -74,14 +74,14 @@ class Jobs:
         estimator.fit(*data.separate(target, text=_named_texts(estimator, data)))
         text = model_to_text(estimator)
         key = hashlib.sha256(repr((text, target, data.attributes)).encode()).hexdigest()
-        model = Fitted(estimator, data.attributes, target)
+        model = KeptModel(estimator, data.attributes, target)
         self._keep(key, model, len(text))
         return [key, text, self._notices(), model.answer("tables")]
 
-    def _restore(self, key: str, text: str, header: list[Any]) -> Fitted:
+    def _restore(self, key: str, text: str, header: list[Any]) -> KeptModel:
         data, target = _training(*header)
         with _importing:
-            model = Fitted(model_from_text(text), data.attributes, target)
+            model = KeptModel(model_from_text(text), data.attributes, target)
         self._keep(key, model, len(text))
         return model
 

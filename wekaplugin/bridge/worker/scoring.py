@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wekaplugin.data.alignment import positions
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.schema.alignment import positions
 from wekaplugin.model.expression import Expression, Reading, Values, in_order, number, some_totals
 from wekaplugin.model.links import Link
 from wekaplugin.model.model import Model

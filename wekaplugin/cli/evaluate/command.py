@@ -57,7 +57,7 @@ def command() -> Command:
 
 
 @dataclass(frozen=True)
-class Request:
+class EvaluateRequest:
     training_file: str
     test_file: str | None
     reading: Reading
@@ -84,7 +84,7 @@ class Request:
         return self.training_file if self.test_file is None else self.test_file
 
 
-def request(arguments: Arguments) -> Request:
+def request(arguments: Arguments) -> EvaluateRequest:
     training, test = _files(arguments)
     settings, paper = choices.scheme_settings(arguments), arguments[protocol.PAPER]
     if RUNS in arguments and not paper:
@@ -92,7 +92,7 @@ def request(arguments: Arguments) -> Request:
     test_mode = choices.chosen_protocol(arguments)
     if test_mode.kind != "cross-validation" or test is not None or protocol.LOAD_MODEL in arguments:
         arguments.refuse([COMPARE], "schemes are tested over folds, and this test mode has none")
-    return Request(
+    return EvaluateRequest(
         training_file=training,
         test_file=test,
         reading=choices.chosen_reading(arguments),

@@ -14,7 +14,7 @@ from wekaplugin.evaluation.significance import CONFIDENCE
 from wekaplugin.evaluation.subgroups import subgroup_scores
 from wekaplugin.options.measures import MEASURES
 from wekaplugin.text.cells import format_cells
-from wekaplugin.text.tables import NO_FIGURE, Table, figure, number_format
+from wekaplugin.text.tables import NO_FIGURE, TextTable, figure, number_format
 
 Show = Callable[[float], str]
 
@@ -40,7 +40,7 @@ def fixed(pattern: str) -> Show:
     return lambda value: figure(value, pattern)
 
 
-def requested_tables(evaluation: Evaluation) -> list[Table]:
+def requested_tables(evaluation: Evaluation) -> list[TextTable]:
     """Those of -repeats, -positive and -by."""
     problem, tables = evaluation.problem, []
     if problem.shows_confidence:
@@ -52,7 +52,7 @@ def requested_tables(evaluation: Evaluation) -> list[Table]:
     return tables + [_subgroups(evaluation, column) for column in evaluation.by]
 
 
-def _confidence(evaluation: Evaluation, measures: Sequence[str], subject: str = "") -> Table:
+def _confidence(evaluation: Evaluation, measures: Sequence[str], subject: str = "") -> TextTable:
     def span(measure: str, ends: tuple[float, float]) -> str:
         return NO_FIGURE if math.isnan(ends[0]) else " to ".join(map(format_of(evaluation, measure), ends))
 
@@ -63,10 +63,10 @@ def _confidence(evaluation: Evaluation, measures: Sequence[str], subject: str = 
     has_gaps = any(NO_FIGURE in row for row in rows)
     notes = ["A figure has none if all folds agree on it, or fewer than two have it."] * has_gaps
     header = ["Scheme", *(MEASURES[measure].title for measure in measures)]
-    return Table(f"{CONFIDENCE:.0%} confidence intervals{subject}", header, rows, notes)
+    return TextTable(f"{CONFIDENCE:.0%} confidence intervals{subject}", header, rows, notes)
 
 
-def _detection(evaluation: Evaluation, positive: int, label: str) -> Table:
+def _detection(evaluation: Evaluation, positive: int, label: str) -> TextTable:
     columns = measure_columns(evaluation, [*_DETECTION, "brier"])
     columns |= {"Slope": ("slope", fixed("z.2f")), "Intercept": ("intercept", fixed("z.2f"))}
     scores = {
@@ -79,7 +79,7 @@ def _detection(evaluation: Evaluation, positive: int, label: str) -> Table:
     return _table(f"Positive class: {label}", "Scheme", columns, scores, [note])
 
 
-def _subgroups(evaluation: Evaluation, column: pd.Series) -> Table:
+def _subgroups(evaluation: Evaluation, column: pd.Series) -> TextTable:
     problem, result = evaluation.problem, evaluation.results[evaluation.featured]
     scores = subgroup_scores(result.tested(), column)
     largest = set(sorted(scores, key=lambda name: -scores[name]["rows"])[:_SUBGROUPS_SHOWN])
@@ -115,9 +115,9 @@ def _table(
     columns: Mapping[str, tuple[str, Show]],
     scores: Mapping[str, Scores],
     notes: Sequence[str],
-) -> Table:
+) -> TextTable:
     rows = [
         [name, *(show(each.get(key, math.nan)) for key, show in columns.values())]
         for name, each in scores.items()
     ]
-    return Table(title, [corner, *columns], rows, notes)
+    return TextTable(title, [corner, *columns], rows, notes)

@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin import progress
-from wekaplugin.cli.evaluate.command import Request
+from wekaplugin.cli.evaluate.command import EvaluateRequest
 from wekaplugin.cli.evaluate.text import evaluation_tables, evaluation_text, model_origin
 from wekaplugin.cli.shared import data_input, notices
 from wekaplugin.cli.shared.outputs import check_outputs
-from wekaplugin.data.alignment import merge_labels
-from wekaplugin.data.columns import parse_columns
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.reading import read_table
-from wekaplugin.data.table import Plan
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.reading import read_table
+from wekaplugin.data.io.source import ReadingPlan
+from wekaplugin.data.io.writing import write_arff
+from wekaplugin.data.schema.alignment import merge_labels
+from wekaplugin.data.schema.columns import parse_columns
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.evaluation import catalogue, protocols
 from wekaplugin.evaluation.comparison import Evaluation, evaluate
+from wekaplugin.evaluation.configurations import Configuration
 from wekaplugin.evaluation.experiment.store import make_folder
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.files import write_text
 from wekaplugin.options.common import BACKEND
 from wekaplugin.parallel import count_slots
@@ -33,12 +33,12 @@ from wekaplugin.text.plain_json import json_text
 
 class _Work(NamedTuple):
     problem: Problem
-    schemes: list[Recipe]
-    featured: Recipe
+    schemes: list[Configuration]
+    featured: Configuration
     by: Sequence[pd.Series]
 
 
-def run(request: Request) -> None:
+def run(request: EvaluateRequest) -> None:
     read = request.training_file, request.test_file, request.load_model, request.judging.cost_file
     inputs = [path for path in read if path]
     outputs = [*([] if request.save_model is None else [request.save_model]), *request.outputs.paths]
@@ -69,7 +69,7 @@ def run(request: Request) -> None:
         print(text)
 
 
-def _fresh(request: Request) -> _Work:
+def _fresh(request: EvaluateRequest) -> _Work:
     loaded = data_input.load(request.reading, request.training_file, request.test_file)
     (target,) = loaded.targets
     if loaded.test is None:
@@ -93,7 +93,7 @@ def _fresh(request: Request) -> _Work:
     return _Work(problem, schemes, featured, loaded.by)
 
 
-def _saved(request: Request, path: str) -> _Work:
+def _saved(request: EvaluateRequest, path: str) -> _Work:
     estimator = load_model(path)
     if not hasattr(estimator, "predict"):
         raise DataError("this model selects attributes, and makes no predictions", path)
@@ -109,7 +109,7 @@ def _saved(request: Request, path: str) -> _Work:
     return _Work(problem, [scheme], scheme, by)
 
 
-def _seeds(request: Request, scheme: Recipe) -> Sequence[int | None]:
+def _seeds(request: EvaluateRequest, scheme: Configuration) -> Sequence[int | None]:
     """The paper's ten runs are for its own scheme. Others are repeated only if -runs asks for it."""
     if not scheme.is_seeded or request.load_model is not None:
         return [None]
@@ -117,7 +117,7 @@ def _seeds(request: Request, scheme: Recipe) -> Sequence[int | None]:
     return range(request.seed, request.seed + runs)
 
 
-def _prediction_columns(request: Request) -> Dataset | None:
+def _prediction_columns(request: EvaluateRequest) -> Dataset | None:
     """The columns of -p as the tested file has them, ignored ones too: an identifier is the usual choice."""
     if request.predictions is None:
         return None
@@ -125,7 +125,7 @@ def _prediction_columns(request: Request) -> Dataset | None:
         return Dataset((), np.empty((0, 0)), np.empty(0))
     with data_input.opened(request.reading, request.tested_file) as table:
         columns = parse_columns(request.predictions, table.names, "-p", table.source)
-        return read_table(table, Plan(unused=frozenset(range(len(table.names))))).select(columns)
+        return read_table(table, ReadingPlan(unused=frozenset(range(len(table.names))))).select(columns)
 
 
 def _save_split(problem: Problem, folder: str, other_files: Sequence[str]) -> None:
@@ -146,7 +146,7 @@ def _numbered(noun: str, count: int) -> list[str]:
     return [f"{noun}{k:0{len(str(count))}}-" for k in range(1, count + 1)] if count > 1 else [""]
 
 
-def _write_files(request: Request, evaluation: Evaluation) -> list[str]:
+def _write_files(request: EvaluateRequest, evaluation: Evaluation) -> list[str]:
     """Returns what to say of them."""
     lines = []
     if request.save_model is not None:

@@ -7,24 +7,25 @@ import numpy as np
 
 from wekaplugin.cli.evaluate.figures import requested_tables
 from wekaplugin.estimator.decision import costs_table
-from wekaplugin.evaluation import plots as result_plots
 from wekaplugin.evaluation.calibration import MOST_CLASSES, classes_to_show
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.comparison import Evaluation
+from wekaplugin.evaluation.configurations import FittedEstimator
 from wekaplugin.evaluation.metrics import confusion_matrix
-from wekaplugin.evaluation.probability_plots import CURVES, ClassCurves
-from wekaplugin.evaluation.recipes import FittedEstimator
 from wekaplugin.explain.sections import Context
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
-from wekaplugin.report import style
 from wekaplugin.report.model import add_effects
 from wekaplugin.report.page import Page
-from wekaplugin.report.panel import THIRD, Panel
-from wekaplugin.text.tables import Table, counted
+from wekaplugin.report.particulars import add_particulars
+from wekaplugin.report.plots import results as result_plots
+from wekaplugin.report.plots import style
+from wekaplugin.report.plots.panel import THIRD, Panel
+from wekaplugin.report.plots.probabilities import CURVES, ClassCurves
+from wekaplugin.text.tables import TextTable, counted
 
 
-def evaluation_page(evaluation: Evaluation, tables: Sequence[Table], origin: str) -> Page:
+def evaluation_page(evaluation: Evaluation, tables: Sequence[TextTable], origin: str) -> Page:
     """`tables` are those that the command prints, the comparison first. `origin` is how it was fitted."""
     problem, featured = evaluation.problem, short_name(evaluation.featured)
     data, target = problem.data, problem.data.attributes[problem.target]
@@ -47,14 +48,14 @@ def evaluation_page(evaluation: Evaluation, tables: Sequence[Table], origin: str
     if is_tested:
         _add_predictions(page, evaluation)
     if evaluation.estimator is not None:
-        evaluation.estimator._add_sections(page, _context(evaluation))
+        add_particulars(page, evaluation.estimator, _context(evaluation))
     if evaluation.model is not None:
         page.section("Model")
         page.folded(f"{featured} as text", evaluation.model.describe())
     return page
 
 
-def _add_comparison(page: Page, evaluation: Evaluation, tables: Sequence[Table]) -> None:
+def _add_comparison(page: Page, evaluation: Evaluation, tables: Sequence[TextTable]) -> None:
     problem = evaluation.problem
     is_repeated = any(len(result.runs) > 1 for result in evaluation.results.values())
     part = "fold" if len(problem.folds) > 1 else "run" if is_repeated else ""
@@ -75,7 +76,7 @@ def _add_comparison(page: Page, evaluation: Evaluation, tables: Sequence[Table])
     if problem.classes is not None and problem.stakes.costs is not None:
         page.folded("The costs", costs_table(problem.stakes.costs, problem.classes))
     for table in tables[1:]:
-        page.folded(table.title, Table("", table.header, table.rows, table.notes, table.left))
+        page.folded(table.title, TextTable("", table.header, table.rows, table.notes, table.left))
 
 
 def _comparison(evaluation: Evaluation, measure: str) -> Panel:

@@ -11,10 +11,10 @@ from wekaplugin.data.dataset import Dataset
 from wekaplugin.estimator.decision import costs_table
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.comparison import Evaluation
+from wekaplugin.evaluation.configurations import COVERAGE
 from wekaplugin.evaluation.paper.line import table2_line
-from wekaplugin.evaluation.recipes import COVERAGE
 from wekaplugin.options.measures import MEASURES
-from wekaplugin.text.tables import Table, counted
+from wekaplugin.text.tables import TextTable, counted
 
 SIGNIFICANCE = 0.05
 
@@ -47,7 +47,7 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
     return "\n\n".join(blocks)
 
 
-def evaluation_tables(evaluation: Evaluation, *, paper: bool) -> list[Table]:
+def evaluation_tables(evaluation: Evaluation, *, paper: bool) -> list[TextTable]:
     tables = [_comparison(evaluation)]
     if paper and evaluation.problem.classes is None:
         data = evaluation.problem.data
@@ -83,7 +83,7 @@ def _heading(evaluation: Evaluation) -> str:
     ) + (f"\nDecision:   {decision}" if (decision := problem.stakes.description) else "")
 
 
-def _comparison(evaluation: Evaluation) -> Table:
+def _comparison(evaluation: Evaluation) -> TextTable:
     scores = {name: result.scores for name, result in evaluation.results.items()}
     problem = evaluation.problem
     columns = measure_columns(evaluation, main_measures(problem))
@@ -108,7 +108,7 @@ def _comparison(evaluation: Evaluation) -> Table:
         test = f"Differences in {measure} are judged by a corrected paired t-test, at p < {SIGNIFICANCE}."
         is_tested = any(row[-1] for row in rows)
         notes.insert(0, test if is_tested else f"Too few folds have a figure for a test of {measure}.")
-    return Table("", header, rows, notes, left)
+    return TextTable("", header, rows, notes, left)
 
 
 def _verdict(evaluation: Evaluation, name: str) -> str:
@@ -140,7 +140,7 @@ def _notes(evaluation: Evaluation) -> list[str]:
     return notes
 
 
-def _runs(evaluation: Evaluation) -> Table:
+def _runs(evaluation: Evaluation) -> TextTable:
     repeated = {name: result.runs for name, result in evaluation.results.items() if len(result.runs) > 1}
     measure = evaluation.problem.measure
     show = format_of(evaluation, measure)
@@ -148,4 +148,4 @@ def _runs(evaluation: Evaluation) -> Table:
     seeds = [str(run.seed) for run in next(iter(repeated.values()))]
     rows = [[seed, *map(show, row)] for seed, row in zip(seeds, figures.T, strict=True)]
     title = f"Runs: test {MEASURES[measure].noun}"
-    return Table(title, ["Seed", *repeated], rows, left=())
+    return TextTable(title, ["Seed", *repeated], rows, left=())

@@ -8,11 +8,11 @@ from string import ascii_lowercase
 import numpy as np
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.writing import cell_texts
+from wekaplugin.data.schema.texts import cell_texts
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.text.cells import format_cells
-from wekaplugin.text.tables import Table, number_format
+from wekaplugin.text.tables import TextTable, number_format
 
 _ROOM_FOR_ANY_DOUBLE = Context(prec=400)
 _DETECTION = {
@@ -95,7 +95,7 @@ def predictions_text(problem: Problem, predicted: np.ndarray, columns: Dataset) 
         [text or "?" for text in cell_texts(attribute, columns.column(j)[rows])]
         for j, attribute in enumerate(columns.attributes)
     ]
-    return Table(
+    return TextTable(
         "", [*table, *columns.names], list(zip(*table.values(), *extras, strict=True)), left=()
     ).text()
 

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from wekaplugin.evaluation.judging import Judging
     from wekaplugin.evaluation.protocols import Protocol
 FOLDER = Option("-o", "folder", str, "results", "The folder for finished runs and tables.", metavar="DIR")
+STORED = Option(
+    "-stored", "stored", bool, False, "Fit nothing: tabulate the runs that the folder holds for these files."
+)
 SCHEDULER = Option(
     "-scheduler", "scheduler", str, None, "Run on a Dask cluster, such as tcp://host:8786.", metavar="ADDRESS"
 )
@@ -41,7 +44,7 @@ def command() -> Command:
             "Schemes": (choices.schemes_option(), SEEDS, SEEDED_RUNS),
             "Test mode": protocol.PROTOCOL_OPTIONS,
             "Measures and decisions": protocol.JUDGING_OPTIONS,
-            "Output": (FOLDER, protocol.JSON, protocol.REPORT),
+            "Output": (FOLDER, STORED, protocol.JSON, protocol.REPORT),
             "Machines": (protocol.ALL_SLOTS, BACKEND, SCHEDULER),
             **choices.scheme_sections(),
             "Data": (CLASS, WEIGHT, TEXT, *READING_OPTIONS),
@@ -51,7 +54,7 @@ def command() -> Command:
 
 
 @dataclass(frozen=True)
-class Request:
+class ExperimentRequest:
     paths: Sequence[str]
     studies: Sequence[str]
     """The paper's tables to repeat. With none, it is the user's own experiment."""
@@ -67,16 +70,17 @@ class Request:
     backend: str
     scheduler: str | None
     folder: str
+    stored: bool
     outputs: Outputs
 
 
-def request(arguments: Arguments) -> Request:
+def request(arguments: Arguments) -> ExperimentRequest:
     if not arguments.files:
         raise OptionError("name data files or a folder, as in: wekaplugin experiment auto93.arff cpu.arff")
     if SCHEDULER in arguments:
         arguments.refuse([protocol.ALL_SLOTS, BACKEND], "with -scheduler, the workers are the slots")
     studies, settings = _studies(arguments), choices.scheme_settings(arguments)
-    return Request(
+    return ExperimentRequest(
         paths=arguments.files[bool(studies) :],
         studies=studies,
         reading=choices.chosen_reading(arguments),
@@ -90,6 +94,7 @@ def request(arguments: Arguments) -> Request:
         backend=arguments[BACKEND],
         scheduler=arguments[SCHEDULER],
         folder=arguments[FOLDER],
+        stored=arguments[STORED],
         outputs=choices.chosen_outputs(arguments),
     )
 
@@ -112,6 +117,7 @@ def _studies(arguments: Arguments) -> list[str]:
         *splits,
         *protocol.JUDGING_OPTIONS,
         BASE_LEARNER,
+        STORED,
     ]
     arguments.refuse(fixed, "the paper's tables have their own data, splits and schemes")
     return parse_studies(first)

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from wekaplugin import progress
-from wekaplugin.cli.experiment.command import Request
+from wekaplugin.cli.experiment.command import ExperimentRequest
 from wekaplugin.cli.shared import data_input, notices
 from wekaplugin.cli.shared.outputs import check_outputs, dataset_name
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.evaluation import catalogue
+from wekaplugin.evaluation.configurations import Configuration
 from wekaplugin.evaluation.experiment import exports
 from wekaplugin.evaluation.experiment.cluster import on_cluster
 from wekaplugin.evaluation.experiment.running import (
@@ -26,15 +27,15 @@ from wekaplugin.evaluation.experiment.running import (
 )
 from wekaplugin.evaluation.experiment.standings import standings, standings_tables
 from wekaplugin.evaluation.experiment.store import RunStore, make_folder
+from wekaplugin.evaluation.experiment.stored import stored_experiment
 from wekaplugin.evaluation.paper.peak import PeakStudy, peak_study
 from wekaplugin.evaluation.paper.sets import PaperSets
 from wekaplugin.evaluation.paper.studies import PEAK, STUDIES
 from wekaplugin.evaluation.protocols import PAPER_RUNS, Problem
-from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.files import write_text
 from wekaplugin.parallel import count_slots
 from wekaplugin.text.plain_json import json_text
-from wekaplugin.text.tables import Table, counted
+from wekaplugin.text.tables import TextTable, counted
 
 _DATA_SUFFIXES = (".arff", ".csv", ".arff.gz", ".csv.gz", ".xlsx", ".xls", ".ods", ".parquet")
 
@@ -43,14 +44,14 @@ _DATA_SUFFIXES = (".arff", ".csv", ".arff.gz", ".csv.gz", ".xlsx", ".xls", ".ods
 class _Results:
     """What one study, or the user's own experiment, came to."""
 
-    tables: list[Table]
+    tables: list[TextTable]
     document: dict[str, Any]
     files: list[Path]
     experiment: Experiment | None = None
     peak: PeakStudy | None = None
 
 
-def run(request: Request) -> int:
+def run(request: ExperimentRequest) -> int:
     """Returns the exit status: 2 if a data set or a run failed, once the rest has been done."""
     results = _paper_studies(request) if request.studies else {"": _own_experiment(request)}
     if request.outputs.json is not None:
@@ -67,7 +68,7 @@ def run(request: Request) -> int:
     return 2 if failures else 0
 
 
-def _own_experiment(request: Request) -> _Results:
+def _own_experiment(request: ExperimentRequest) -> _Results:
     protocol, files = request.protocol, _data_files(request.paths)
     _prepare_outputs(request, [*files.values(), *filter(None, [request.judging.cost_file])], ["results"])
     plans, failures = [], []
@@ -86,27 +87,35 @@ def _own_experiment(request: Request) -> _Results:
                 failures.append(Failure(name, None, str(error)))
             else:
                 notices.mention_two_valued_target(problem)
-                schemes = _schemes(request, settings, name, problem, failures)
+                schemes = [] if request.stored else _schemes(request, settings, name, problem, failures)
                 notices.mention_copies(problem)
-                plans += [Plan(name, problem, schemes, request.seeds)] if schemes else []
+                plans += [Plan(name, problem, schemes, request.seeds)] if schemes or request.stored else []
             advance()
-    if plans:
+    if plans and not request.stored:
         notices.mention_unused(request.settings, (s for plan in plans for s in plan.schemes))
-    experiment = _run(request, plans, failures)
+    if request.stored:
+        problems = {plan.name: plan.problem for plan in plans}
+        experiment = stored_experiment(problems, Path(request.folder, "runs"), failures)
+    else:
+        experiment = _run(request, plans, failures)
     tables = [table for found in standings(experiment) for table in standings_tables(found)]
     results = _written(request, "results", experiment, tables)
     _show(results, f"Test mode:  {_test_mode(request)}")
     return results
 
 
-def _test_mode(request: Request) -> str:
+def _test_mode(request: ExperimentRequest) -> str:
     whole = "" if request.reading.group is None else f", keeping whole the groups of {request.reading.group}"
     return request.protocol.description + whole
 
 
 def _schemes(
-    request: Request, settings: dict[str, list[Any]], dataset: str, problem: Problem, failures: list[Failure]
-) -> list[Recipe]:
+    request: ExperimentRequest,
+    settings: dict[str, list[Any]],
+    dataset: str,
+    problem: Problem,
+    failures: list[Failure],
+) -> list[Configuration]:
     """Those that suit the data set. The others are added to `failures`."""
     schemes = []
     for name in request.schemes or catalogue.default_names(problem):
@@ -117,7 +126,7 @@ def _schemes(
     return schemes
 
 
-def _paper_studies(request: Request) -> dict[str, _Results]:
+def _paper_studies(request: ExperimentRequest) -> dict[str, _Results]:
     names, paths, settings, seeds = request.studies, request.paths, request.settings, request.seeds
     sets = PaperSets(paths)
     for name in names:
@@ -158,8 +167,8 @@ def _check_study(name: str, settings: dict[str, list[Any]], sets: PaperSets, pat
         )
 
 
-def _peak(request: Request, settings: dict[str, Any], seeds: Sequence[int]) -> _Results:
-    from wekaplugin.evaluation.paper.peak_figure import write_peak_figure
+def _peak(request: ExperimentRequest, settings: dict[str, Any], seeds: Sequence[int]) -> _Results:
+    from wekaplugin.report.plots.peak import write_peak_figure
 
     with progress.shown():
         study = peak_study(settings, seeds, count_slots(request.slots))
@@ -185,13 +194,13 @@ def _data_files(words: Sequence[str]) -> dict[str, str]:
     return {name if uses[name := dataset_name(path)] == 1 else path: path for path in paths.values()}
 
 
-def _prepare_outputs(request: Request, inputs: Sequence[str], stems: Sequence[str]) -> None:
+def _prepare_outputs(request: ExperimentRequest, inputs: Sequence[str], stems: Sequence[str]) -> None:
     make_folder(request.folder)
     outputs = [str(Path(request.folder, stem + ending)) for stem in stems for ending in exports.ENDINGS]
     check_outputs([*outputs, *request.outputs.paths], inputs)
 
 
-def _run(request: Request, plans: Sequence[Plan], failures: Sequence[Failure]) -> Experiment:
+def _run(request: ExperimentRequest, plans: Sequence[Plan], failures: Sequence[Failure]) -> Experiment:
     if request.scheduler is not None:
         execute = on_cluster(request.scheduler)
     else:
@@ -208,18 +217,22 @@ def _run(request: Request, plans: Sequence[Plan], failures: Sequence[Failure]) -
         raise
 
 
-def _written(request: Request, name: str, experiment: Experiment, tables: list[Table]) -> _Results:
+def _written(
+    request: ExperimentRequest, name: str, experiment: Experiment, tables: list[TextTable]
+) -> _Results:
     stem = Path(request.folder, name)
     files = [*exports.write_tables(tables, stem), *exports.write_figures(experiment, stem)] if tables else []
     return _Results(tables, experiment.to_json(), files, experiment)
 
 
-def _write_report(request: Request, path: str, results: dict[str, _Results]) -> None:
-    from wekaplugin.cli.experiment.page import Study, experiment_page
-    from wekaplugin.evaluation.paper.peak_figure import peak_figure
+def _write_report(request: ExperimentRequest, path: str, results: dict[str, _Results]) -> None:
+    from wekaplugin.cli.experiment.page import StudySection, experiment_page
+    from wekaplugin.report.plots.peak import peak_figure
 
     studies = [
-        Study(name, result.tables, result.experiment, [peak_figure(result.peak)] if result.peak else [])
+        StudySection(
+            name, result.tables, result.experiment, [peak_figure(result.peak)] if result.peak else []
+        )
         for name, result in results.items()
     ]
     test_mode = _test_mode(request) if "" in results else ""

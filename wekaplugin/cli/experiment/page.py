@@ -10,25 +10,25 @@ from matplotlib.figure import Figure
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.experiment.running import Experiment
 from wekaplugin.evaluation.experiment.standings import Standings, standings
-from wekaplugin.evaluation.plots import comparison_panel, standings_gallery
 from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
 from wekaplugin.report.page import Page
-from wekaplugin.report.panel import Gallery, Panel
-from wekaplugin.report.style import COLOURS
-from wekaplugin.text.tables import Table
+from wekaplugin.report.plots.panel import Gallery, Panel
+from wekaplugin.report.plots.results import comparison_panel, standings_gallery
+from wekaplugin.report.plots.style import COLOURS
+from wekaplugin.text.tables import TextTable
 
 
 @dataclass(frozen=True)
-class Study:
+class StudySection:
     """One of the paper's tables or, with no name, the user's own experiment."""
 
     name: str
-    tables: Sequence[Table]
+    tables: Sequence[TextTable]
     experiment: Experiment | None
     figures: Sequence[Figure] = ()
 
 
-def experiment_page(studies: Sequence[Study], test_mode: str) -> Page:
+def experiment_page(studies: Sequence[StudySection], test_mode: str) -> Page:
     experiments = [study.experiment for study in studies if study.experiment is not None]
     datasets = {name for each in experiments for name, runs in each.runs.items() if runs}
     schemes = {scheme for each in experiments for runs in each.runs.values() for scheme in runs}
@@ -43,7 +43,7 @@ def experiment_page(studies: Sequence[Study], test_mode: str) -> Page:
     return page
 
 
-def _add_study(page: Page, study: Study) -> None:
+def _add_study(page: Page, study: StudySection) -> None:
     plots = {} if study.experiment is None else {
         MEASURES[found.measure].title: _plot(found, study.experiment) for found in standings(study.experiment)
     }  # fmt: skip

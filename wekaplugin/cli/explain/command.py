@@ -33,7 +33,7 @@ def command() -> Command:
 
 
 @dataclass(frozen=True)
-class Request:
+class ExplainRequest:
     model_file: str
     data_file: str | None
     reading: Reading
@@ -44,7 +44,7 @@ class Request:
     only_card: bool = False
 
 
-def request(arguments: Arguments) -> Request:
+def request(arguments: Arguments) -> ExplainRequest:
     if len(arguments.files) not in (1, 2):
         raise OptionError("name a saved model, and a data file if you like: wekaplugin explain MODEL [FILE]")
     data_file = arguments.files[1] if len(arguments.files) == 2 else None
@@ -55,6 +55,6 @@ def request(arguments: Arguments) -> Request:
     if data_file is None:
         arguments.refuse([ROWS, *READING_OPTIONS], "no data file is named")
     reading, outputs = choices.chosen_reading(arguments), choices.chosen_outputs(arguments)
-    return Request(
+    return ExplainRequest(
         arguments.files[0], data_file, reading, arguments[ROWS], arguments[SHOWN], outputs, arguments[CARD]
     )

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin import __version__, progress
-from wekaplugin.cli.explain.command import Request
+from wekaplugin.cli.explain.command import ExplainRequest
 from wekaplugin.cli.explain.text import explanation_text
 from wekaplugin.cli.shared import data_input
 from wekaplugin.cli.shared.outputs import check_outputs
 from wekaplugin.cli.shared.predictor import Predictor
-from wekaplugin.data.alignment import align
-from wekaplugin.data.columns import parse_columns
 from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.schema.alignment import align
+from wekaplugin.data.schema.columns import parse_columns
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator.explainable import NO_TERMS
 from wekaplugin.explain.evidence import LocalExplanation
+from wekaplugin.explain.rows import RowExplanation, explain_row, value_text
 from wekaplugin.explain.sections import Context
-from wekaplugin.explain.stories import RowStory, row_story, value_text
 from wekaplugin.files import write_text
 from wekaplugin.schemes.saving import load_model
 from wekaplugin.text.plain_json import json_text
@@ -33,16 +33,16 @@ _ROWS_SHOWN = 3
 
 @dataclass
 class _Findings:
-    """What a data file adds. `local` explains the file's `rows`, and `stories` tell the first of them."""
+    """What a data file adds. `local` explains the file's `rows`, and `explained` tell the first of them."""
 
     rows: np.ndarray
     context: Context
     local: LocalExplanation | None = None
-    stories: tuple[RowStory, ...] = ()
+    explained: tuple[RowExplanation, ...] = ()
     note: str = ""
 
 
-def run(request: Request) -> None:
+def run(request: ExplainRequest) -> None:
     path, outputs = request.model_file, request.outputs.paths
     check_outputs(outputs, [path, *filter(None, [request.data_file])])
     with progress.shown():
@@ -51,7 +51,7 @@ def run(request: Request) -> None:
         else:
             predictor = Predictor(path, coverage=0)
             model, found = predictor.model, _explain_file(predictor, request.data_file, request)
-    if request.only_card and not model._card():
+    if request.only_card and not model.score_card():
         raise OptionError(f"{path} is no score card; fit one with -schemes PooledNB or PooledNBR, and -steps")
     # Files come first, so that a reader who closes the pipe early loses nothing.
     if request.outputs.json is not None:
@@ -62,18 +62,20 @@ def run(request: Request) -> None:
         page = (
             card_page(model, path)
             if request.only_card
-            else explanation_page(model, path, found.stories, found.context)
+            else explanation_page(model, path, found.explained, found.context)
         )
         page.write(request.outputs.report, request.outputs.command_line)
     ending = [*filter(None, [found.note]), *(f"Wrote {output}" for output in outputs)]
     print(
-        model._card().text() if request.only_card else explanation_text(model, found.stories, found.context)
+        model.score_card().text()
+        if request.only_card
+        else explanation_text(model, found.explained, found.context)
     )
     if ending:
         print("", *ending, sep="\n")
 
 
-def _explain_file(predictor: Predictor, path: str, request: Request) -> _Findings:
+def _explain_file(predictor: Predictor, path: str, request: ExplainRequest) -> _Findings:
     model, target = predictor.model, predictor.model.target_
     data = data_input.load_like(request.reading, path, model.attributes_, [target])
     parse_columns(request.reading.nominal, data.names, "-nominal", data.source)  # the model settles all types
@@ -93,8 +95,8 @@ def _explain_file(predictor: Predictor, path: str, request: Request) -> _Finding
     predictor.warn(data.source or path)
     found.local = local = model.explain_local(inputs)
     titles = _titles(model, data, shown, ignored)
-    found.stories = tuple(
-        row_story(model, local, at, inputs, title, request.attributes_shown)
+    found.explained = tuple(
+        explain_row(model, local, at, inputs, title, request.attributes_shown)
         for at, title in enumerate(titles)
     )
     if request.rows is None and len(shown) < len(data):

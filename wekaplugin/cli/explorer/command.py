@@ -19,12 +19,12 @@ def command() -> Command:
 
 
 @dataclass(frozen=True)
-class Request:
+class ExplorerRequest:
     data_file: str | None
     reading: Reading
 
 
-def request(arguments: Arguments) -> Request:
-    return Request(
+def request(arguments: Arguments) -> ExplorerRequest:
+    return ExplorerRequest(
         choices.training_file(arguments) if arguments.words else None, choices.chosen_reading(arguments)
     )

@@ -23,13 +23,13 @@ def command() -> Command:
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
     model_file: str
     output: str
     keywords: dict[str, Any]
 
 
-def request(arguments: Arguments) -> Request:
+def request(arguments: Arguments) -> ExportRequest:
     if len(arguments.files) != 1 or OUTPUT not in arguments:
         raise OptionError("name a saved model and the file to write: wekaplugin export MODEL -o FILE")
     ending = Path(arguments[OUTPUT]).suffix.lower()
@@ -37,4 +37,4 @@ def request(arguments: Arguments) -> Request:
         if ending in BY_ENDING and ending != other:
             arguments.refuse(options, f"it is for {other} files")
     keywords = arguments.keywords([COVERAGE, *BY_ENDING.get(ending, ())])
-    return Request(arguments.files[0], arguments[OUTPUT], keywords)
+    return ExportRequest(arguments.files[0], arguments[OUTPUT], keywords)

@@ -1,11 +1,11 @@
 """``export`` is `export_model`, with a guard for the model's own file."""
 
-from wekaplugin.cli.export.command import Request
+from wekaplugin.cli.export.command import ExportRequest
 from wekaplugin.cli.shared.outputs import check_outputs
 from wekaplugin.export.exporting import export_model
 
 
-def run(request: Request) -> None:
+def run(request: ExportRequest) -> None:
     check_outputs([request.output], [request.model_file])
     export_model(request.model_file, request.output, **request.keywords)
     print(f"Wrote {request.output}")

@@ -23,18 +23,18 @@ def command() -> Command:
 
 
 @dataclass(frozen=True)
-class Request:
+class PackageRequest:
     zip_file: str | None
     install: bool
     uninstall: bool
     check: bool
 
 
-def request(arguments: Arguments) -> Request:
+def request(arguments: Arguments) -> PackageRequest:
     if arguments.files:
         raise OptionError(f"unexpected {arguments.files[0]!r}; the name of a zip follows -o")
     if not arguments.given:
         raise OptionError("give -install, -o FILE, -uninstall or -check")
     if UNINSTALL in arguments and len(arguments.given) > 1:
         raise OptionError("-uninstall goes with no other action")
-    return Request(arguments[OUTPUT], arguments[INSTALL], arguments[UNINSTALL], arguments[CHECK])
+    return PackageRequest(arguments[OUTPUT], arguments[INSTALL], arguments[UNINSTALL], arguments[CHECK])

@@ -1,10 +1,10 @@
 """The actions of ``package``."""
 
 from wekaplugin.bridge.packaging import package
-from wekaplugin.cli.package.command import Request
+from wekaplugin.cli.package.command import PackageRequest
 
 
-def run(request: Request) -> None:
+def run(request: PackageRequest) -> None:
     if request.zip_file is not None:
         package.write_zip(request.zip_file)
         print(f"Wrote {request.zip_file}")

@@ -41,7 +41,7 @@ def command() -> Command:
 
 
 @dataclass(frozen=True)
-class Request:
+class PredictRequest:
     model_file: str
     data_file: str
     reading: Reading
@@ -52,7 +52,7 @@ class Request:
     reasons: int
 
 
-def request(arguments: Arguments) -> Request:
+def request(arguments: Arguments) -> PredictRequest:
     if len(arguments.files) != 2:
         raise OptionError("name a saved model and a data file: wekaplugin predict MODEL FILE")
     if "numpy" not in sys.modules:
@@ -62,7 +62,7 @@ def request(arguments: Arguments) -> Request:
     output_format = _output_format(output, arguments[FORMAT])
     reading = choices.chosen_reading(arguments)
     added = arguments[COVERAGE], arguments[POINTS], arguments[REASONS] or 0
-    return Request(model_file, data_file, reading, output, output_format, *added)
+    return PredictRequest(model_file, data_file, reading, output, output_format, *added)
 
 
 def _output_format(output: str | None, given: str | None) -> str:

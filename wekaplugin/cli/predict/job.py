@@ -7,18 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from sklearn.utils import get_tags
 
 from wekaplugin import progress
-from wekaplugin.cli.predict.command import Request
+from wekaplugin.cli.predict.command import PredictRequest
 from wekaplugin.cli.shared import data_input
 from wekaplugin.cli.shared.predictor import Predictor
 from wekaplugin.cli.shared.reading import Reading
-from wekaplugin.data.columns import parse_columns
-from wekaplugin.data.matching import respelled
-from wekaplugin.data.streams import arff_pieces, csv_pieces, write_parquet
-from wekaplugin.data.table import Chunk, Table
-from wekaplugin.data.workbook.writing import write_workbook
-from wekaplugin.data.writing import write_pieces
+from wekaplugin.data.io.source import Chunk, Source
+from wekaplugin.data.io.streams import arff_pieces, csv_pieces, write_parquet
+from wekaplugin.data.io.workbook.writing import write_workbook
+from wekaplugin.data.io.writing import write_pieces
+from wekaplugin.data.schema.columns import parse_columns
+from wekaplugin.data.schema.matching import respelled
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.export.columns import named_apart
 from wekaplugin.files import check_writable
@@ -28,7 +29,7 @@ _AS_TEXT = {"csv": csv_pieces, "arff": arff_pieces}
 _WRITERS = {"xlsx": write_workbook, "parquet": write_parquet}
 
 
-def run(request: Request) -> None:
+def run(request: PredictRequest) -> None:
     if (output := request.output) is not None:
         check_writable(output)
         inputs = map(Path, (request.model_file, request.data_file))
@@ -55,7 +56,7 @@ def _print(pieces: Iterable[str]) -> None:
     sys.stdout.writelines(pieces)
 
 
-def predicted_chunks(predictor: Predictor, table: Table, reading: Reading) -> Iterator[Chunk]:
+def predicted_chunks(predictor: Predictor, table: Source, reading: Reading) -> Iterator[Chunk]:
     """Every column is carried through, but of a sparse file only those that are not the model's inputs."""
     model = predictor.model
     plan = data_input.trained_plan(reading, table, model.attributes_, [model.target_])
@@ -82,7 +83,11 @@ def _with_answers(predictor: Predictor, chunk: Chunk, carried: list[int]) -> Ite
     model = predictor.model
     inputs, kept = respelled(chunk.data, model.attributes_), chunk.data.select(carried)
     # A sparse chunk may be far larger once its zeros are filled in, as some models and CSV need.
-    width = len(carried) + predictor.cells_per_row + (0 if model._accepts_sparse else len(model.attributes_))
+    width = (
+        len(carried)
+        + predictor.cells_per_row
+        + (0 if get_tags(model).input_tags.sparse else len(model.attributes_))
+    )
     step = max(_DENSE_CELLS // width, 1)
     for start in range(0, len(kept), step):
         rows = np.arange(start, min(start + step, len(kept)))

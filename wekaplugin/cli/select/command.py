@@ -56,7 +56,7 @@ def command() -> Command:
 
 
 @dataclass(frozen=True)
-class Request:
+class SelectRequest:
     training_file: str
     test_file: str | None
     reading: Reading
@@ -67,7 +67,7 @@ class Request:
     outputs: Outputs
 
 
-def request(arguments: Arguments) -> Request:
+def request(arguments: Arguments) -> SelectRequest:
     if MAX_FEATURES in arguments:
         arguments.refuse([FREE_SIZE, PENALTY_SCALE], "-N sets the size")
     elif arguments[FILL]:
@@ -75,7 +75,7 @@ def request(arguments: Arguments) -> Request:
     if protocol.SPLIT_PERCENTAGE not in arguments:
         arguments.refuse([protocol.PRESERVE_ORDER, protocol.SPLIT_SEED], "there is no -split-percentage")
     split = choices.chosen_protocol(arguments)
-    return Request(
+    return SelectRequest(
         training_file=choices.training_file(arguments),
         test_file=arguments[TEST],
         reading=choices.chosen_reading(arguments),

@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from wekaplugin import progress
-from wekaplugin.cli.select.command import Request
+from wekaplugin.cli.select.command import SelectRequest
 from wekaplugin.cli.select.text import selection_text
 from wekaplugin.cli.shared import data_input
 from wekaplugin.cli.shared.outputs import check_outputs, dataset_name
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.writing import write_arff
+from wekaplugin.data.io.writing import write_arff
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.evaluation.experiment.store import make_folder
 from wekaplugin.files import write_text
@@ -20,7 +20,7 @@ from wekaplugin.schemes.snb.words import WordColumns
 from wekaplugin.text.plain_json import json_text
 
 
-def run(request: Request) -> None:
+def run(request: SelectRequest) -> None:
     selector = SNBSelector(**request.selector)
     with progress.shown():
         train, test, targets = _in_words(*_read(request))
@@ -37,7 +37,7 @@ def run(request: Request) -> None:
         write_text(request.outputs.json, json_text(selection.tables))
     _write_reduced(selection, train, test, reduced_paths)
     if request.outputs.report is not None:
-        from wekaplugin.schemes.snb.report import selection_page
+        from wekaplugin.report.selection import selection_page
 
         page = selection_page(selector, selection.tables, train.source)
         page.write(request.outputs.report, request.outputs.command_line)
@@ -46,7 +46,7 @@ def run(request: Request) -> None:
         print("", *(f"Wrote {path}" for path in reduced), sep="\n")
 
 
-def _read(request: Request) -> tuple[Dataset, Dataset | None, list[int]]:
+def _read(request: SelectRequest) -> tuple[Dataset, Dataset | None, list[int]]:
     loaded = data_input.load(request.reading, request.training_file, request.test_file, several_targets=True)
     data = loaded.train
     for target in (data.attributes[column] for column in loaded.targets):

@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from wekaplugin.schemes.snb.selection import DEALS, Selection
-from wekaplugin.text.tables import NO_FIGURE, Table, counted, figure
+from wekaplugin.text.tables import NO_FIGURE, TextTable, counted, figure
 
 _ATTRIBUTES_SHOWN = 120  # over all targets
 _SIZES_SHOWN = 50
@@ -25,7 +25,7 @@ def selection_text(selection: Selection) -> str:
     return "\n\n".join(blocks)
 
 
-def _attributes(target: str, attributes: list[dict[str, Any]], size: int, most: int) -> Table:
+def _attributes(target: str, attributes: list[dict[str, Any]], size: int, most: int) -> TextTable:
     by_level = sorted(attributes, key=lambda attribute: -attribute["level"])
     informative = sum(attribute["level"] > 0 for attribute in attributes)
     shown = by_level if len(by_level) <= most else by_level[: min(most, informative)]
@@ -45,12 +45,12 @@ def _attributes(target: str, attributes: list[dict[str, Any]], size: int, most: 
         f"{sum(attribute['weight'] > 0 for attribute in attributes):,} with a Weight."
     )
     cut = f" The best {len(shown):,} are shown; -json lists all." if 0 < len(shown) < len(attributes) else ""
-    return Table(
+    return TextTable(
         f"Attributes for {target}", ["Attribute", "Level", "MAP", "Weight", "Refitted"], rows, [note + cut]
     )
 
 
-def _curve(tables: dict[str, Any]) -> Table:
+def _curve(tables: dict[str, Any]) -> TextTable:
     keys, size = list(tables["refitted"]), len(tables["selected"])
     curves = [(f"{_ROW_SETS[key]} AUC", tables["curve"], key) for key in keys]
     notes = ["Each row adds one attribute to those above it; -N selects any row."]
@@ -74,7 +74,7 @@ def _curve(tables: dict[str, Any]) -> Table:
         for s in sizes
     ]
     header = ["Size", "Attribute", *(title for title, _, _ in curves), ""]
-    return Table("AUC of naive Bayes against the number of attributes", header, rows, notes, left=(1,))
+    return TextTable("AUC of naive Bayes against the number of attributes", header, rows, notes, left=(1,))
 
 
 def _selected(selection: Selection) -> str:
@@ -88,7 +88,7 @@ def _selected(selection: Selection) -> str:
     return "\n\n".join(blocks)
 
 
-def _classifiers(tables: dict[str, Any]) -> Table:
+def _classifiers(tables: dict[str, Any]) -> TextTable:
     keys, size = list(tables["refitted"]), len(tables["selected"])
     groups = list(tables["targets"].items())
     if len(groups) > 1:
@@ -109,4 +109,4 @@ def _classifiers(tables: dict[str, Any]) -> Table:
         "An ensemble deals the attributes to ten naive Bayes classifiers and averages their probabilities. "
         f"Its mean, sd, min and max are over {DEALS} random deals."
     )
-    return Table("AUC on the selected attributes", header, rows, [note], left=(0, 1))
+    return TextTable("AUC on the selected attributes", header, rows, [note], left=(0, 1))

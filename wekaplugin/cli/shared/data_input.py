@@ -12,15 +12,15 @@ import pandas as pd
 from wekaplugin.cli.shared.choices import scheme_options
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.cli.shared.roles import Roles
-from wekaplugin.data.alignment import merge_labels, positions
-from wekaplugin.data.columns import column_namer, parse_columns
+from wekaplugin.data.checks.leaks import ends_in_totals, suspect_columns
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.matching import lookalikes, matched_names, respelled
-from wekaplugin.data.reading import open_table, read_table
-from wekaplugin.data.spellings import AVERAGE_LABEL, is_value
-from wekaplugin.data.suspects import ends_in_totals, suspect_columns
-from wekaplugin.data.table import Format, Plan, Table
-from wekaplugin.data.words import holds_sentences
+from wekaplugin.data.io.reading import open_table, read_table
+from wekaplugin.data.io.source import Format, ReadingPlan, Source
+from wekaplugin.data.schema.alignment import merge_labels, positions
+from wekaplugin.data.schema.columns import column_namer, parse_columns
+from wekaplugin.data.schema.matching import lookalikes, matched_names, respelled
+from wekaplugin.data.schema.spellings import AVERAGE_LABEL, is_value
+from wekaplugin.data.schema.words import holds_sentences
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.options.data import CLASS, IGNORE, NOMINAL, NUMERIC, TEXT
 from wekaplugin.options.option import Option
@@ -123,21 +123,23 @@ def load_like(
     return respelled(data, [*header, *optional])
 
 
-def opened(reading: Reading, path: str) -> AbstractContextManager[Table]:
+def opened(reading: Reading, path: str) -> AbstractContextManager[Source]:
     return open_table(path, Format(**reading.file_format))
 
 
-def column_plan(reading: Reading, table: Table) -> Plan:
-    return Plan(frozenset(_columns(reading, NOMINAL, table)), frozenset(_columns(reading, NUMERIC, table)))
+def column_plan(reading: Reading, table: Source) -> ReadingPlan:
+    return ReadingPlan(
+        frozenset(_columns(reading, NOMINAL, table)), frozenset(_columns(reading, NUMERIC, table))
+    )
 
 
 def trained_plan(
     reading: Reading,
-    table: Table,
+    table: Source,
     header: Sequence[Attribute],
     optional: Sequence[Attribute] = (),
     numeric: Sequence[str] | None = None,
-) -> Plan:
+) -> ReadingPlan:
     """`numeric` names the columns of -numeric, where its positions count in another file."""
     names = matched_names(table.names, [*header, *optional])
     trained = dict(zip(positions(names, header, table.source), header, strict=True))
@@ -147,14 +149,14 @@ def trained_plan(
         forced = frozenset(_columns(reading, NUMERIC, table))
     else:
         forced = frozenset(j for j, name in enumerate(names) if name in numeric)
-    return Plan(numeric=forced.intersection(trained), unused=unused, trained=trained)
+    return ReadingPlan(numeric=forced.intersection(trained), unused=unused, trained=trained)
 
 
-def _columns(reading: Reading, option: Option, table: Table) -> list[int]:
+def _columns(reading: Reading, option: Option, table: Source) -> list[int]:
     return parse_columns(getattr(reading, option.name), table.names, option.flag, table.source)
 
 
-def _text_columns(reading: Reading, table: Table, targets: list[int], ignored: set[int]) -> frozenset[int]:
+def _text_columns(reading: Reading, table: Source, targets: list[int], ignored: set[int]) -> frozenset[int]:
     texts = frozenset(_columns(reading, TEXT, table))
     others = {
         "the target": targets,
@@ -168,7 +170,7 @@ def _text_columns(reading: Reading, table: Table, targets: list[int], ignored: s
 
 
 def _targets_and_ignored(
-    reading: Reading, table: Table, several: bool, roles: Roles
+    reading: Reading, table: Source, several: bool, roles: Roles
 ) -> tuple[list[int], set[int]]:
     ignored = {*_columns(reading, IGNORE, table), *map(table.names.index, roles.not_attributes)}
     if reading.target is None:

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wekaplugin.data.copies import Twins
+from wekaplugin.data.checks.copies import Twins
 from wekaplugin.errors import DataWarning
+from wekaplugin.evaluation.configurations import Configuration
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.recipes import Recipe
 
 _FEW_COPIES = 0.02
 
 
-def mention_unused(flags: Iterable[str], schemes: Iterable[Recipe]) -> None:
+def mention_unused(flags: Iterable[str], schemes: Iterable[Configuration]) -> None:
     taken = {flag for scheme in schemes for flag in scheme.flags}
     if unused := [flag for flag in flags if flag not in taken]:
         warnings.warn(f"none of these schemes uses {', '.join(unused)}", DataWarning, stacklevel=2)

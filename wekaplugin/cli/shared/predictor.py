@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import UNSEEN, Dataset
+from wekaplugin.data.schema.alignment import align
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.export.columns import answer_columns, points_columns
 from wekaplugin.export.reasons import in_words
@@ -75,7 +75,7 @@ class Predictor:
         return np.column_stack([self.model.predict(inputs), *interval])
 
     def mention_uncalibrated(self) -> None:
-        if self._coverage and not self.model.target_.is_nominal and not self.model._has_calibrated_intervals:
+        if self._coverage and not self.model.target_.is_nominal and not self.model.has_calibrated_intervals:
             warnings.warn(
                 f"this model's intervals are uncalibrated, and may hold far fewer or more than "
                 f"{self._coverage * 100:g}% of the targets; "

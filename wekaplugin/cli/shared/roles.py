@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.cli.shared.reading import Reading
-from wekaplugin.data.columns import parse_columns
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.matching import lookalikes
-from wekaplugin.data.spellings import java_number
-from wekaplugin.data.subgroups import subgroups_of
-from wekaplugin.data.table import Format, Table
-from wekaplugin.data.text import notice, shown
-from wekaplugin.data.writing import cell_texts
+from wekaplugin.data.io.source import Format, Source
+from wekaplugin.data.io.text import notice
+from wekaplugin.data.schema.columns import parse_columns
+from wekaplugin.data.schema.matching import lookalikes
+from wekaplugin.data.schema.spellings import java_number
+from wekaplugin.data.schema.texts import cell_texts, shown
+from wekaplugin.data.splits.subgroups import subgroups_of
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.options.data import BY, GROUP, WEIGHT
 
@@ -32,7 +32,7 @@ class Roles:
     missing_words: frozenset[str] = frozenset()
 
     @classmethod
-    def in_table(cls, reading: Reading, table: Table) -> Self:
+    def in_table(cls, reading: Reading, table: Source) -> Self:
         found = {}
         for option in (GROUP, WEIGHT, BY):
             columns = parse_columns(getattr(reading, option.name), table.names, option.flag, table.source)

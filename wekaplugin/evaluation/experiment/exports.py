@@ -12,13 +12,13 @@ import numpy as np
 
 from wekaplugin import __version__
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.writing import spreadsheet_text, write_arff
+from wekaplugin.data.io.writing import spreadsheet_text, write_arff
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.experiment.running import Experiment
 from wekaplugin.evaluation.experiment.standings import standings
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.files import write_text
-from wekaplugin.text.tables import Table
+from wekaplugin.text.tables import TextTable
 
 ENDINGS = (".md", ".tex", ".csv", "-ranks.csv", "-runs.csv", ".arff")
 """What follows the stem in the names of the files."""
@@ -43,7 +43,7 @@ _WEKA_MEASURES = {
 }
 
 
-def write_tables(tables: Sequence[Table], stem: Path) -> list[Path]:
+def write_tables(tables: Sequence[TextTable], stem: Path) -> list[Path]:
     texts = {".md": [table.markdown() for table in tables], ".tex": [table.latex() for table in tables]}
     for suffix, parts in texts.items():
         write_text(f"{stem}{suffix}", "\n\n".join(parts) + "\n")

@@ -8,10 +8,10 @@ from typing import Any
 
 from wekaplugin import __version__, progress
 from wekaplugin.errors import DataError, DataWarning, UserError
+from wekaplugin.evaluation.configurations import Configuration
 from wekaplugin.evaluation.experiment.store import RunStore, fingerprint, identity
 from wekaplugin.evaluation.meter import Meter, metered
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.evaluation.trials import Run, confidence_intervals, mean_scores, run_trial, score_run
 from wekaplugin.evaluation.workers import run_jobs
 from wekaplugin.text.tables import counted
@@ -25,7 +25,7 @@ class Plan:
 
     name: str
     problem: Problem
-    schemes: Sequence[Recipe]
+    schemes: Sequence[Configuration]
     seeds: Sequence[int]
 
 
@@ -34,7 +34,7 @@ class Job:
     """One run: all the folds of one data set, scheme and seed."""
 
     dataset: str
-    scheme: Recipe
+    scheme: Configuration
     seed: int | None
     folds: int = 1
 
@@ -60,7 +60,8 @@ class Experiment:
     """`runs[data set][scheme]` lists the runs in the order of the seeds. A scheme that failed is absent."""
 
     problems: Mapping[str, Problem]
-    schemes: Mapping[str, Mapping[str, Recipe]]
+    descriptions: Mapping[str, Mapping[str, dict[str, Any]]]
+    """What the JSON says of each scheme, besides its figures."""
     runs: Mapping[str, Mapping[str, list[Run]]]
     failures: Sequence[Failure]
     reused: int
@@ -84,7 +85,7 @@ class Experiment:
                     if problem.shows_confidence
                     else {}
                 ),
-                "options": self.schemes[name][scheme].reported(problem.data.attributes[problem.target]),
+                **self.descriptions[name][scheme],
                 "runs": [run.to_json() for run in runs],
             }
             for scheme, runs in self.runs[name].items()
@@ -124,10 +125,10 @@ def run_experiment(
         ((turn, job) for jobs in cells.values() for turn, job in enumerate(jobs)), key=lambda t: t[0]
     )
     identities = {job: identity(hashes[job.dataset], job.scheme, job.seed) for _, job in by_turn}
-    finished = {job: run for job in identities if (run := store.find(identities[job], problems[job.dataset]))}
+    finished = {job: run for job in identities if (run := store.load(identities[job]))}
     waiting = [job for job in identities if job not in finished]
     reused = len(finished)
-    _mention_outdated([job for job in waiting if store.has_outdated(identities[job], problems[job.dataset])])
+    _mention_outdated([job for job in waiting if store.has_outdated(identities[job])])
 
     failed: dict[tuple[str, str], Failure] = {}
     costs = {job: job.scheme.cost * _size(problems[job.dataset]) for job in waiting}
@@ -145,7 +146,8 @@ def run_experiment(
     for (dataset, scheme), jobs in cells.items():
         if (dataset, scheme) not in failed:
             runs[dataset][scheme] = [finished[job] for job in jobs]
-    schemes = {plan.name: {scheme.name: scheme for scheme in plan.schemes} for plan in plans}
+    targets = {name: problem.data.attributes[problem.target] for name, problem in problems.items()}
+    schemes = {p.name: {s.name: {"options": s.reported(targets[p.name])} for s in p.schemes} for p in plans}
     all_failures = [*failures, *(failed[cell] for cell in cells if cell in failed)]
     return Experiment(problems, schemes, runs, all_failures, reused, len(finished) - reused)
 

@@ -14,7 +14,7 @@ from wekaplugin.evaluation.significance import CONFIDENCE
 from wekaplugin.evaluation.trials import Run, compare, confidence_intervals
 from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
 from wekaplugin.schemes.registry import references
-from wekaplugin.text.tables import NO_FIGURE, Table, counted, figure, number_format
+from wekaplugin.text.tables import NO_FIGURE, TextTable, counted, figure, number_format
 
 _MOST_COLUMNS = 6
 
@@ -132,12 +132,12 @@ def _standings(experiment: Experiment, datasets: Sequence[str], measure: str) ->
     return Standings(measure, baseline, over_folds, figures, complete, records)
 
 
-def standings_tables(standings: Standings) -> list[Table]:
+def standings_tables(standings: Standings) -> list[TextTable]:
     is_contest = len(standings.records) > 1 and len(standings.complete) > 1
     return [_figures_table(standings), *([_records_table(standings)] if is_contest else [])]
 
 
-def _figures_table(standings: Standings) -> Table:
+def _figures_table(standings: Standings) -> TextTable:
     schemes, baseline = list(standings.records), short_name(standings.baseline)
     grid = [["Data set", *map(short_name, schemes)]]
     for name, figures in standings.figures.items():
@@ -163,17 +163,17 @@ def _figures_table(standings: Standings) -> Table:
     if any(not math.isnan(found.p_value) for found in all_figures):
         test = "corrected paired t-test over the folds" if standings.over_folds else "t-test over the runs"
         notes.append(f"Better than {baseline} at p < 0.05 (*) or 0.01 (**): one-sided {test}.")
-    return Table(MEASURES[standings.measure].title, grid[0], grid[1:], notes)
+    return TextTable(MEASURES[standings.measure].title, grid[0], grid[1:], notes)
 
 
-def _records_table(standings: Standings) -> Table:
+def _records_table(standings: Standings) -> TextTable:
     rows = []
     for scheme, record in sorted(standings.records.items(), key=lambda item: item[1].mean_rank):
         wins = (record.wins, record.wins_at_5_percent, record.wins_at_1_percent)
         counts = [NO_FIGURE] * 3 if scheme == standings.baseline else map(str, wins)
         rows.append([short_name(scheme), f"{record.mean_rank:.2f}", figure(record.ratio, ".3f"), *counts])
     baseline = short_name(standings.baseline)
-    return Table(
+    return TextTable(
         f"{MEASURES[standings.measure].title} over {counted(len(standings.complete), 'data set')}",
         ["Scheme", "Mean rank", "Ratio", "Wins", "p < 0.05", "p < 0.01"],
         rows,

@@ -6,16 +6,15 @@ import math
 import warnings
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekaplugin import __version__
 from wekaplugin.errors import DataWarning, OptionError
-from wekaplugin.evaluation.experiment import first_release
+from wekaplugin.evaluation.configurations import Configuration
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.recipes import Recipe
 from wekaplugin.evaluation.trials import Run
 from wekaplugin.files import StrPath, check_writable, write_text
 from wekaplugin.text.plain_json import json_text
@@ -40,7 +39,7 @@ def fingerprint(problem: Problem) -> str:
     return digest.hexdigest()
 
 
-def identity(problem_hash: str, scheme: Recipe, seed: int | None) -> dict[str, Any]:
+def identity(problem_hash: str, scheme: Configuration, seed: int | None) -> dict[str, Any]:
     return {
         "data": problem_hash,
         "scheme": scheme.kind,
@@ -65,34 +64,13 @@ class RunStore:
         make_folder(folder)
         check_writable(self._folder / "run.json")
 
-    def find(self, identity: dict[str, Any], problem: Problem) -> Run | None:
-        """The run, or else one of release 0.1 that has the same figures."""
-        if (run := self.load(identity)) is not None:
-            return run
-        released = first_release.released_identity(identity)
-        is_usable = self.path(released).exists() and first_release.is_unchanged(identity, problem)
-        run = self.load(released) if is_usable else None
-        return run and first_release.completed(run, problem)
-
-    def has_outdated(self, identity: dict[str, Any], problem: Problem) -> bool:
+    def has_outdated(self, identity: dict[str, Any]) -> bool:
         """Whether an earlier revision of the scheme made this run."""
-        if self.path(first_release.released_identity(identity)).exists():
-            return not first_release.is_unchanged(identity, problem)
         return any(self.path(identity | {"revision": k}).exists() for k in range(1, identity["revision"]))
 
     def load(self, identity: dict[str, Any]) -> Run | None:
-        path = self.path(identity)
-        try:
-            saved = json.loads(path.read_bytes())
-            if saved["format_version"] == FORMAT_VERSION and saved["identity"] == identity:
-                folds = [_scores(fold) for fold in saved["folds"]]
-                return Run(identity["seed"], _scores(saved["scores"]), folds, list(saved["notes"]))
-        except FileNotFoundError:
-            return None
-        except (ValueError, KeyError, TypeError, AttributeError):
-            pass
-        warnings.warn(f"{path} is damaged, so its run is repeated", DataWarning, stacklevel=2)
-        return None
+        found = read_run(path) if (path := self.path(identity)).exists() else None
+        return found.run if found and found.identity == identity else None
 
     def save(self, identity: dict[str, Any], run: Run) -> None:
         document = {"format_version": FORMAT_VERSION, "version": __version__, "identity": identity}
@@ -101,6 +79,26 @@ class RunStore:
     def path(self, identity: dict[str, Any]) -> Path:
         text = json.dumps([FORMAT_VERSION, identity], sort_keys=True)
         return self._folder / f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.json"
+
+
+class StoredRun(NamedTuple):
+    release: str
+    identity: dict[str, Any]
+    run: Run
+
+
+def read_run(path: Path) -> StoredRun | None:
+    """Of any release. 0.1 named itself in the identity."""
+    try:
+        saved = json.loads(path.read_bytes())
+        own, folds = saved["identity"], list(map(_scores, saved["folds"]))
+        if saved["format_version"] == FORMAT_VERSION and own.keys() >= {"data", "scheme", "options"}:
+            run = Run(own["seed"], _scores(saved["scores"]), folds, list(saved["notes"]))
+            return StoredRun(str(saved.get("version") or own["version"]), own, run)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        pass
+    warnings.warn(f"{path} is damaged, so its run does not count", DataWarning, stacklevel=2)
+    return None
 
 
 def _scores(saved: dict[str, float | None]) -> Scores:

@@ -9,7 +9,7 @@ from wekaplugin.evaluation.experiment.running import Experiment
 from wekaplugin.evaluation.experiment.standings import geometric_mean
 from wekaplugin.evaluation.paper.sets import published
 from wekaplugin.evaluation.significance import runs_test
-from wekaplugin.text.tables import Table, counted, figure
+from wekaplugin.text.tables import TextTable, counted, figure
 
 OPTIMISTIC = "Best is the lowest test RMSE among the runs, so it is optimistic."
 RECONSTRUCTION = "Our NBR is a reconstruction, since the authors' code is not public."
@@ -54,11 +54,11 @@ class _Line:
         return [_like(self.errors[scheme].min(), text), text]
 
 
-def table2(experiment: Experiment) -> list[Table]:
+def table2(experiment: Experiment) -> list[TextTable]:
     lines = _lines(experiment, "classic")
     if not lines:
         return []
-    baselines = Table(
+    baselines = TextTable(
         "Table 2: test RMSE of the baselines",
         ["Data set", *_beside("GPR", "LR", "NBR")],
         [[line.name, *line.single("GPR"), *line.single("LR"), *line.single("NBR")] for line in lines],
@@ -68,7 +68,7 @@ def table2(experiment: Experiment) -> list[Table]:
     for line in lines:
         p_values = [figure(line.p_value("CSONBR", line.mean("NBR")), ".4f"), line.paper["p_value"]]
         rows.append([line.name, *line.spread("CSONBR", "cso"), *p_values, *line.best("CSONBR", "cso")])
-    swarm = Table(
+    swarm = TextTable(
         f"Table 2: test RMSE of CSO-NBR, {_runs(lines, 'CSONBR')}",
         ["Data set", *_beside("Mean", "p value", "Best")],
         rows,
@@ -77,7 +77,7 @@ def table2(experiment: Experiment) -> list[Table]:
     return [baselines, swarm, _table2_findings(lines)]
 
 
-def _table2_findings(lines: Sequence[_Line]) -> Table:
+def _table2_findings(lines: Sequence[_Line]) -> TextTable:
     ours = [line.p_value("CSONBR", line.mean("NBR")) for line in lines]
     against_published = [line.p_value("CSONBR", line.printed("nbr")) for line in lines]
     theirs = [line.printed("p_value") for line in lines]
@@ -117,12 +117,12 @@ def _table2_findings(lines: Sequence[_Line]) -> Table:
     return _findings("Table 2", lines, rows)
 
 
-def spso_tables(number: int, swarm_size: int, experiment: Experiment) -> list[Table]:
+def spso_tables(number: int, swarm_size: int, experiment: Experiment) -> list[TextTable]:
     lines, prefix = _lines(experiment, "classic"), f"spso_s{swarm_size}"
     if not lines:
         return []
     column = f"{prefix}_mean"
-    figures = Table(
+    figures = TextTable(
         f"Table {number}: test RMSE of SPSO-NBR, {swarm_size} particles, {_runs(lines, 'SPSONBR')}",
         ["Data set", *_beside("Mean", "Best")],
         [[line.name, *line.spread("SPSONBR", prefix), *line.best("SPSONBR", prefix)] for line in lines],
@@ -147,7 +147,7 @@ def spso_tables(number: int, swarm_size: int, experiment: Experiment) -> list[Ta
     return [figures, _findings(f"Table {number}", lines, rows)]
 
 
-def parameter_tables(number: int, experiment: Experiment) -> list[Table]:
+def parameter_tables(number: int, experiment: Experiment) -> list[TextTable]:
     named = (
         (line, f"CSONBR -phi {line.printed('phi'):g} -n {line.paper['n']}")
         for line in _lines(experiment, "modern")
@@ -166,21 +166,25 @@ def parameter_tables(number: int, experiment: Experiment) -> list[Table]:
         "NBR scores {} (paper: {}); the p value is against ours.".format(*first.single("NBR")),
         f"Our mean over the paper's, as a geometric mean of the rows: {ratio}.",
     ]
-    sample = experiment.schemes[first.name][scheme].settings()["-sample-size"]
+    sample = experiment.descriptions[first.name][scheme]["options"]["-sample-size"]
     if 0 < sample < (training_rows := len(experiment.problems[first.name].folds[0].train)):
         notes.append(
             f"Fitness was computed on a sample of {sample:,} of the {training_rows:,} training rows."
         )
     title = f"Table {number}: test RMSE of CSO-NBR on {first.name}, {_runs([first], scheme)}"
-    return [Table(title, ["phi", "n", *_beside("Mean"), "p value", *_beside("Best")], rows, notes, left=())]
+    return [
+        TextTable(title, ["phi", "n", *_beside("Mean"), "p value", *_beside("Best")], rows, notes, left=())
+    ]
 
 
-def table12(experiment: Experiment) -> list[Table]:
+def table12(experiment: Experiment) -> list[TextTable]:
     lines = {line.name: line for line in _lines(experiment, "modern")}.values()
     rows = [[line.name, *line.single("GPR"), *line.single("LR")] for line in lines]
     header = ["Data set", *_beside("GPR", "LR")]
     return (
-        [Table("Table 12: test RMSE of GPR and LR", header, rows, _gpr_caveats(experiment))] if rows else []
+        [TextTable("Table 12: test RMSE of GPR and LR", header, rows, _gpr_caveats(experiment))]
+        if rows
+        else []
     )
 
 
@@ -205,9 +209,9 @@ def _gpr_caveats(experiment: Experiment) -> list[str]:
     return [f"{text} {', '.join(names)}." for text, names in affected.items() if names]
 
 
-def _findings(title: str, lines: Sequence[_Line], rows: list[list[str]]) -> Table:
+def _findings(title: str, lines: Sequence[_Line], rows: list[list[str]]) -> TextTable:
     note = "Ratios are geometric means of RMSE. The rest count data sets, the paper's from its tables."
-    return Table(f"{title} over {counted(len(lines), 'data set')}", ["", "Ours", "Paper"], rows, [note])
+    return TextTable(f"{title} over {counted(len(lines), 'data set')}", ["", "Ours", "Paper"], rows, [note])
 
 
 def _ratio_row(title: str, lines: Sequence[_Line], scheme: str, column: str, base: str) -> list[str]:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.comparison import Evaluation
 from wekaplugin.evaluation.experiment.standings import Figure
-from wekaplugin.text.tables import Table, figure
+from wekaplugin.text.tables import TextTable, figure
 
 
-def table2_line(evaluation: Evaluation, dataset: str, show: Callable[[float], str]) -> Table:
+def table2_line(evaluation: Evaluation, dataset: str, show: Callable[[float], str]) -> TextTable:
     cells = {"Dataset": dataset}
     notes = []
     for name, result in evaluation.results.items():
@@ -24,4 +24,6 @@ def table2_line(evaluation: Evaluation, dataset: str, show: Callable[[float], st
             notes.append("The p value is from a one-sided t-test of CSO-NBR's runs against NBR.")
         cells["CSO-NBR (best)"] = show(found.best)
         notes.append("CSO-NBR (best) is chosen on the test rows, so it is optimistic.")
-    return Table("In the form of the paper's Table 2: test RMSE", list(cells), [list(cells.values())], notes)
+    return TextTable(
+        "In the form of the paper's Table 2: test RMSE", list(cells), [list(cells.values())], notes
+    )

@@ -12,11 +12,11 @@ from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.synthetic import peak
 from wekaplugin.evaluation import metrics
 from wekaplugin.evaluation.catalogue import build_scheme
+from wekaplugin.evaluation.configurations import Configuration, Fitted, FittedEstimator
 from wekaplugin.evaluation.paper.comparisons import OPTIMISTIC
 from wekaplugin.evaluation.protocols import Problem, first_rows_train
-from wekaplugin.evaluation.recipes import Fitted, FittedEstimator, Recipe
 from wekaplugin.evaluation.trials import run_trial
-from wekaplugin.text.tables import Table, counted, figure
+from wekaplugin.text.tables import TextTable, counted, figure
 
 FORMAT_VERSION = 1
 ROWS = 100
@@ -27,7 +27,7 @@ _PUBLISHED_SECONDS = {2: ("0.017", "98.97"), 10: ("0.097", "428.23"), 30: ("0.28
 
 
 @dataclass(frozen=True)
-class Fit:
+class PeakFit:
     training_rmse: float
     test_rmse: float
     seconds: float
@@ -40,7 +40,7 @@ class PeakStudy:
     `surfaces[name][i, j]` is z at x = AXIS[j], y = AXIS[i]. CSO-NBR's is from the run of the best fitness.
     """
 
-    fits: Mapping[int, Mapping[str, Sequence[Fit]]]
+    fits: Mapping[int, Mapping[str, Sequence[PeakFit]]]
     slots: int
     training_rows: np.ndarray
     evolved_rows: np.ndarray
@@ -58,9 +58,9 @@ class PeakStudy:
             "evolved_rows": self.evolved_rows.tolist(),
         }
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         evolved = [[f"{cell:.2f}" for cell in row] for row in self.evolved_rows]
-        rows = Table(
+        rows = TextTable(
             "Table 13: the artificial rows of the run with the best fitness",
             ["x", "y", "z"],
             evolved,
@@ -68,13 +68,13 @@ class PeakStudy:
         )
         return [self._errors(), rows, self._timings()]
 
-    def _errors(self) -> Table:
+    def _errors(self) -> TextTable:
         fits = self.fits[2]
         runs = fits["CSONBR"]
         training, test = np.array([(fit.training_rmse, fit.test_rmse) for fit in runs]).T
         spread = f" ± {test.std(ddof=1):.2f}" if len(runs) > 1 else ""
 
-        def row(title: str, fit: Fit, *paper: str) -> list[str]:
+        def row(title: str, fit: PeakFit, *paper: str) -> list[str]:
             return [title, f"{fit.training_rmse:.2f}", paper[0], f"{fit.test_rmse:.2f}", paper[1]]
 
         rows = [
@@ -91,11 +91,11 @@ class PeakStudy:
             row("CSO-NBR, best", runs[test.argmin()], "0.4", "0.5"),
         ]
         notes = [f"The {ROWS} training and {ROWS} test rows are our own draw, not the paper's.", OPTIMISTIC]
-        return Table(
+        return TextTable(
             "Peak in two dimensions: RMSE", ["Model", "Training", "paper", "Test", "paper"], rows, notes
         )
 
-    def _timings(self) -> Table:
+    def _timings(self) -> TextTable:
         rows = []
         for dimensions, (paper_nbr, paper_cso) in _PUBLISHED_SECONDS.items():
             nbr, cso = (fmean(fit.seconds for fit in self.fits[dimensions][n]) for n in ("NBR", "CSONBR"))
@@ -105,12 +105,12 @@ class PeakStudy:
             "The paper's CSO-NBR used six cores of a 4 GHz Core i7-6700K."
         )
         header = ["Dimensions", "NBR", "paper", "CSO-NBR", "paper"]
-        return Table("Peak: seconds for one fit", header, rows, [note], left=())
+        return TextTable("Peak: seconds for one fit", header, rows, [note], left=())
 
 
 def peak_study(given: Mapping[str, Any], seeds: Sequence[int], slots: int) -> PeakStudy:
     """The fits are timed, so they run one after another, each with all slots, and are never saved."""
-    fits: dict[int, dict[str, list[Fit]]] = {}
+    fits: dict[int, dict[str, list[PeakFit]]] = {}
     models: dict[str, Fitted] = {}
     problems = {d: first_rows_train(peak(2 * ROWS, d, DATA_SEED), d, ROWS) for d in _PUBLISHED_SECONDS}
     with progress.task("Peak", len(seeds) * sum(problems)) as advance:
@@ -140,10 +140,10 @@ def peak_study(given: Mapping[str, Any], seeds: Sequence[int], slots: int) -> Pe
     return PeakStudy(fits, slots, data.values[:ROWS], best.estimator.surrogates_.to_numpy(float), surfaces)
 
 
-def _fit(problem: Problem, scheme: Recipe, seed: int, slots: int) -> tuple[Fit, Fitted]:
+def _fit(problem: Problem, scheme: Configuration, seed: int, slots: int) -> tuple[PeakFit, Fitted]:
     (fold,) = problem.folds
     trial = run_trial(problem, scheme, seed, fold, slots=slots, keep_model=True)
     assert trial.model is not None
     training = metrics.rmse(problem.targets[fold.train], trial.model.predict(problem.data.take(fold.train)))
     test = metrics.rmse(problem.targets[fold.test], trial.predicted)
-    return Fit(training, test, trial.seconds), trial.model
+    return PeakFit(training, test, trial.seconds), trial.model

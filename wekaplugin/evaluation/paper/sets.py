@@ -13,7 +13,7 @@ from importlib import resources
 from pathlib import Path, PurePosixPath
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.reading import read_dataset
+from wekaplugin.data.io.reading import read_dataset
 from wekaplugin.errors import DataError
 from wekaplugin.evaluation.protocols import PAPER_SEED, Problem, Protocol, first_rows_train
 

@@ -11,7 +11,7 @@ from wekaplugin.evaluation.catalogue import scheme_grid
 from wekaplugin.evaluation.experiment.running import Experiment, Failure, Plan
 from wekaplugin.evaluation.paper import comparisons
 from wekaplugin.evaluation.paper.sets import PaperSets, published
-from wekaplugin.text.tables import Table
+from wekaplugin.text.tables import TextTable
 
 PEAK = "peak"
 
@@ -30,7 +30,7 @@ class Study:
 
     datasets: Sequence[str]
     schemes: Mapping[str, tuple[str, Mapping[str, list[Any]]]]
-    tables: Callable[[Experiment], list[Table]]
+    tables: Callable[[Experiment], list[TextTable]]
     varied: Mapping[str, list[Any]] = field(default_factory=dict)
 
     def plans(

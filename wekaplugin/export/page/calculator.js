@@ -19,7 +19,7 @@ function lookUp(grid, layer, values) {
 const word = new RegExp(`[${model.alone}]|(?:(?![${model.alone}])[\\p{L}\\p{M}\\p{N}])+`, "gu");
 const vocabularies = model.texts.map(({words}) => new Map(words.map((each, line) => [each, line])));
 
-/** The lines that a text has: its words and phrases, and last "any text" or else "blank". As data/words.py. */
+/** The lines that a text has: its words and phrases, and last "any text" or else "blank". As data/schema/words.py. */
 function linesOf(at, text) {
   const lower = text.normalize("NFC").replaceAll("\u0130", "i").toLowerCase();
   const words = lower.replaceAll("\u03c2", "\u03c3").replaceAll("\ufe0f", "").match(word) ?? [];

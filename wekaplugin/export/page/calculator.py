@@ -10,13 +10,13 @@ from importlib.resources import files
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.words import ALONE
+from wekaplugin.data.schema.words import ALONE
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.export.formulas import formulate
 from wekaplugin.export.origin import Origin
 from wekaplugin.export.page.script import Script
 from wekaplugin.export.showing import Precision, is_daily, range_text, remark
-from wekaplugin.report.style import printable
+from wekaplugin.text.cells import printable
 
 
 def calculator(view: PointsModel, origin: Origin, coverage: float) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.matching import other_spellings
+from wekaplugin.data.schema.matching import other_spellings
 from wekaplugin.errors import OptionError
 from wekaplugin.export.language import Language, Side, rounded, sides_of
 from wekaplugin.export.sql import words as duckdb_words

@@ -1,11 +1,11 @@
-"""The term of a text in DuckDB, whose regular expressions and lower case are those of data/words.py."""
+"""The term of a text in DuckDB, whose regular expressions and lower case are as in schema/words.py."""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from wekaplugin.data.words import ALONE
+from wekaplugin.data.schema.words import ALONE
 from wekaplugin.export.sql.dialects import DIALECTS
 from wekaplugin.export.sql.layout import BREAK, bracketed
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.matching import other_spellings
+from wekaplugin.data.schema.matching import other_spellings
 from wekaplugin.export.language import Side, rounded
 from wekaplugin.export.showing import DAY
 from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Style, Worksheet, date_format, in_sheet

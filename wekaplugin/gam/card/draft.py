@@ -23,7 +23,7 @@ Term = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class CardLayout:
     """Each line of each term has a place in one vector of points. Place 0 is the base."""
 
     stairs: Mapping[int, Stairs]
@@ -114,13 +114,13 @@ class Layout:
 class Draft:
     """`points` is totals by places."""
 
-    layout: Layout
+    layout: CardLayout
     points: np.ndarray
     totals: np.ndarray
     loss: float
 
     @classmethod
-    def fitted(cls, layout: Layout, goal: Goal, near: np.ndarray, rounds: int) -> "Draft":
+    def fitted(cls, layout: CardLayout, goal: Goal, near: np.ndarray, rounds: int) -> "Draft":
         """By reweighted least squares, one total at a time, from the totals `near`."""
         points, totals = np.zeros((len(near), layout.width)), near.copy()
         for at in list(range(len(near))) * rounds:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from wekaplugin.gam.card.draft import Draft, Layout
+from wekaplugin.gam.card.draft import CardLayout, Draft
 from wekaplugin.gam.card.goals import Goal
 from wekaplugin.gam.tabulation import Points
 from wekaplugin.model.axes import Labels, Steps
@@ -80,7 +80,7 @@ def _scaled(whole: np.ndarray, goal: Goal, base: np.ndarray, unit: float) -> tup
     return best.fun * everything, best.x[1:], float(best.x[0] * unit)
 
 
-def _terms(layout: Layout, whole: np.ndarray, errors: np.ndarray) -> Iterator[tuple[Table, Support]]:
+def _terms(layout: CardLayout, whole: np.ndarray, errors: np.ndarray) -> Iterator[tuple[Table, Support]]:
     """Steps that have come to the same points are joined, and an attribute with none is left out."""
     for term in sorted(layout.spans, key=lambda term: (len(term), term)):
         span, shape = layout.spans[term], layout.shapes[term]

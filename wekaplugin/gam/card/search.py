@@ -8,7 +8,7 @@ import numpy as np
 
 from wekaplugin.gam.card.bins import Bins, Stairs
 from wekaplugin.gam.card.cutting import Wishes
-from wekaplugin.gam.card.draft import Draft, Layout
+from wekaplugin.gam.card.draft import CardLayout, Draft
 from wekaplugin.gam.card.goals import Goal
 from wekaplugin.gam.policy import Deadline
 from wekaplugin.gam.problem import Settings
@@ -57,7 +57,7 @@ class Search:
 
     def _fitted(self, stairs: Mapping[int, Stairs], near: np.ndarray, rounds: int = 2) -> Draft:
         return Draft.fitted(
-            Layout(stairs, self.settings.constraints, self.goal.weights), self.goal, near, rounds
+            CardLayout(stairs, self.settings.constraints, self.goal.weights), self.goal, near, rounds
         )
 
     def _halves(self, j: int) -> Stairs:

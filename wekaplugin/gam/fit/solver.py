@@ -51,9 +51,12 @@ class Fit:
         )
         wanted = family.link(0.98 * means + 0.02 * y.mean())
         other.move_to(self._solve(columns, columns.sums(self._gradient_after(wanted)) / self.dispersion))
-        other.response, other._promise = response, np.inf
-        other.dispersion, other._gram_holds = other._dispersion(1), False
+        other.restart(response)
         return other
+
+    def restart(self, response: Response) -> None:
+        self.response, self._promise, self._gram_holds = response, np.inf, False
+        self.dispersion = self._dispersion(1)
 
     def respond_to(self, response: Response) -> None:
         """The same target under another offset."""

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import boxcox
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.data.words import Vocabulary, texts_in
+from wekaplugin.data.schema.words import Vocabulary, texts_in
 from wekaplugin.gam import policy
 from wekaplugin.gam.families import Binomial, Gaussian
 from wekaplugin.gam.fit.groups import start_fit

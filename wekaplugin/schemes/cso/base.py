@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from wekaplugin.data.checks.outliers import stray_notice
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.strays import stray_notice
 from wekaplugin.errors import OptionError
 from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.estimator.explainable import Explainable
@@ -18,18 +18,18 @@ from wekaplugin.explain.sections import Context
 from wekaplugin.model.model import Model
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.cso.classes import default_rows, mention_too_few
+from wekaplugin.schemes.cso.evolution.search import Outcome, SearchSettings, evolve_best
+from wekaplugin.schemes.cso.evolution.space import origin_of_rows
 from wekaplugin.schemes.cso.learner import Learner, LearnerProblem
 from wekaplugin.schemes.cso.nearest import nearest_table
 from wekaplugin.schemes.cso.options import SURROGATES
-from wekaplugin.schemes.cso.problem import ExternalProblem, OutsideFitness, Problem
-from wekaplugin.schemes.cso.roles import Roles
+from wekaplugin.schemes.cso.problem import ExternalProblem, Objective, OutsideFitness
+from wekaplugin.schemes.cso.roles import SurrogateRoles
 from wekaplugin.schemes.cso.saved_learners import learner_state, restored_learner
-from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
 from wekaplugin.schemes.cso.sizing import evolve_sized
-from wekaplugin.schemes.cso.space import origin_of_rows
 from wekaplugin.text.cells import format_cells
 from wekaplugin.text.plain_json import with_nulls
-from wekaplugin.text.tables import Table, align_columns
+from wekaplugin.text.tables import TextTable, align_columns
 
 _ROWS_ACROSS = 10
 
@@ -56,17 +56,19 @@ class SurrogateEstimator(Explainable):
     def surrogates_(self) -> pd.DataFrame:
         """The artificial rows, in the user's names and units. The target is the last column."""
         columns = (*self.attributes_, self.target_)
-        return pd.concat([column.decode(self._table[:, j]) for j, column in enumerate(columns)], axis=1)
+        return pd.concat(
+            [column.decode(self.surrogate_cells_[:, j]) for j, column in enumerate(columns)], axis=1
+        )
 
     @abstractmethod
-    def _bayes_problem(self, *rows: Any) -> Problem:
-        """The problem for the default base learner, from the fields of `Problem`."""
+    def _bayes_problem(self, *rows: Any) -> Objective:
+        """The problem for the default base learner, from the fields of `Objective`."""
 
     @abstractmethod
     def _fit_bayes(self, columns: tuple[Attribute, ...]) -> Model:
         """The default base learner, fitted to `_table`."""
 
-    def _evolve_model(self, problem: Problem, settings: Settings) -> Model:
+    def _evolve_model(self, problem: Objective, settings: SearchSettings) -> Model:
         self._keep(self._search(problem, settings, count_slots(self.n_jobs)))
         return self._fit_bayes(problem.attributes)
 
@@ -87,11 +89,11 @@ class SurrogateEstimator(Explainable):
             self.model_ = self._evolve_model(problem, settings)
         else:
             self._keep(self._search(problem, settings, count_slots(self.n_jobs)))
-            self.estimator_ = self._learner.fit(self._table)
-        self._roles = Roles.of(problem, self._table, positions)
+            self.estimator_ = self._learner.fit(self.surrogate_cells_)
+        self._roles = SurrogateRoles.of(problem, self.surrogate_cells_, positions)
         self.target_ = target
 
-    def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
         if self.estimator is not None or target.is_nominal:
             return None
         return stray_notice((*data.attributes, target), (*data.dense().T, y), places + 1)
@@ -110,17 +112,17 @@ class SurrogateEstimator(Explainable):
         problem = ExternalProblem(*_rows(data, y, target), fitness, positions)
         settings = replace(self._settings(target), sample_size=0)
         self._keep(self._search(problem, settings if takes_batches else replace(settings, batch_rows=0), 1))
-        return self._table
+        return self.surrogate_cells_
 
-    def _implied(self, target: Attribute) -> dict[str, Any]:
+    def implied_options(self, target: Attribute) -> dict[str, Any]:
         return {} if self.n_surrogates else {SURROGATES.flag: default_rows(len(target.labels))}
 
-    def _settings(self, target: Attribute) -> Settings:
+    def _settings(self, target: Attribute) -> SearchSettings:
         """The time limit counts from now."""
         rows = self.n_surrogates or default_rows(len(target.labels))
         if rows != "auto":
             mention_too_few(int(rows), len(target.labels))
-        return Settings(
+        return SearchSettings(
             n_surrogates=0 if rows == "auto" else int(rows),
             phi=self.phi,
             swarm_size=self.swarm_size,
@@ -133,19 +135,19 @@ class SurrogateEstimator(Explainable):
             deadline=time.monotonic() + (self.time_limit or np.inf),
         )
 
-    def _search(self, problem: Problem, settings: Settings, slots: int) -> Outcome:
+    def _search(self, problem: Objective, settings: SearchSettings, slots: int) -> Outcome:
         search = evolve_best if settings.n_surrogates else evolve_sized
         return search(problem, settings, self.n_runs, slots, self.backend)
 
     def _keep(self, outcome: Outcome) -> None:
-        self._table = outcome.table
+        self.surrogate_cells_ = outcome.table
         self.n_surrogates_ = len(outcome.table)
         self.fitness_ = outcome.fitness
         self.history_ = outcome.history
         self.n_iter_ = len(outcome.history) - 1
 
     def _predict_with_learner(self, X: Any) -> np.ndarray:
-        cells = self._aligned(X).dense()
+        cells = self.aligned(X).dense()
         assert self._learner is not None
         return self._learner.predict(self.estimator_, self._learner.features(cells))
 
@@ -153,20 +155,17 @@ class SurrogateEstimator(Explainable):
         learner = base if self._learner is None else type(self._learner.estimator).__name__
         title = f"{learner}, fitted on {self.n_surrogates_} artificial rows"
         columns = (*self.attributes_, self.target_)
-        rows = describe_surrogates(self._table, columns, self._roles.lines(), bounded=self.bounded)
+        rows = describe_surrogates(
+            self.surrogate_cells_, columns, self.ranges_, self._roles.lines(), bounded=self.bounded
+        )
         return f"{title} (training RMSE {self.fitness_:.4g})\n\n{rows}"
 
-    def _facts(self) -> dict[str, float]:
+    def facts(self) -> dict[str, float]:
         return {"training_rmse": self.fitness_}
 
-    def _tables_about(self, context: Context) -> list[Table]:
+    def tables_about(self, context: Context) -> list[TextTable]:
         title = "The file's row nearest to each artificial row"
         return [] if context.rows is None else [replace(nearest_table(self, context, each=1), title=title)]
-
-    def _add_sections(self, page: Any, context: Context) -> None:
-        from wekaplugin.schemes.cso.report import add_search  # matplotlib is slow to import
-
-        add_search(page, self, context)
 
     def _saved_options(self) -> dict[str, Any]:
         learner = None if self.estimator is None else learner_state(self.estimator)
@@ -179,7 +178,7 @@ class SurrogateEstimator(Explainable):
 
     def _state(self) -> dict[str, Any]:
         state = {
-            "surrogates": with_nulls(self._table),
+            "surrogates": with_nulls(self.surrogate_cells_),
             "fitness": self.fitness_,
             "history": self.history_,
             "roles": self._roles.state(),
@@ -197,21 +196,40 @@ class SurrogateEstimator(Explainable):
             if column.is_nominal and ((cells < 0) | (cells >= len(column.labels))).any():
                 raise ValueError(f"a surrogate row holds no label of {column.name!r}")
         self._keep(Outcome(table, float(state["fitness"]), np.array(state["history"], np.float64)))
-        self._roles = Roles.restored(state["roles"], len(table))
+        self._roles = SurrogateRoles.restored(state["roles"], len(table))
         self._learner = None
         if "learner" in state:
             columns, fill = (*self.attributes_, self.target_), np.array(state["learner"]["fill"], np.float64)
             if fill.shape != (len(self.attributes_),) or not np.isfinite(fill).all():
                 raise ValueError("it lacks a number to stand for each missing value")
             self._learner = Learner(restored_learner(state["learner"]["estimator"]), columns, fill)
-            self.estimator_ = self._learner.fit(self._table)
+            self.estimator_ = self._learner.fit(self.surrogate_cells_)
+
+
+def marked_cells(table: np.ndarray, columns: Sequence[Attribute], ranges: np.ndarray) -> list[list[str]]:
+    """Column by column, with a star on a number beyond its attribute's training range."""
+    low, high = np.vstack([ranges, [np.nan, np.nan]]).T
+    is_beyond = ((table < low) | (table > high)) & [not column.is_nominal for column in columns]
+    texts = map(format_cells, columns, table.T)
+    return [
+        ["*" * star + text for text, star in zip(*own, strict=True)]
+        for own in zip(texts, is_beyond.T.tolist(), strict=True)
+    ]
 
 
 def describe_surrogates(
-    table: np.ndarray, columns: tuple[Attribute, ...], more: Sequence[list[str]] = (), *, bounded: bool
+    table: np.ndarray,
+    columns: tuple[Attribute, ...],
+    ranges: np.ndarray,
+    more: Sequence[list[str]] = (),
+    *,
+    bounded: bool,
 ) -> str:
     """One line for each attribute, the target first: a wide table reads better on its side."""
-    lines = [[column.name, *format_cells(column, table[:, j])] for j, column in enumerate(columns)]
+    lines = [
+        [column.name, *texts]
+        for column, texts in zip(columns, marked_cells(table, columns, ranges), strict=True)
+    ]
     lines = [["Artificial row", *map(str, range(1, len(table) + 1))], *more, lines[-1], *lines[:-1]]
     parts = [
         align_columns([[line[0], *line[start : start + _ROWS_ACROSS]] for line in lines])

@@ -25,7 +25,7 @@ from wekaplugin.model.model import Model
 from wekaplugin.model.normal import FARTHEST, Normal
 from wekaplugin.model.parts import Term
 from wekaplugin.model.tables import Table
-from wekaplugin.schemes.cso.problem import Fitness, Problem
+from wekaplugin.schemes.cso.problem import Fitness, Objective
 
 
 class ClassBayes(NamedTuple):
@@ -41,7 +41,7 @@ class ClassBayes(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ClassBayesProblem(Problem):
+class ClassBayesProblem(Objective):
     """The error is the RMSE of the class probabilities, as WEKA defines it."""
 
     def fitness(self, rows: np.ndarray | slice) -> Fitness:

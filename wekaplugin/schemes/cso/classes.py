@@ -6,7 +6,7 @@ import numpy as np
 
 from wekaplugin.data.units import power_of_two_near
 from wekaplugin.errors import DataWarning
-from wekaplugin.schemes.cso.problem import Problem
+from wekaplugin.schemes.cso.problem import Objective
 
 USUAL_ROWS = 10
 ROWS_PER_CLASS = 3
@@ -36,7 +36,7 @@ def are_dealt(rows: int, classes: int) -> bool:
     return rows > USUAL_ROWS and FEW_CLASSES < classes <= rows
 
 
-def dealt_tables(problem: Problem, tables: int, rows: int, rng: np.random.Generator) -> np.ndarray:
+def dealt_tables(problem: Objective, tables: int, rows: int, rng: np.random.Generator) -> np.ndarray:
     """Tables in which the classes take turns. A class's rows have about its means, spreads and labels.
 
     Particles move only towards each other, so a swarm that starts from these keeps each row's class.
@@ -71,7 +71,7 @@ class Referee:
     With rows for many classes, a swarm has enough freedom to learn the noise of a few thousand real ones.
     """
 
-    def __init__(self, problem: Problem, rows: np.ndarray | slice, rng: np.random.Generator) -> None:
+    def __init__(self, problem: Objective, rows: np.ndarray | slice, rng: np.random.Generator) -> None:
         shuffled = rng.permutation(np.arange(len(problem.y))[rows])
         by_class = shuffled[np.argsort(problem.y[shuffled], kind="stable")]
         is_held = np.arange(len(by_class)) % _HELD_OUT_EVERY == 0

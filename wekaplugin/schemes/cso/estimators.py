@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.frames import label_text
+from wekaplugin.data.schema.frames import label_text
 from wekaplugin.errors import OptionError
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target
@@ -15,9 +15,9 @@ from wekaplugin.model.model import Model
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.schemes.cso.base import SurrogateEstimator
 from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
+from wekaplugin.schemes.cso.evolution.search import SearchSettings
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
-from wekaplugin.schemes.cso.problem import NBRProblem, OutsideFitness, Problem
-from wekaplugin.schemes.cso.search import Settings
+from wekaplugin.schemes.cso.problem import NBRProblem, Objective, OutsideFitness
 from wekaplugin.schemes.nbr.calibration import calibrated
 from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
 
@@ -71,7 +71,7 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
     estimator_ : the fitted base learner, if `estimator` was given
     """
 
-    _options = CSO_OPTIONS
+    OPTIONS = CSO_OPTIONS
     calibrate: bool
 
     def __init__(
@@ -114,12 +114,12 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
         target, cells = encode_numeric_target(y)
         return self._evolve_rows(X, cells, target, fitness, takes_batches)
 
-    def _check_options(self) -> None:
-        super()._check_options()
+    def check_options(self) -> None:
+        super().check_options()
         if self.calibrate and self.estimator is not None:
             raise OptionError(NO_INTERVALS)
 
-    def _evolve_model(self, problem: Problem, settings: Settings) -> Model:
+    def _evolve_model(self, problem: Objective, settings: SearchSettings) -> Model:
         evolve = super()._evolve_model
         if not self.calibrate:
             return evolve(problem, settings)
@@ -129,11 +129,16 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
 
         return calibrated(fit, problem.X, problem.y, problem.weights, self.prediction)
 
-    def _bayes_problem(self, *rows: Any) -> Problem:
+    def _bayes_problem(self, *rows: Any) -> Objective:
         return NBRProblem(*rows, prediction=self.prediction)  # type: ignore[misc]
 
     def _fit_bayes(self, columns: tuple[Attribute, ...]) -> Model:
-        return fit_nbr(self._table[:, :-1], self._table[:, -1], [a.is_nominal for a in columns[:-1]], COARSE)
+        return fit_nbr(
+            self.surrogate_cells_[:, :-1],
+            self.surrogate_cells_[:, -1],
+            [a.is_nominal for a in columns[:-1]],
+            COARSE,
+        )
 
     def _describe(self) -> str:
         return self._describe_rows(f"CSO-NBR: naive Bayes for regression (posterior {self.prediction})")
@@ -148,7 +153,7 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
     `positive`, `threshold` and `cost_matrix` are as in `SNBClassifier`.
     """
 
-    _options = (*SEARCH_OPTIONS, *DECISION_OPTIONS)
+    OPTIONS = (*SEARCH_OPTIONS, *DECISION_OPTIONS)
 
     def __init__(
         self,
@@ -204,11 +209,11 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
 
         return recoded(self._evolve_rows(X, cells, target, errors, takes_batches))
 
-    def _bayes_problem(self, *rows: Any) -> Problem:
+    def _bayes_problem(self, *rows: Any) -> Objective:
         return ClassBayesProblem(*rows)
 
     def _fit_bayes(self, columns: tuple[Attribute, ...]) -> Model:
-        return class_model(self._table, columns)
+        return class_model(self.surrogate_cells_, columns)
 
     def _describe(self) -> str:
         return self._describe_rows("CSO-NB: naive Bayes")

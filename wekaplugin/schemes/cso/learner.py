@@ -10,7 +10,7 @@ from sklearn.dummy import DummyClassifier
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.parallel import checkpoint
-from wekaplugin.schemes.cso.problem import Fitness, Problem, rmse
+from wekaplugin.schemes.cso.problem import Fitness, Objective, rmse
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Learner:
 
 
 @dataclass(frozen=True, eq=False)
-class LearnerProblem(Problem):
+class LearnerProblem(Objective):
     learner: Learner
 
     def fitness(self, rows: np.ndarray | slice) -> Fitness:

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.alignment import align
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.schema.alignment import align
+from wekaplugin.explain.rows import value_text
 from wekaplugin.explain.sections import Context
-from wekaplugin.explain.stories import value_text
 from wekaplugin.explain.text import shortened
 from wekaplugin.schemes.cso.roles import NEIGHBOURS, nearest_rows
 from wekaplugin.text.cells import format_cells
-from wekaplugin.text.tables import Table, figure
+from wekaplugin.text.tables import TextTable, figure
 
 _ATTRIBUTES_SHOWN = 6
 
@@ -23,23 +23,23 @@ def real_rows(model: Any, context: Context) -> Dataset:
     return align(context.rows, (*model.attributes_, model.target_))
 
 
-def nearest_table(model: Any, context: Context, each: int = NEIGHBOURS) -> Table:
+def nearest_table(model: Any, context: Context, each: int = NEIGHBOURS) -> TextTable:
     real, numbers = real_rows(model, context), context.row_numbers
     cells, columns = real.dense(), real.attributes
-    found = nearest_rows(model._table, cells[:, :-1], cells[:, -1], columns)
+    found = nearest_rows(model.surrogate_cells_, cells[:, :-1], cells[:, -1], columns)
     nearest, distances = (table[:, :each] for table in found)
     importances = model.explain_global().importances
     names = pd.Index(real.names[:-1])
     ranked = np.arange(len(names)) if importances is None else names.get_indexer(importances["attribute"])
     shown = [len(names), *ranked[:_ATTRIBUTES_SHOWN]]
     # Each artificial row, and under it its neighbours.
-    both = np.concatenate([model._table[:, None, shown], cells[:, shown][nearest]], axis=1)
+    both = np.concatenate([model.surrogate_cells_[:, None, shown], cells[:, shown][nearest]], axis=1)
     texts = [_texts(columns[j], both[..., k].ravel()) for k, j in enumerate(shown)]
     leads = []
     for number, (rows, gaps) in enumerate(zip(nearest, distances, strict=True), 1):
         leads.append([f"Artificial {number}", ""])
         leads += [[f"  row {numbers[row]}", figure(gap, ".3f")] for row, gap in zip(rows, gaps, strict=True)]
-    return Table(
+    return TextTable(
         "",
         ["", "Distance", *(shortened(columns[j].name, 24) for j in shown)],
         [[*lead, *line] for lead, line in zip(leads, zip(*texts, strict=True), strict=True)],

@@ -26,7 +26,7 @@ _FITTING_ROWS = 10  # fitting a table costs as much as scoring this many trainin
 
 
 @dataclass(frozen=True, eq=False)
-class Problem(ABC):
+class Objective(ABC):
     """The training rows. In `attributes`, as in a table, the target comes last."""
 
     X: np.ndarray
@@ -62,7 +62,7 @@ class Problem(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class NBRProblem(Problem):
+class NBRProblem(Objective):
     prediction: str
 
     def fitness(self, rows: np.ndarray | slice) -> Fitness:
@@ -77,7 +77,7 @@ class NBRProblem(Problem):
 
 
 @dataclass(frozen=True, eq=False)
-class ExternalProblem(Problem):
+class ExternalProblem(Objective):
     """The learner and its copy of the rows live elsewhere, such as in WEKA's JVM."""
 
     errors: OutsideFitness

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,9 @@ from wekaplugin.data.dataset import Attribute
 from wekaplugin.explain.summary import sample_rows
 from wekaplugin.explain.text import signed
 from wekaplugin.parallel import checkpoint
+from wekaplugin.schemes.cso.problem import Objective
 from wekaplugin.text.cells import format_numbers
 from wekaplugin.text.plain_json import with_nulls
-
-if TYPE_CHECKING:
-    from wekaplugin.schemes.cso.problem import Problem
 
 NEIGHBOURS = 3
 ERROR_ROWS = 5000
@@ -23,7 +21,7 @@ _CELLS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Roles:
+class SurrogateRoles:
     """Arrays with a line for each surrogate row. Of a real row only the position is kept, never a value."""
 
     error_increases: np.ndarray
@@ -31,7 +29,7 @@ class Roles:
     distances: np.ndarray
 
     @classmethod
-    def of(cls, problem: "Problem", table: np.ndarray, positions: np.ndarray) -> "Roles":
+    def of(cls, problem: Objective, table: np.ndarray, positions: np.ndarray) -> "SurrogateRoles":
         """`positions` are those of the problem's rows among the caller's."""
         nearest, distances = nearest_rows(table, problem.X, problem.y, problem.attributes)
         return cls(_error_increases(problem, table), positions[nearest], distances)
@@ -63,7 +61,7 @@ class Roles:
         }
 
     @classmethod
-    def restored(cls, state: dict[str, Any], count: int) -> "Roles":
+    def restored(cls, state: dict[str, Any], count: int) -> "SurrogateRoles":
         nearest = np.array(state["nearest"], np.int64).reshape(count, -1)
         if not nearest.size or nearest.min() < 0:
             raise ValueError("its nearest rows are wrong")
@@ -105,7 +103,7 @@ def nearest_rows(
     return rows, np.where(np.isfinite(sums), sums / len(columns), np.nan)
 
 
-def _error_increases(problem: "Problem", table: np.ndarray) -> np.ndarray:
+def _error_increases(problem: Objective, table: np.ndarray) -> np.ndarray:
     """NaN where the learner cannot do without the row."""
     if len(table) == 1:
         return np.full(1, np.nan)

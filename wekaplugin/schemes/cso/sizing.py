@@ -5,15 +5,17 @@ from dataclasses import replace
 
 from wekaplugin import progress
 from wekaplugin.schemes.cso.classes import FEW_CLASSES
-from wekaplugin.schemes.cso.problem import Problem
-from wekaplugin.schemes.cso.search import Outcome, Settings, evolve_best
+from wekaplugin.schemes.cso.evolution.search import Outcome, SearchSettings, evolve_best
+from wekaplugin.schemes.cso.problem import Objective
 
 _SIZES = 2, 3, 10, 16
 _SIZES_PER_CLASS = 1, 2, 3, 5
 _OPTIMISM = 1.5
 
 
-def evolve_sized(problem: Problem, settings: Settings, runs: int, slots: int, backend: str) -> Outcome:
+def evolve_sized(
+    problem: Objective, settings: SearchSettings, runs: int, slots: int, backend: str
+) -> Outcome:
     """Search with few rows and with the usual number, then go one step further on the better side."""
 
     def search(n: int, searches_left: int) -> Outcome:

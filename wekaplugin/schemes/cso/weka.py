@@ -31,4 +31,7 @@ def evolve(arguments: dict[str, Any], data: Dataset, target: int, ask_java: Call
 
     best = estimator.evolve_rows(inputs, y, fitness, takes_batches=True)
     columns = (*inputs.attributes, data.attributes[target])
-    return [*for_java(best[None]), describe_surrogates(best, columns, bounded=estimator.bounded)]
+    return [
+        *for_java(best[None]),
+        describe_surrogates(best, columns, estimator.ranges_, bounded=estimator.bounded),
+    ]

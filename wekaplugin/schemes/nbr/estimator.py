@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from wekaplugin.data.checks.outliers import stray_notice
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.strays import stray_notice
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
@@ -34,7 +34,7 @@ class NBRegressor(Regressor):
         A longer table's values are snapped to a fine lattice, which keeps the cost linear in the rows.
     """
 
-    _options = NBR_OPTIONS
+    OPTIONS = NBR_OPTIONS
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class NBRegressor(Regressor):
         self.target_ = target
         return self
 
-    def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
         return stray_notice((*data.attributes, target), (*data.dense().T, y), places + 1)
 
     def _describe(self) -> str:

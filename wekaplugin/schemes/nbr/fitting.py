@@ -23,15 +23,15 @@ from wekaplugin.schemes.nbr.bandwidth import joint_widths, marginal_width
 
 
 @dataclass(frozen=True)
-class Resolution:
+class Lattice:
     """The target values that are searched, and the least log of a kernel in y or between two rows."""
 
     grid_points: int
     floor: float
 
 
-FINE = Resolution(FINE_GRID, NO_FLOOR)
-COARSE = Resolution(32, -56 * np.log(2))
+FINE = Lattice(FINE_GRID, NO_FLOOR)
+COARSE = Lattice(32, -56 * np.log(2))
 """For surrogate rows. A swarm exploits any gap between its fitness and the final model, so the final model
 keeps the fitness kernel's grid, and the floor that keeps float32 from underflow. Ten rows never reach it."""
 
@@ -40,7 +40,7 @@ def fit_nbr(
     X: np.ndarray,
     y: np.ndarray,
     is_nominal: Sequence[bool],
-    resolution: Resolution = FINE,
+    resolution: Lattice = FINE,
     *,
     snapped: bool = False,
 ) -> Model:

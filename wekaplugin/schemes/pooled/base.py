@@ -13,15 +13,15 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import is_classifier
 
-from wekaplugin.data.codes import is_code
-from wekaplugin.data.copies import Twins
+from wekaplugin.data.checks.codes import is_code
+from wekaplugin.data.checks.copies import Twins
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import as_pandas
+from wekaplugin.data.schema.frames import as_pandas
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.estimator.explainable import Explainable
-from wekaplugin.explain.card import Card, score_card
+from wekaplugin.explain.card import Card, card_of
 from wekaplugin.explain.effects import GlobalExplanation
 from wekaplugin.explain.points_text import points_text
 from wekaplugin.explain.sections import Captions
@@ -38,17 +38,16 @@ from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.pooled.knowledge import Knowledge
 from wekaplugin.text.tables import counted
 
-_TERMS_DESCRIBED = 100
-
 
 class Pooled(Explainable):
     """A base, a table of points for each attribute and for a few pairs, and a table from their total."""
 
     _accepts_sparse = True
     _needs_summary = False  # its tables hold their own shares of the rows
-    _captions = Captions(importance="Mean size of its points")
+    CAPTIONS = Captions(importance="Mean size of its points")
     _knowledge = Knowledge()
     _is_card = False
+    _attributes_described = 100
     family = "auto"
 
     time_limit: float | None
@@ -73,7 +72,7 @@ class Pooled(Explainable):
     def points(self, X: Any) -> pd.DataFrame:
         """Rows by terms. With more than two classes the columns have two levels: class and term."""
         view = self.points_model()
-        points = view.read(self._aligned(X))
+        points = view.read(self.aligned(X))
         columns = pd.Index(view.names, name="term")
         if view.link.shown > 1:
             columns = pd.MultiIndex.from_product([view.classes, columns], names=["class", "term"])
@@ -83,7 +82,7 @@ class Pooled(Explainable):
     def recalibrate(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A copy for a new site or year: the same points, and a table from the total that fits these rows."""
         prior = self.points_model().link
-        data, cells = inputs.encode_weights(sample_weight, self._aligned(X)), self._target_cells(y)
+        data, cells = inputs.encode_weights(sample_weight, self.aligned(X)), self._target_cells(y)
         if len(data) != len(cells):
             raise DataError(f"X has {len(data)} rows, but y has {len(cells)}")
         usable = np.flatnonzero(~np.isnan(cells) & (data.weights > 0))
@@ -98,12 +97,8 @@ class Pooled(Explainable):
         weights, are_counts, kept = evidence(twins, data.weights[usable])
         rows = Rows(totals[kept], np.zeros(totals.shape[1], bool), twins.y[kept], weights, None, are_counts)
         other = deepcopy(self)
-        other.model_, other._kept_effects = Model(self._recalibrated(rows), self.model_.terms), {}
+        other.model_ = Model(self._recalibrated(rows), self.model_.terms)
         return other
-
-    def describe(self) -> str:
-        """The fitted model as text, from which a row can be added up. The strongest terms come first."""
-        return self._text(_TERMS_DESCRIBED) if self.__sklearn_is_fitted__() else super().describe()
 
     @abstractmethod
     def _target_cells(self, y: Any) -> np.ndarray: ...
@@ -112,7 +107,7 @@ class Pooled(Explainable):
     def _recalibrated(self, rows: Rows) -> Prior:
         """`rows` have their totals as cells."""
 
-    def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
+    def check_header(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         self._knowledge = Knowledge.of(self.get_params(), attributes)
         if self.max_steps is not None:
             self._knowledge.check_card(self.max_steps, self.max_pairs, attributes)
@@ -156,11 +151,11 @@ class Pooled(Explainable):
         title = f"{name}: points for {self.target_.name}, with {size}"
         return "\n".join([title, *self._knowledge.sentences(self.attributes_, subject)])
 
-    def _card(self) -> Card | None:
-        return score_card(self.points_model()) if self._is_card else None
+    def score_card(self) -> Card | None:
+        return card_of(self.points_model()) if self._is_card else None
 
     def _effects_text(self, most: int) -> str:
-        if card := self._card():
+        if card := self.score_card():
             return replace(card, rule="").text()
         return points_text(self.points_model(), most, self._words())
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.frames import as_pandas, label_text
+from wekaplugin.data.schema.frames import as_pandas, label_text
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator.classes import encode_classes, seen_classes
 from wekaplugin.estimator.classifier import Classifier
@@ -41,7 +41,7 @@ class PooledNBClassifier(Pooled, Classifier):
     The others are those of `PooledNBRegressor`.
     """
 
-    _options = (*POOLED_OPTIONS, *DECISION_OPTIONS)
+    OPTIONS = (*POOLED_OPTIONS, *DECISION_OPTIONS)
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class PooledNBClassifier(Pooled, Classifier):
                 f"{target.name!r} has {len(seen):,} classes, but PooledNB takes at most {MOST_CLASSES}",
                 data.source,
             )
-        self._check_against(data.attributes, target)
+        self.check_header(data.attributes, target)
         curves = np.eye(len(seen))
         if len(seen) == 2:
             is_first = self.positive is not None and label_text(self.positive) == target.labels[0]
@@ -101,15 +101,15 @@ class PooledNBClassifier(Pooled, Classifier):
             raise DataError(f"each row needs {len(prior.base)} totals, one for each class")
         return softmax(prior.outcomes.log_joint(totals.reshape(-1, len(prior.base))), axis=1)
 
-    def _facts(self) -> dict[str, float]:
+    def facts(self) -> dict[str, float]:
         return {"attributes_used": len(self.model_.used)}
 
-    def _card(self) -> Card | None:
-        card = super()._card()
+    def score_card(self) -> Card | None:
+        card = super().score_card()
         return card and replace(card, rule=rule_text(self.rule_, self.target_.labels))
 
-    def _check_against(self, attributes: Sequence[Attribute], target: Attribute) -> None:
-        super()._check_against(attributes, target)
+    def check_header(self, attributes: Sequence[Attribute], target: Attribute) -> None:
+        super().check_header(attributes, target)
         if self._knowledge.signs and len(target.labels) > 2:
             raise OptionError(
                 f"a monotone constraint needs two classes, but {target.name!r} has {len(target.labels)}"

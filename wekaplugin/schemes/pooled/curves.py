@@ -10,8 +10,9 @@ from wekaplugin.schemes.pooled import regressor
 class PooledNBRegressor(regressor.PooledNBRegressor):
     """It is explained and saved like any other naive Bayes. Fitted again, it becomes a points model."""
 
-    _needs_summary, _captions = True, Captions()
-    describe, _effects_text, _effects = Regressor.describe, Regressor._effects_text, Regressor._effects
+    _needs_summary, CAPTIONS = True, Captions()
+    _attributes_described = Regressor._attributes_described
+    _effects_text, _effects = Regressor._effects_text, Regressor._effects
     _findings, _state, _load = Regressor._findings, Regressor._state, Regressor._load
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Any:

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.columns import find_columns
 from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.schema.columns import find_columns
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.gam.problem import Constraints
 from wekaplugin.schemes.pooled.options import MAX_PAIRS

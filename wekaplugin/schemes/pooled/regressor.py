@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.codes import codes_notice, is_code
+from wekaplugin.data.checks.codes import codes_notice, is_code
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
@@ -75,8 +75,8 @@ class PooledNBRegressor(Pooled, Regressor):
     base_points_ : ``predict_from_points(base_points_ + points(X).sum(axis=1))`` is ``predict(X)``.
     """
 
-    _options = (*POOLED_OPTIONS, FAMILY)
-    _has_calibrated_intervals = True
+    OPTIONS = (*POOLED_OPTIONS, FAMILY)
+    has_calibrated_intervals = True
     prediction = "mean"
     family_: str | None
 
@@ -109,7 +109,7 @@ class PooledNBRegressor(Pooled, Regressor):
         """
         target, given = encode_numeric_target(y)
         data, cells, places = self._training_rows(X, given, sample_weight)
-        self._check_against(data.attributes, target)
+        self.check_header(data.attributes, target)
         self._mention_rows(data, cells, target, places)
         coded = is_code(target, cells)
         self._codes = dict(Counter(cells[coded].tolist()))
@@ -138,7 +138,7 @@ class PooledNBRegressor(Pooled, Regressor):
     def _target_cells(self, y: Any) -> np.ndarray:
         return encode_numeric_target(y)[1]
 
-    def _check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
         if self.family != "auto":
             is_wrong, least = family_named(self.family).refusal(y)
             is_wrong &= ~is_code(target, y)

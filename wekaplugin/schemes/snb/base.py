@@ -7,22 +7,22 @@ import numpy as np
 from wekaplugin.estimator.base import Estimator, resolve_seed
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.snb.bayes import WeightedBayes
-from wekaplugin.schemes.snb.columns import Columns
 from wekaplugin.schemes.snb.effects import CAPTIONS
-from wekaplugin.schemes.snb.preparation import prepare
+from wekaplugin.schemes.snb.modl.columns import ColumnReader
+from wekaplugin.schemes.snb.modl.preparation import prepare
 from wekaplugin.schemes.snb.training import Training
 
 
 class SNBEstimator(Estimator):
     _accepts_sparse = True
-    _captions = CAPTIONS
+    CAPTIONS = CAPTIONS
 
     method: str
     prior: str
     random_state: Any
     n_jobs: int | None
 
-    def _train(self, columns: Columns, classes: np.ndarray) -> Training:
+    def _train(self, columns: ColumnReader, classes: np.ndarray) -> Training:
         """Partition the attributes. `classes` count from 0, without gaps."""
         nominal = np.array([attribute.is_nominal for attribute in self.attributes_], bool)
         nominal = np.pad(nominal, (0, columns.n_columns - len(nominal)))  # words follow the attributes

@@ -8,9 +8,9 @@ from wekaplugin.model.axes import Axis, Labels, Steps
 from wekaplugin.model.links import ClassPrior
 from wekaplugin.model.model import Model
 from wekaplugin.model.tables import Table
-from wekaplugin.schemes.snb.columns import MISSING
-from wekaplugin.schemes.snb.evidence import log_likelihoods, with_no_evidence
-from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
+from wekaplugin.schemes.snb.modl.columns import MISSING
+from wekaplugin.schemes.snb.modl.partition import Intervals, LabelGroups, Partition
+from wekaplugin.schemes.snb.weighting.evidence import log_likelihoods, with_no_evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ def _term(column: int, partition: Partition, logs: np.ndarray) -> Table:
         axis = Steps(partition.cuts[partition.cuts > MISSING])
         parts = list(range(len(partition.cuts) - len(axis.cuts), len(logs)))
     else:
-        assert isinstance(partition, Groups)
+        assert isinstance(partition, LabelGroups)
         known = partition.values > MISSING
         axis = Labels(partition.values[known], partition.groups[known].astype(np.int32))
         parts = [*range(axis.lines - 2), len(logs)]

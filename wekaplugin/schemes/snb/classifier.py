@@ -16,8 +16,8 @@ from wekaplugin.schemes.snb.base import (
     importances,
 )
 from wekaplugin.schemes.snb.bayes import WeightedBayes
-from wekaplugin.schemes.snb.copies import counted_columns
 from wekaplugin.schemes.snb.effects import part_effects
+from wekaplugin.schemes.snb.modl.copies import counted_columns
 from wekaplugin.schemes.snb.options import METHOD, PRIOR, SNB_OPTIONS
 from wekaplugin.schemes.snb.saved import bayes_state, restore_bayes
 from wekaplugin.schemes.snb.text import part_texts, share_table
@@ -72,7 +72,7 @@ class SNBClassifier(SNBEstimator, Classifier):
     `max_features` each word counts.
     """
 
-    _options = SNB_OPTIONS
+    OPTIONS = SNB_OPTIONS
     _needs_summary = False  # the intervals and groups hold their own counts
 
     max_features: int | None
@@ -95,7 +95,7 @@ class SNBClassifier(SNBEstimator, Classifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """X may be sparse, and stays so. A weight counts as so many copies of its row."""
-        training, target, self.classes_, data, words = self._prepare(X, y, sample_weight)
+        training, target, self.classes_, data, words = self.partitioned(X, y, sample_weight)
         with_words = training.fit(self.method, self.max_features)
         bayes, texts = words.split(with_words, data)
         levels, weights = training.by_column(training.levels), column_weights(with_words, len(words.owners))
@@ -104,7 +104,7 @@ class SNBClassifier(SNBEstimator, Classifier):
         self.model_, self.target_ = replace(model, terms=(*model.terms, *texts)), target
         return self
 
-    def _prepare(
+    def partitioned(
         self, X: Any, y: Any, sample_weight: Any = None
     ) -> tuple[Training, Attribute, np.ndarray, Dataset, WordColumns]:
         """The partitioned rows; the target and its labels without the classes that no row has; the rows."""
@@ -157,7 +157,7 @@ class SNBClassifier(SNBEstimator, Classifier):
             part_effects(self.bayes_, names, importances, self.classes_),
         )
 
-    def _facts(self) -> dict[str, float]:
+    def facts(self) -> dict[str, float]:
         return {"attributes_used": self.n_features_used_}
 
     def _state(self) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from wekaplugin.explain.effects import (
 )
 from wekaplugin.explain.sections import Captions
 from wekaplugin.schemes.snb.bayes import WeightedBayes
-from wekaplugin.schemes.snb.columns import MISSING
-from wekaplugin.schemes.snb.partition import Intervals, Partition
+from wekaplugin.schemes.snb.modl.columns import MISSING
+from wekaplugin.schemes.snb.modl.partition import Intervals, Partition
 from wekaplugin.schemes.snb.text import part_texts
 
 CAPTIONS = Captions(

@@ -7,10 +7,10 @@ import numpy as np
 
 from wekaplugin import progress
 from wekaplugin.parallel import Pool
-from wekaplugin.schemes.snb.auc import ShrinkingBayes
-from wekaplugin.schemes.snb.columns import Columns
-from wekaplugin.schemes.snb.evidence import Evidence, log_softmax
+from wekaplugin.schemes.snb.modl.columns import ColumnReader
 from wekaplugin.schemes.snb.training import Training
+from wekaplugin.schemes.snb.weighting.auc import ShrinkingBayes
+from wekaplugin.schemes.snb.weighting.evidence import Evidence, log_softmax
 
 EXHAUSTIVE_SIZE = 128
 """From this many attributes down, every removal is tried at every step."""
@@ -22,10 +22,12 @@ _MOST_JOINT_CLASSES = 32
 _THREADED_CELLS = 20_000  # below this, a trial is too short to hand to another thread
 
 
-class Rows:
+class LabelledRows:
     """Some rows of one target, under naive Bayes on its own partitions of the `chosen` columns."""
 
-    def __init__(self, training: Training, columns: Columns, classes: np.ndarray, chosen: np.ndarray) -> None:
+    def __init__(
+        self, training: Training, columns: ColumnReader, classes: np.ndarray, chosen: np.ndarray
+    ) -> None:
         partitions = training.restricted(chosen).partitions
         self.evidence = Evidence.of(columns, partitions, training.class_sizes, training.paper_smoothing)
         self.classes = classes
@@ -64,7 +66,7 @@ def eliminate(trainings: Sequence[Training], start: np.ndarray, slots: int = 1) 
     Of equal removals, the earliest in `start` wins. Above `EXHAUSTIVE_SIZE`, only the removals that
     last looked best are tried again.
     """
-    targets = [Rows(training, training.columns, training.classes, start) for training in trainings]
+    targets = [LabelledRows(training, training.columns, training.classes, start) for training in trainings]
     models = [ShrinkingBayes(target.evidence, target.classes) for target in targets]
     aucs = [model.auc() for model in models]
 

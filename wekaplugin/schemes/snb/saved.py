@@ -8,8 +8,8 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.schemes.snb.bayes import WeightedBayes
-from wekaplugin.schemes.snb.columns import MISSING
-from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
+from wekaplugin.schemes.snb.modl.columns import MISSING
+from wekaplugin.schemes.snb.modl.partition import Intervals, LabelGroups, Partition
 
 
 def bayes_state(bayes: WeightedBayes) -> dict[str, Any]:
@@ -55,4 +55,4 @@ def _restore_partition(saved: dict[str, Any], attribute: Attribute, class_sizes:
     )
     if not in_order or set(groups.tolist()) != set(range(len(counts))):
         raise ValueError(f"the groups of {attribute.name!r} are wrong")
-    return Groups(counts, *costs, values, groups)
+    return LabelGroups(counts, *costs, values, groups)

@@ -13,10 +13,10 @@ from wekaplugin.data.dataset import Dataset
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimator.base import resolve_seed
 from wekaplugin.schemes.snb import parsimony
-from wekaplugin.schemes.snb.auc import weighted_auc
-from wekaplugin.schemes.snb.columns import Columns
-from wekaplugin.schemes.snb.copies import counted_columns
+from wekaplugin.schemes.snb.modl.columns import ColumnReader
+from wekaplugin.schemes.snb.modl.copies import counted_columns
 from wekaplugin.schemes.snb.selector import FittedTarget, SNBSelector
+from wekaplugin.schemes.snb.weighting.auc import weighted_auc
 
 FORMAT_VERSION = 1
 DEALS = 20
@@ -45,7 +45,7 @@ def select_attributes(
     """Fit `selector` on `train`. The rows of `test`, which has the same header, are only scored."""
     inputs = sorted(set(range(len(train.attributes))).difference(target_columns))
     labels = pd.concat([train.attributes[j].decode(train.column(j)) for j in target_columns], axis=1)
-    targets = selector._fit(train.select(inputs), labels)
+    targets = selector.fit_targets(train.select(inputs), labels)
     path = selector.ranking_.argsort()[: selector.curve_.shape[1]]
     selected = path[: selector.support_.sum()]
     random = np.random.default_rng(resolve_seed(selector.random_state))
@@ -105,12 +105,12 @@ def _test_classes(
 
 def _measure(
     target: FittedTarget,
-    columns: Columns,
+    columns: ColumnReader,
     classes: np.ndarray,
     path: np.ndarray,
     deals: list[list[np.ndarray]],
 ) -> _Aucs:
-    rows = parsimony.Rows(target.training, columns, classes, path)
+    rows = parsimony.LabelledRows(target.training, columns, classes, path)
     model = replace(
         target.refitted, hedged=False
     ).model()  # the hedge would round small probabilities together

@@ -12,12 +12,11 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.frames import as_pandas
+from wekaplugin.data.schema.frames import as_pandas
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.classes import encode_classes, seen_classes
 from wekaplugin.explain.effects import GlobalExplanation, importances_table
-from wekaplugin.explain.sections import Context
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.snb import parsimony
 from wekaplugin.schemes.snb.base import (
@@ -26,9 +25,9 @@ from wekaplugin.schemes.snb.base import (
     importances,
 )
 from wekaplugin.schemes.snb.bayes import WeightedBayes
-from wekaplugin.schemes.snb.columns import Columns
-from wekaplugin.schemes.snb.copies import counted_columns
 from wekaplugin.schemes.snb.effects import part_effects
+from wekaplugin.schemes.snb.modl.columns import ColumnReader
+from wekaplugin.schemes.snb.modl.copies import counted_columns
 from wekaplugin.schemes.snb.options import FREE_SIZE, METHOD, PENALTY_SCALE, PRIOR, SELECTOR_OPTIONS
 from wekaplugin.schemes.snb.saved import bayes_state, restore_bayes
 from wekaplugin.schemes.snb.training import Training
@@ -80,7 +79,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
     feature_importances_ : Level times refitted Weight, over all targets, scaled to add up to 1.
     """
 
-    _options = SELECTOR_OPTIONS
+    OPTIONS = SELECTOR_OPTIONS
 
     max_features: int | None
     fill: bool
@@ -111,12 +110,12 @@ class SNBSelector(SelectorMixin, SNBEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """y is one target, or a table with a column per target. A missing label counts for no target."""
-        self._fit(X, y, sample_weight)
+        self.fit_targets(X, y, sample_weight)
         return self
 
     def transform(self, X: Any) -> Any:
         """The selected columns, in their training order. A frame or a sparse table stays what it is."""
-        data = self._aligned(X)
+        data = self.aligned(X)
         kept = np.flatnonzero(self.support_).tolist()
         if isinstance(X, Dataset):
             return data.select(kept)
@@ -150,7 +149,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
             ranked.sort_values("rank", ignore_index=True), pd.concat(tables, ignore_index=True)
         )
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> list[FittedTarget]:
+    def fit_targets(self, X: Any, y: Any, sample_weight: Any = None) -> list[FittedTarget]:
         """Fit, and return the working state, which holds the training rows."""
         y = as_pandas(y)
         is_table = sparse.issparse(y) or np.asarray(y).ndim == 2
@@ -174,7 +173,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         self.weights_ = per_target([column_weights(each.fit(self.method), width) for each in trainings])
         order, length = self._rank(trainings, self._joint_map(columns, cells))
         path = order[:length]
-        curves = [parsimony.Rows(t, t.columns, t.classes, path).auc_curve(path) for t in trainings]
+        curves = [parsimony.LabelledRows(t, t.columns, t.classes, path).auc_curve(path) for t in trainings]
         self.curve_ = per_target(curves)
         size = self.max_features or parsimony.best_size(
             np.mean(curves, axis=0), self.free_size, self.penalty_scale
@@ -191,7 +190,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         return list(map(FittedTarget, attributes, trainings, refitted))
 
     def _train_target(
-        self, columns: Columns, target: Attribute, cells: np.ndarray
+        self, columns: ColumnReader, target: Attribute, cells: np.ndarray
     ) -> tuple[Attribute, Training]:
         known = ~np.isnan(cells)
         target, seen, classes = seen_classes(target, cells[known])
@@ -200,7 +199,7 @@ class SNBSelector(SelectorMixin, SNBEstimator):
             raise DataError(f"the target {target.name!r} has {found}, so there is nothing to select for")
         return target, self._train(columns.take(known), classes)
 
-    def _joint_map(self, columns: Columns, cells: np.ndarray) -> np.ndarray:
+    def _joint_map(self, columns: ColumnReader, cells: np.ndarray) -> np.ndarray:
         """The MAP flags of the concatenated target, on the rows that have all labels."""
         complete = ~np.isnan(cells).any(axis=1)
         if cells.shape[1] == 1 or not complete.any():
@@ -244,13 +243,14 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         table = align_columns([["Rank", "Level", "Training AUC up to here", "Attribute"], *rows], left=(3,))
         return f"{title}\n\n{table}"
 
-    def _targets(self) -> list[Attribute]:
+    def targets(self) -> list[Attribute]:
         return [target for target, _ in self._refitted]
 
-    def _add_sections(self, page: Any, context: Context) -> None:
-        from wekaplugin.schemes.snb import report  # matplotlib is slow to import
-
-        report.add_selection(page, self, *report.training_curves(self), context.most)
+    def _try_out(self) -> None:
+        """Most of a selector serves only to explain it."""
+        super()._try_out()
+        self.describe()
+        self.explain_global()
 
     def _state(self) -> dict[str, Any]:
         refitted = [

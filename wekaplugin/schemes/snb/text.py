@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.schemes.snb.columns import MISSING
-from wekaplugin.schemes.snb.partition import Groups, Intervals, Partition
+from wekaplugin.schemes.snb.modl.columns import MISSING
+from wekaplugin.schemes.snb.modl.partition import Intervals, LabelGroups, Partition
 from wekaplugin.text.cells import interval_texts
 from wekaplugin.text.tables import align_columns
 
@@ -16,7 +16,7 @@ _CLASSES_SHOWN = 8
 
 def part_texts(partition: Partition, attribute: Attribute) -> list[str]:
     """Each part's name, such as ``(0.8, 1.65]`` or ``{Husband, Wife}``."""
-    if isinstance(partition, Groups):
+    if isinstance(partition, LabelGroups):
         return [_group_text(labels) for labels in group_labels(partition, attribute)]
     assert isinstance(partition, Intervals)
     texts = interval_texts(partition.cuts[partition.cuts > MISSING], attribute)
@@ -25,7 +25,7 @@ def part_texts(partition: Partition, attribute: Attribute) -> list[str]:
     return [f"{texts[0]} or missing", *texts[1:]] if partition.saw_missing else texts
 
 
-def group_labels(partition: Groups, attribute: Attribute) -> list[list[str]]:
+def group_labels(partition: LabelGroups, attribute: Attribute) -> list[list[str]]:
     """All the training labels of each group, with "missing" last."""
     labels: list[list[str]] = [[] for _ in partition.counts]
     for value, group in zip(partition.values.tolist(), partition.groups.tolist(), strict=True):

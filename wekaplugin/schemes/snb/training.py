@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from wekaplugin.schemes.snb.bayes import WeightedBayes
-from wekaplugin.schemes.snb.columns import Columns
-from wekaplugin.schemes.snb.costs import data_cost
-from wekaplugin.schemes.snb.evidence import Evidence
-from wekaplugin.schemes.snb.fractional import fit_weights, prune
-from wekaplugin.schemes.snb.preparation import Preparation
-from wekaplugin.schemes.snb.subsets import SubsetCost, averaged_weights, most_probable
+from wekaplugin.schemes.snb.modl.columns import ColumnReader
+from wekaplugin.schemes.snb.modl.costs import data_cost
+from wekaplugin.schemes.snb.modl.preparation import Preparation
+from wekaplugin.schemes.snb.weighting.evidence import Evidence
+from wekaplugin.schemes.snb.weighting.fractional import fit_weights, prune
+from wekaplugin.schemes.snb.weighting.subsets import SubsetCost, averaged_weights, most_probable
 
 # Both were chosen by cross-validation on training rows: benchmarks/snb_accuracy.py -cv.
 FRACTIONAL_SMOOTHING = 0.1
@@ -22,7 +22,7 @@ class Training:
     """A target's rows and informative attributes. Arrays over attributes follow the order of `partitions`."""
 
     def __init__(
-        self, columns: Columns, classes: np.ndarray, preparation: Preparation, seed: int, slots: int
+        self, columns: ColumnReader, classes: np.ndarray, preparation: Preparation, seed: int, slots: int
     ) -> None:
         self.columns = columns
         self.classes = classes

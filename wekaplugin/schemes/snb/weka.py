@@ -23,5 +23,5 @@ def select(arguments: dict[str, Any], data: Dataset, target: int, _: object) -> 
 
 
 def merit(arguments: dict[str, Any], data: Dataset, target: int, _: object) -> Callable[[np.ndarray], float]:
-    training = SNBClassifier(**arguments)._prepare(*data.separate(target))[0]
+    training = SNBClassifier(**arguments).partitioned(*data.separate(target))[0]
     return lambda subset: training.merit([j - (j > target) for j in subset.tolist() if j != target])

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from wekaplugin.data.dataset import Attribute, Dataset
-from wekaplugin.data.words import Vocabulary, texts_in
+from wekaplugin.data.schema.words import Vocabulary, texts_in
 from wekaplugin.model.links import ClassPrior
 from wekaplugin.model.words import Words
 from wekaplugin.schemes.snb.bayes import WeightedBayes

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import weka.core.Instance;
 
-/** The points of a text, as model/words.py. What a word is follows data/words.py. */
+/** The points of a text, as model/words.py. What a word is follows data/schema/words.py. */
 final class Words implements Term {
   private static final String ALONE =
       "!?%$\\xa2-\\xa5\\u20a0-\\u20cf\\u2600-\\u27bf\\u3041-\\u30ff\\u3400-\\u9fff\\x{1f300}-\\x{1faff}";

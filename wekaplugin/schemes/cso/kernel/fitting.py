@@ -6,7 +6,7 @@ import numpy as np
 
 from wekaplugin.compiling import spliced
 from wekaplugin.model.kernels import MARGIN
-from wekaplugin.schemes.cso.kernel.layout import Layout
+from wekaplugin.schemes.cso.kernel.layout import KernelLayout
 from wekaplugin.schemes.cso.kernel.simd import (
     LANES,
     argmax,
@@ -34,7 +34,7 @@ STEEPNESS = (-0.5 / np.log(2) / _FACTORS**2).astype(np.float32)
 
 
 @spliced
-def fit(table: np.ndarray, layout: Layout, work: Workspace) -> tuple[float, float]:
+def fit(table: np.ndarray, layout: KernelLayout, work: Workspace) -> tuple[float, float]:
     """Fill the workspace from `table`, whose last column is the target. Returns its low and span."""
     n = table.shape[0]
     y_low, y_span = _range(table, table.shape[1] - 1)
@@ -119,7 +119,7 @@ def _fit_labels(j: int, nominal: int, work: Workspace) -> None:
 
 
 @compiled
-def _scale_numeric(table: np.ndarray, layout: Layout, work: Workspace) -> None:
+def _scale_numeric(table: np.ndarray, layout: KernelLayout, work: Workspace) -> None:
     """To [-1/2, 1/2], where float32 is finest."""
     for j in range(layout.numeric_count):
         column = layout.columns[j]

@@ -28,7 +28,7 @@ BLOCK_ROWS = 1536
 PANEL_ENTRIES = 1536
 
 
-class Layout(NamedTuple):
+class KernelLayout(NamedTuple):
     """Attributes are numbered with the numeric ones first; `columns` says where each is in a table."""
 
     columns: np.ndarray
@@ -48,7 +48,7 @@ class Layout(NamedTuple):
         return int((self.segments[..., 1] + self.segments[..., 2]).max(initial=1)) + BATCH
 
 
-def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Sequence[bool]) -> Layout:
+def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Sequence[bool]) -> KernelLayout:
     has_values = ~np.isnan(X).all(axis=0)
     nominal = np.array(is_nominal, dtype=bool)
     numeric_columns = np.flatnonzero(has_values & ~nominal)
@@ -86,7 +86,7 @@ def arrange(X: np.ndarray, y: np.ndarray, weights: np.ndarray, is_nominal: Seque
     values.append(np.zeros(BATCH, np.float32))  # the last load may run past the end
     entries.append(np.full(LOOKAHEAD, NEUTRAL, np.uint16))
     unit = power_of_two_near(y)
-    return Layout(
+    return KernelLayout(
         columns,
         len(numeric_columns),
         centres,

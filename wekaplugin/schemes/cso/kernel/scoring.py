@@ -8,7 +8,7 @@ from wekaplugin.compiling import lean_kernel, spliced
 from wekaplugin.model.kernels import FARTHEST, MARGIN
 from wekaplugin.model.outcomes import node_widths
 from wekaplugin.schemes.cso.kernel.fitting import STEEPNESS, fit
-from wekaplugin.schemes.cso.kernel.layout import BATCH, LOOKAHEAD, QUAD, Layout
+from wekaplugin.schemes.cso.kernel.layout import BATCH, LOOKAHEAD, QUAD, KernelLayout
 from wekaplugin.schemes.cso.kernel.simd import (
     BIAS,
     LANES,
@@ -39,13 +39,15 @@ _NEGLIGIBLE = np.float32(-90)  # log2; far below the floor of W, and far above t
 
 
 @lean_kernel
-def score(tables: np.ndarray, layout: Layout, work: Workspace, use_mean: bool, errors: np.ndarray) -> None:
+def score(
+    tables: np.ndarray, layout: KernelLayout, work: Workspace, use_mean: bool, errors: np.ndarray
+) -> None:
     for index in range(len(tables)):
         errors[index] = _rmse(tables[index], layout, work, use_mean)
 
 
 @spliced
-def _rmse(table: np.ndarray, layout: Layout, work: Workspace, use_mean: bool) -> float:
+def _rmse(table: np.ndarray, layout: KernelLayout, work: Workspace, use_mean: bool) -> float:
     y_low, y_span = fit(table, layout, work)
     y_low, y_span = y_low / layout.unit, y_span / layout.unit
     grid_low, grid_step = y_low - MARGIN * y_span, (1 + 2 * MARGIN) * y_span / (GRID - 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekaplugin.schemes.cso.kernel.layout import BATCH, NEUTRAL, Layout
+from wekaplugin.schemes.cso.kernel.layout import BATCH, NEUTRAL, KernelLayout
 from wekaplugin.schemes.nbr.bandwidth import FACTORS
 from wekaplugin.schemes.nbr.fitting import COARSE
 
@@ -42,7 +42,7 @@ class Workspace(NamedTuple):
     log_posteriors: np.ndarray  # [row of the block, GRID]
 
 
-def allocate(layout: Layout, n: int) -> Workspace:
+def allocate(layout: KernelLayout, n: int) -> Workspace:
     attributes = len(layout.columns)
     nominal = attributes - layout.numeric_count
     padded = attributes + _MOST_LANES

@@ -1,0 +1,1 @@
+"""Files: reading and writing them, with a folder for each large format."""

@@ -1,0 +1,1 @@
+"""The pictures of pages and of `wekaplugin.plots`."""

@@ -1,0 +1,1 @@
+"""The search: from particles to tables, batches and rounds."""

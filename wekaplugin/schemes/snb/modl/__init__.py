@@ -1,0 +1,1 @@
+"""MODL discretisation and grouping: each attribute's intervals or groups."""

@@ -1,0 +1,1 @@
+"""Which attributes a model uses, and with what weights."""
