@@ -1,6 +1,6 @@
 """This checkout beside a release, on one machine: every command's output, and the time of three.
 
-    git worktree add ../release e52bd01
+    git worktree add ../release 6caf953
     python benchmarks/release.py ../release [DATA]
 
 Figures must agree to 1e-9, apart from times. With DATA, the folder of public sets, it takes the times too.

@@ -275,7 +275,7 @@ def test_feature_chooses_the_model_that_is_saved_and_adds_it_if_need_be(run):
     ],
 )
 def test_a_fault_gets_one_message_before_any_fit(visits, capsys, monkeypatch, change, line, message):
-    monkeypatch.setattr(trials.Recipe, "prepare", pytest.fail)
+    monkeypatch.setattr(trials.Configuration, "prepare", pytest.fail)
     monkeypatch.setattr(NBRegressor, "fit", pytest.fail)
     if change:
         visits = visits.astype(object)

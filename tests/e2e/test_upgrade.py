@@ -48,7 +48,7 @@ def test_an_upgrade_in_place_runs_a_changed_callee(tmp_path, monkeypatch):
 
     version, before = install_and_run()
     edit(source / "wekaplugin/__init__.py", f'"{version}"', '"99.0"')
-    edit(source / "wekaplugin/schemes/snb/costs.py", "    return cost + ", "    return 1 + cost + ")
+    edit(source / "wekaplugin/schemes/snb/modl/costs.py", "    return cost + ", "    return 1 + cost + ")
     version, after = install_and_run()
     assert version == "99.0"
     assert after == pytest.approx(before + 2)

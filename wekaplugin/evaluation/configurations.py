@@ -213,7 +213,7 @@ class EstimatorConfiguration(Configuration):
 
     def intervals(self, model: Fitted, test: Dataset) -> np.ndarray | None:
         assert isinstance(model, FittedEstimator)
-        if not getattr(model.estimator, "_has_calibrated_intervals", False):
+        if not getattr(model.estimator, "has_calibrated_intervals", False):
             return None
         return model.estimator.predict_interval(model.inputs(test), COVERAGE)
 

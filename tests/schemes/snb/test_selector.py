@@ -46,7 +46,7 @@ def test_each_step_removes_the_attribute_that_leaves_the_highest_mean_auc():
     (left, first), (right, second) = textbook.shifted_table(1, 400, 4), textbook.shifted_table(2, 400, 4, 3)
     X, labels = np.hstack([left, right, left[:, :2] + right[:, :2]]), np.column_stack([first, second])
     selector = SNBSelector(prior="classic")
-    targets = selector._fit(X, labels)
+    targets = selector.fit_targets(X, labels)
 
     def aucs(columns):
         found = []
@@ -112,7 +112,7 @@ def test_an_ensemble_has_ten_members_of_three_or_more_attributes(size):
 
 def test_an_ensemble_averages_its_members_probabilities():
     X, y = textbook.shifted_table(0, n_classes=3)
-    training = SNBSelector()._fit(X, y)[0].training
+    training = SNBSelector().fit_targets(X, y)[0].training
     members = parsimony.deal(np.arange(8), np.random.default_rng(0))
     terms = textbook.terms(training.partitions, X, 1 / 301)
     expected = [

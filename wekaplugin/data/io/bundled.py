@@ -7,7 +7,7 @@ from pathlib import Path
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.files import StrPath
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+_PACKAGE = Path(__file__).resolve().parents[2]
 
 
 def bundled_sets() -> dict[str, Path]:
