@@ -106,6 +106,7 @@ def time_ratio(release: Path, line: str) -> str:
 def main(release: Path, data: Path | None = None) -> None:
     old = outputs(release)
     found = list(differences(old, outputs(CHECKOUT)))
+    found.sort(key=lambda each: "/text" in each.partition(":")[0])  # figures before wording
     print(*found[:100], f"{len(found):,} differences in the output of {len(old)} commands", sep="\n")
     if data is not None:
         for line in ("evaluate -h", f"select {next(data.glob('wide/imdb*'))}", "evaluate auto93.arff"):

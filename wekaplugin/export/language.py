@@ -116,9 +116,10 @@ def sides_of(grid: Grid, values: Sequence[str]) -> list[Side]:
     return list(map(Side, grid.axes, grid.attributes, values))
 
 
-def rounded(numbers: np.ndarray) -> np.ndarray:
-    """To `_DIGITS` of their range, which halves a file and is far below what a prediction can show."""
-    if not (spread := float(np.ptp(numbers))):
+def rounded(grid: Grid) -> np.ndarray:
+    """Points go to `_DIGITS` of their range, which halves a file and is far below what a prediction shows."""
+    numbers = grid.numbers
+    if grid.kind != "points" or not (spread := float(np.ptp(numbers))):
         return numbers
     decimals = _DIGITS - math.ceil(math.log10(spread))
     return np.reshape([round(number, decimals) for number in numbers.ravel().tolist()], numbers.shape)

@@ -87,12 +87,8 @@ class ExactLink(TableLink, kind="exact link"):
     mean: Expression
 
     def _read(self, total: Values, curves: dict[str, np.ndarray]) -> list[Values]:
-        exact, ratios = (
-            self.mean.at([total]),
-            {name: each / self.predictions for name, each in curves.items()},
-        )
-        found = interpolated("Quantiles, over the prediction", self.totals, ratios, total) if ratios else []
-        return [exact, *(each * exact for each in found)]
+        exact, (tabled, *quantiles) = self.mean.at([total]), super()._read(total, curves)
+        return [exact, *(each / tabled * exact for each in quantiles)]
 
     def is_sound(self) -> bool:
         return super().is_sound() and bool((self.predictions > 0).all())

@@ -35,7 +35,7 @@ class Script(Language):
         return names
 
     def look_up(self, grid: Grid, values: Sequence[str]) -> list[str]:
-        layers = np.moveaxis(rounded(grid.numbers), -1, 0).tolist()
+        layers = np.moveaxis(rounded(grid), -1, 0).tolist()
         if grid.words:
             self.texts.append({"words": grid.words, "layers": layers})
             return [f"addUp({len(self.texts) - 1}, {layer}, {values[0]})" for layer in range(len(layers))]

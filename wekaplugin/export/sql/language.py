@@ -57,7 +57,7 @@ class Sql(Language):
         return self._stages.define(stage, formulas)
 
     def look_up(self, grid: Grid, values: Sequence[str]) -> list[str]:
-        layers, sides = np.moveaxis(rounded(grid.numbers), -1, 0), sides_of(grid, values)
+        layers, sides = np.moveaxis(rounded(grid), -1, 0), sides_of(grid, values)
         if grid.words:
             return [duckdb_words.points_of(values[0], grid.words, layer) for layer in layers]
         if len(sides) == 2:

@@ -40,7 +40,7 @@ class Tables:
         sheet.own.set_column(1, 200, 18)
 
     def add(self, grid: Grid, sides: Sequence[Side], kind: str) -> list[Placed]:
-        layers = np.moveaxis(in_sheet(kind, rounded(grid.numbers)), -1, 0)
+        layers = np.moveaxis(in_sheet(kind, rounded(grid)), -1, 0)
         style = {"num_format": date_format(has_times=True) if kind == "date" else "0.0000"}
         if len(sides) == 2:
             titles = (f"{grid.title}: {column}" for column in grid.columns)
