@@ -24,9 +24,10 @@ def keywords(weka_class: str, words: Sequence[str], names: Sequence[str] = ()) -
     `names` are those of WEKA's attributes, the class among them.
     """
     options = {option.flag: option for option in (*scheme_behind(weka_class).options, *OPTIONS[weka_class])}
+    negations = {option.negation: option for option in options.values()}
     remaining = iter(words)
-    given = (options[flag] for flag in remaining)
-    return {
+    given = (options[flag] for flag in remaining if flag not in negations)
+    return {negations[word].name: False for word in words if word in negations} | {
         o.name: o.kind is bool or o.resolve(o.parse(next(remaining)), column_namer(names, o.flag))
         for o in given
     }

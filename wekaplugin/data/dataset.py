@@ -1,8 +1,9 @@
 """A table as WEKA holds it: a header, one float64 per cell, and a weight per row."""
 
+import re
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -15,10 +16,36 @@ Kind = Literal["numeric", "nominal", "string", "date"]
 Column = str | int
 
 LABELLED = ("nominal", "string")
+_NUMBER = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]*)?")
+DAY = 86_400_000
 UNSEEN = -1.0
-"""The code of a label that the header lacks. Only `alignment.align` produces it."""
+"""The code of a label that the header lacks."""
 TEXT_MARK = "wekaplugin.text"
 """The key in a frame's ``attrs`` under which `Dataset.xy` lists the columns of free text."""
+HABITS_MARK = "wekaplugin.habits"
+"""Likewise, for the columns' `Habits`."""
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a column was read, which a model remembers and applies to new rows.
+
+    `missing` are the user's words and codes for no value, and `spelling` the decimal mark or order of dates
+    that was given. If it `is_lenient`, any other word among its numbers is missing too.
+    """
+
+    missing: tuple[str, ...] = ()
+    spelling: str = ""
+    is_lenient: bool = False
+
+    @property
+    def codes(self) -> list[float]:
+        """The missing words that are numbers, and so match however they are spelled."""
+        return [float(word) for word in self.missing if _NUMBER.fullmatch(word)]
+
+    @property
+    def words(self) -> list[str]:
+        return [word for word in self.missing if word and not _NUMBER.fullmatch(word)]
 
 
 @dataclass(frozen=True)
@@ -29,6 +56,7 @@ class Attribute:
     kind: Kind = "numeric"
     labels: tuple[str, ...] = ()
     date_format: str | None = None
+    habits: Habits = field(default=Habits(), compare=False, repr=False)
 
     @property
     def is_nominal(self) -> bool:
@@ -113,7 +141,7 @@ class Dataset:
             name, kind = attributes[j].name, attributes[j].kind
             if kind not in LABELLED and not np.isnan(self.column(j)).all():
                 raise DataError(f"attribute {name!r} is {kind}, so it cannot be text", self.source)
-            attributes[j] = Attribute(name, "string", attributes[j].labels)
+            attributes[j] = replace(attributes[j], kind="string", date_format=None)
         return replace(self, attributes=tuple(attributes))
 
     def to_frame(self) -> pd.DataFrame:
@@ -163,6 +191,8 @@ class Dataset:
         frame = inputs.to_frame()
         if inputs.text_columns:
             frame.attrs[TEXT_MARK] = [inputs.attributes[j].name for j in inputs.text_columns]
+        if habits := {a.name: a.habits for a in inputs.attributes if a.habits != Habits()}:
+            frame.attrs[HABITS_MARK] = {name: asdict(each) for name, each in habits.items()}
         return frame, y
 
     def _indices(self, columns: Iterable[Column]) -> set[int]:

@@ -13,7 +13,9 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from wekaplugin.data.dataset import LABELLED, Attribute, Dataset
+from wekaplugin.data.checks.personal import without_personal_labels
+from wekaplugin.data.dataset import DAY, LABELLED, Attribute, Dataset, Habits
+from wekaplugin.data.rounding import outwards
 from wekaplugin.data.schema.alignment import align
 from wekaplugin.data.schema.matching import respelled
 from wekaplugin.errors import DataError, OptionError, RowWarning
@@ -28,6 +30,9 @@ from wekaplugin.options.option import Option
 from wekaplugin.text.plain_json import with_nulls
 from wekaplugin.text.tables import TextTable
 
+TrainingRows = tuple[Dataset, np.ndarray, np.ndarray]
+"""The inputs, the target's cells, and the rows' positions among those that were given."""
+
 
 class NoPoints(OptionError, AttributeError):
     """So that ``hasattr`` and a notebook's display pass over the properties that need points."""
@@ -37,14 +42,18 @@ class Estimator(BaseEstimator, ABC):
     """X may be an array, a table of pandas, polars or Arrow, or a `Dataset`. Columns are matched by name.
 
     Fitting sets `attributes_` and `target_`, the training header, and `ranges_`, the least and greatest
-    training value of each attribute.
+    training value of each attribute, rounded outwards. Neither holds a label that would name a person.
     """
 
     OPTIONS: ClassVar[tuple[Option, ...]] = ()
     CAPTIONS: ClassVar[Captions] = Captions()
     _attributes_described: ClassVar[int] = ATTRIBUTES_SHOWN
     _accepts_sparse: ClassVar[bool] = False
+    _least_cases: ClassVar[int] = 0
+    """A label with fewer counts as a new one."""
+    saving_notice: ClassVar[str] = ""
 
+    robust = True
     categorical_features: Any = "from_dtype"
     text_features: Any = None
     attributes_: tuple[Attribute, ...]
@@ -68,9 +77,9 @@ class Estimator(BaseEstimator, ABC):
     def check_header(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         """Raises if its arguments do not suit this header. The commands ask before any long work."""
 
-    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
-        """Raises, or gives a notice, about the training rows at these `places` of a table or file."""
-        return None
+    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> list[str]:
+        """Raises, or gives notices, about the training rows at these `places` of a table or file."""
+        return []
 
     def implied_options(self, target: Attribute) -> dict[str, Any]:
         """By flag, the values that its unset options take for this target."""
@@ -118,8 +127,8 @@ class Estimator(BaseEstimator, ABC):
     def saved_form(self) -> dict[str, Any]:
         """The body of a model's file, as JSON values and arrays."""
         header = {
-            "attributes": [asdict(attribute) for attribute in self.attributes_],
-            "target": asdict(self.target_),
+            "attributes": list(map(_attribute_state, self.attributes_)),
+            "target": _attribute_state(self.target_),
             "ranges": with_nulls(self.ranges_),
             "named": hasattr(self, "feature_names_in_"),
             **({"keys": self._keys} if self._keys else {}),
@@ -196,9 +205,7 @@ class Estimator(BaseEstimator, ABC):
         """
         return self._training_rows(X, y, sample_weight)[:2]
 
-    def _training_rows(
-        self, X: Any, y: np.ndarray, sample_weight: Any
-    ) -> tuple[Dataset, np.ndarray, np.ndarray]:
+    def _training_rows(self, X: Any, y: np.ndarray, sample_weight: Any) -> TrainingRows:
         """As `_start_fit`, with the positions of those rows in X."""
         self.check_options()
         self.__dict__.pop("target_", None)
@@ -219,15 +226,23 @@ class Estimator(BaseEstimator, ABC):
         usable = ~np.isnan(y) & (data.weights > 0)
         if not usable.any():
             raise DataError("there is no row with a known target and a weight above zero", data.source)
-        self._set_header(data.attributes, named=own_names is not None, keys=column_keys(table))
         if not usable.all():
             data, y = data.take(np.flatnonzero(usable)), y[usable]
+        if self.robust:
+            data = without_personal_labels(data, y, self._cases(data, y), self._least_cases)
+        self._set_header(data.attributes, named=own_names is not None, keys=column_keys(table))
         self.ranges_ = _ranges(data)
-        self.ranges_[data.text_columns] = np.nan
         return data, y, np.flatnonzero(usable)
 
+    def _cases(self, data: Dataset, y: np.ndarray) -> np.ndarray:
+        """How many each row stands for."""
+        return np.ones(len(data)) if (data.weights % 1).any() else data.weights
+
+    def _without_codes(self, target: Attribute, rows: TrainingRows) -> TrainingRows:
+        return rows
+
     def _mention_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> None:
-        if notice := self.check_rows(data, y, target, places):
+        for notice in self.check_rows(data, y, target, places):
             warnings.warn(notice, RowWarning, stacklevel=3)
 
     def check_options(self) -> None:
@@ -270,8 +285,15 @@ class Estimator(BaseEstimator, ABC):
         return found
 
 
+def _attribute_state(attribute: Attribute) -> dict[str, Any]:
+    state = asdict(attribute)
+    return state if attribute.habits != Habits() else {key: state[key] for key in state if key != "habits"}
+
+
 def saved_attribute(saved: dict[str, Any]) -> Attribute:
-    fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"])}
+    habits = Habits(**saved.get("habits", {}))
+    habits = replace(habits, missing=tuple(map(str, habits.missing)))
+    fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"]), "habits": habits}
     attribute = Attribute(**fields)
     is_text = all(isinstance(text, str) for text in (attribute.name, *attribute.labels))
     is_text = is_text and isinstance(attribute.date_format, str | None)
@@ -288,9 +310,16 @@ def _check_finite(numbers: Any) -> None:
 
 def _ranges(data: Dataset) -> np.ndarray:
     if data.is_sparse and data.attributes:
-        ends = data.values.nanmin(axis=0), data.values.nanmax(axis=0)
-        return np.column_stack([end.toarray().ravel() for end in ends])
-    return np.column_stack([np.fmin.reduce(data.dense()), np.fmax.reduce(data.dense())])
+        ends = [end.toarray().ravel() for end in (data.values.nanmin(axis=0), data.values.nanmax(axis=0))]
+    else:
+        ends = [np.fmin.reduce(data.dense()), np.fmax.reduce(data.dense())]
+    exact, kinds = np.column_stack(ends), np.array([attribute.kind for attribute in data.attributes], str)
+    found = np.where((kinds == "nominal")[:, None], np.maximum(exact, 0), outwards(exact, kinds == "date"))
+    found[[a.kind in LABELLED and (a.kind == "string" or not a.labels) for a in data.attributes]] = np.nan
+    for j in np.flatnonzero(kinds == "date").tolist():  # forms ask for a time of day if a range has one
+        if (data.column(j) % DAY > 0).any() and found[j, 1] % DAY == 0:
+            found[j, 1] += DAY - 1000 if exact[j, 1] > found[j, 1] - 1000 else -1000
+    return found
 
 
 def resolve_seed(random_state: Any) -> int:

@@ -134,7 +134,7 @@ class Explainable(Estimator):
         self._kept_effects = {}
         if self._has_terms():
             self.model_ = from_state(state["model"], Model)
-            if not all(term.suits(self.attributes_) for term in self.model_.terms):
+            if not self.model_.suits(self.attributes_):
                 raise ValueError("its terms do not fit its header")
             if self._needs_summary:
                 self._summary = Summary.restored(state["summary"], self.attributes_)

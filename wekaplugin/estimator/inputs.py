@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
-from wekaplugin.data.dataset import TEXT_MARK, Attribute, Dataset
+from wekaplugin.data.dataset import HABITS_MARK, TEXT_MARK, Attribute, Dataset, Habits
 from wekaplugin.data.schema.frames import (
     as_numbers,
     as_pandas,
@@ -162,7 +162,7 @@ def _target_name(y: Any) -> str:
 def _encode_columns(table: Any, names: Sequence[str], nominal: Collection[str], is_new: bool) -> Dataset:
     is_frame = isinstance(table, pd.DataFrame)
     cells = np.empty(table.shape)
-    attributes = []
+    attributes, habits = [], table.attrs.get(HABITS_MARK, {}) if is_frame else {}
     for j, name in enumerate(names):
         column = table.iloc[:, j] if is_frame else pd.Series(table[:, j])
         if name in nominal:
@@ -176,7 +176,7 @@ def _encode_columns(table: Any, names: Sequence[str], nominal: Collection[str], 
                     _warn_of_written_values(attribute)
             else:
                 attribute, cells[:, j] = encode_quantities(column, name)
-        attributes.append(attribute)
+        attributes.append(replace(attribute, habits=Habits(**habits[name])) if name in habits else attribute)
     return Dataset(tuple(attributes), cells, np.ones(len(cells)))
 
 

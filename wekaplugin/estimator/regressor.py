@@ -1,24 +1,32 @@
 """The predictions and explanations that every regressor derives from its model."""
 
+import warnings
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import RegressorMixin
 
-from wekaplugin.data.dataset import Dataset
-from wekaplugin.errors import DataError, OptionError
+from wekaplugin.data.checks.codes import codes_notice, is_code
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.errors import DataError, DataWarning, OptionError
+from wekaplugin.estimator.base import TrainingRows
 from wekaplugin.estimator.explainable import Explainable
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.explain.effects import GlobalExplanation, global_tables, numeric_effects
 from wekaplugin.explain.evidence import Findings, measure_shifts, weigh_evidence
-from wekaplugin.model.calibrated import CalibratedModel
+from wekaplugin.model.model import TOO_FEW_ROWS, CalibratedModel
+from wekaplugin.text.tables import counted
 
 
 class Regressor(RegressorMixin, Explainable):
     """A regressor whose fit sets `model_`."""
 
     prediction: str = "mean"
+    calibrate: bool = False
+    _codes: Mapping[float, int] = {}
 
     def predict(self, X: Any) -> np.ndarray:
         """The posterior's mode or mean, for each row."""
@@ -43,6 +51,8 @@ class Regressor(RegressorMixin, Explainable):
         if levels.ndim > 1 or not ((levels >= 0) & (levels <= 1)).all():
             raise OptionError(f"q must hold numbers from 0 to 1, not {q!r}")
         model, cells = self._applied(X)
+        if self.lacks_rows_for_intervals:
+            warnings.warn(f"{TOO_FEW_ROWS}, so these may be far too narrow", DataWarning, stacklevel=2)
         quantiles = model.quantiles(cells, levels)
         return quantiles if np.ndim(q) else quantiles[:, 0]
 
@@ -55,6 +65,36 @@ class Regressor(RegressorMixin, Explainable):
     @property
     def has_calibrated_intervals(self) -> bool:
         return isinstance(getattr(self, "model_", None), CalibratedModel)
+
+    @property
+    def lacks_rows_for_intervals(self) -> bool:
+        return self.calibrate and hasattr(self, "model_") and not self.has_calibrated_intervals
+
+    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> list[str]:
+        return list(filter(None, [codes_notice(target, y, places + 1)])) * self.robust
+
+    def _without_codes(self, target: Attribute, rows: TrainingRows) -> TrainingRows:
+        """A target such as -999 stands for an unknown one."""
+        data, y, places = rows
+        coded = is_code(target, y) & self.robust
+        self._codes = dict(Counter(y[coded].tolist()))
+        kept = np.flatnonzero(~coded)
+        return (data.take(kept), y[kept], places[kept]) if coded.any() else rows
+
+    def _codes_sentences(self) -> list[str]:
+        codes = [f"{code:.15g} in {counted(rows, 'row')}" for code, rows in sorted(self._codes.items())]
+        return [f"Left out, as codes for an unknown {self.target_.name}: {', '.join(codes)}."] * bool(codes)
+
+    def _text(self, most: int) -> str:
+        title, gap, rest = super()._text(most).partition("\n\n")
+        return "\n".join([title, *self._codes_sentences()]) + gap + rest
+
+    def _saved(self) -> dict[str, Any]:
+        return super()._saved() | {"codes": list(self._codes.items())}
+
+    def _load(self, state: dict[str, Any]) -> None:
+        super()._load(state)
+        self._codes = {float(code): int(rows) for code, rows in state.get("codes", ())}
 
     def _effects(self) -> GlobalExplanation:
         found = numeric_effects(self.model_, self.prediction, self._summary, self.attributes_, self.ranges_)

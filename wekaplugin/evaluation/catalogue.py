@@ -65,16 +65,16 @@ def with_feature(names: Sequence[str], feature: str) -> tuple[list[str], str]:
 
 def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper: bool) -> Configuration:
     """The scheme for this target, with those of the `given` flags and values that it takes."""
-    recipe, data = _recipe(name, problem, given, paper), problem.data
-    if data.text_columns and not recipe.takes_text:
+    configuration, data = _configuration(name, problem, given, paper), problem.data
+    if data.text_columns and not configuration.takes_text:
         cause = f"{short_name(name)} takes no text"
         if len(data.text_columns) + 1 == len(data.attributes):
             raise DataError(f"{cause}, and there is no other attribute", data.source)
         warnings.warn(f"{cause}, so it gets only the other attributes", DataWarning, stacklevel=2)
-    return recipe
+    return configuration
 
 
-def _recipe(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) -> Configuration:
+def _configuration(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) -> Configuration:
     data, target = problem.data, problem.target
     attribute = data.attributes[target]
     if name not in _known().values():
@@ -90,16 +90,16 @@ def _recipe(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) 
         if baseline.name == name:
             return configuration_of(baseline, paper=paper)
     scheme = registry.named(name)
-    recipe = EstimatorConfiguration(name, scheme, _kind(attribute))
-    recipe = recipe.configured({**scheme.paper_settings, **given} if paper else given)
-    recipe = recipe.deciding(problem.stakes.decision)
-    estimator = recipe.estimator()
+    configuration = EstimatorConfiguration(name, scheme, _kind(attribute))
+    configuration = configuration.configured({**scheme.paper_settings, **given} if paper else given)
+    configuration = configuration.deciding(problem.stakes.decision)
+    estimator = configuration.estimator()
     estimator.check_options()
     estimator.check_header([each for each in data.attributes if each is not attribute], attribute)
-    if recipe.entry.options_around_weka and BASE_LEARNER.flag in given:
-        return AroundWeka(name, recipe, _base_learner(given[BASE_LEARNER.flag], data, target))
+    if configuration.entry.options_around_weka and BASE_LEARNER.flag in given:
+        return AroundWeka(name, configuration, _base_learner(given[BASE_LEARNER.flag], data, target))
     check_rows(estimator, problem)
-    return recipe
+    return configuration
 
 
 def check_rows(estimator: Estimator, problem: Problem) -> None:
@@ -107,10 +107,10 @@ def check_rows(estimator: Estimator, problem: Problem) -> None:
     data, rows = problem.data, problem.training_rows
     target = data.attributes[problem.target]
     try:
-        notice = estimator.check_rows(problem.inputs(rows), problem.targets[rows], target, rows)
+        notices = estimator.check_rows(problem.inputs(rows), problem.targets[rows], target, rows)
     except DataError as error:
         raise DataError(error.cause, data.source) from None
-    if notice:
+    for notice in notices:
         warnings.warn(f"{data.source}: {notice}", DataWarning, stacklevel=2)
 
 

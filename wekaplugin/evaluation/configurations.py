@@ -110,6 +110,10 @@ class Configuration(ABC):
         """Shape (rows, 2), from a scheme whose intervals are calibrated."""
         return None
 
+    def in_passing(self) -> Self:
+        """For a fit of which only the predictions are kept."""
+        return self
+
     def facts(self, model: Fitted) -> Scores:
         return {}
 
@@ -162,6 +166,11 @@ class EstimatorConfiguration(Configuration):
         """With those of the `given` flags and values that it takes."""
         options = [*self._settable(), *([BACKEND] if BACKEND in self.estimator().OPTIONS else [])]
         return replace(self, chosen={o.name: given[o.flag] for o in options if o.flag in given})
+
+    def in_passing(self) -> Self:
+        taken = self.estimator().get_params()
+        spared = {name: value for name, value in self.scheme.fold_settings.items() if name in taken}
+        return replace(self, chosen=spared | dict(self.chosen))
 
     def deciding(self, decision: Decision) -> Self:
         """With the rule that its models are to keep."""

@@ -56,6 +56,8 @@ def run_trial(
     slots: int = 1,
     keep_model: bool = False,
 ) -> Trial:
+    if len(fold.test) and not (keep_model and len(problem.folds) == 1):
+        scheme = scheme.in_passing()
     scheme.prepare()
     start = time.perf_counter()
     rows = np.asarray(fold.train)

@@ -1,4 +1,4 @@
-"""The one view of a model whose points add up.: its effects are its own tables."""
+"""The one view of a model whose points add up: its effects are its own tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -153,7 +153,10 @@ class PointsModel:
         moves = np.where(np.abs(moves) < least, least, moves)
         slopes = (predict(link.base[0] + moves) - baseline) / moves
         columns = {"prediction": predicted, "outcome": outcome}
-        columns |= {"log_posterior": link.outcomes.log_density(totals, outcome), "baseline": baseline}
+        columns |= {
+            "log_posterior": link.outcomes.log_density(link.outcomes.beside(totals, rows.values), outcome),
+            "baseline": baseline,
+        }
         contributions = pd.DataFrame(points * slopes[:, None], columns=self.names)
         return Findings(columns, None, predicted[:, None] - predict(totals[:, :1] - own), contributions)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.rounding import rounded
 from wekaplugin.text.plain_json import with_nulls
 
 SAMPLE_ROWS = 2000
@@ -36,7 +37,7 @@ class Summary:
     def of(cls, data: Dataset, y: np.ndarray) -> "Summary":
         rows = sample_rows(len(y), SAMPLE_ROWS)
         sample = data.take(rows[np.argsort(y[rows], kind="stable")])
-        cells, weights = sample.dense(), sample.weights / sample.weights.sum()
+        cells, weights = _rounded(sample), sample.weights / sample.weights.sum()
         count = min(MOST_GROUPS, max(1, len(rows) // LEAST_GROUP_ROWS))
         groups = np.arange(len(rows)) * count // len(rows)
         values: list[np.ndarray] = []
@@ -94,6 +95,14 @@ def sample_rows(rows: int, most: int) -> np.ndarray:
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def _rounded(data: Dataset) -> np.ndarray:
+    """To two digits or a hundredth of the range, whichever is finer, so that no value is one person's."""
+    cells, kinds = data.dense(), np.array([attribute.kind for attribute in data.attributes], str)
+    steps = (np.fmax.reduce(cells) - np.fmin.reduce(cells)) / 100 * (kinds != "nominal")
+    steps = np.where(kinds == "date", steps, np.fmin(steps, np.abs(cells) / 10))
+    return rounded(cells, steps, are_dates=kinds == "date")
 
 
 def _quantiles(cells: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

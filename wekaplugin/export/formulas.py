@@ -37,7 +37,9 @@ def formulate(view: PointsModel, language: Language, coverage: float) -> Formula
         Expression("add", (base[at], *(term[at] for term in terms if at in term)), name=name)
         for at, name in enumerate(names)
     ]
-    answers = link.answers(totals, [(1 - coverage) / 2, (1 + coverage) / 2] * (coverage > 0))
+    answers = link.answers(
+        [*totals, *_variance(view, inputs)], [(1 - coverage) / 2, (1 + coverage) / 2] * (coverage > 0)
+    )
     if labels:
         answers = [named(f"probability_{label}", each) for label, each in zip(labels, answers, strict=True)]
         merits = [named("merit", each) for each in view.rule.merits(answers)]
@@ -71,3 +73,13 @@ def _points(
     )
     read = grid.read([inputs[j] for j in term.columns], (f"points_{name}{suffixes[at]}" for at in kept))
     return dict(zip(kept, read, strict=True))
+
+
+def _variance(view: PointsModel, inputs: dict[int, Expression]) -> list[Expression]:
+    """That of the model's widening, if it has one."""
+    deviations = []
+    for table in view.model.widening_tables:
+        (j,), title = table.columns, f"Widening for {view.attributes[table.columns[0]].name}"
+        grid = Grid(title, ["deviation"], table.points, table.axes, (view.attributes[j],))
+        deviations += grid.read([inputs[j]], [title.lower()])
+    return [Expression("add", (number(0), *(x * x for x in deviations)), name="variance")] * bool(deviations)

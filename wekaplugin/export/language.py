@@ -12,7 +12,7 @@ import numpy as np
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.errors import OptionError
 from wekaplugin.model.axes import Axis
-from wekaplugin.model.expression import Expression, Grid, Reading, in_order
+from wekaplugin.model.expression import Expression, Grid, LookUp, in_order
 
 _DIGITS = 11
 _SIGNS = {"subtract": "-", "multiply": "*", "divide": "/", "greater_equal": ">="}
@@ -97,7 +97,7 @@ class Language(ABC):
                 return self.number(node.value) if node.op == "number" else inputs[int(node.value)]
             is_infix = node.op in (*_SIGNS, "add")
             values = [text(each, is_operand=node.op in _SIGNS) for each in node.arguments]
-            if isinstance(node, Reading):
+            if isinstance(node, LookUp):
                 if node.grid not in grids:
                     grids[node.grid] = self.look_up(node.grid, values)
                 return grids[node.grid][int(node.value)]

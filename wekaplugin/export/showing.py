@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import DAY, Attribute
 from wekaplugin.estimator.decision import rule_text
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.rows import value_text
@@ -13,7 +13,6 @@ from wekaplugin.model.axes import Knots
 from wekaplugin.model.rules import LeastCost
 from wekaplugin.model.tables import Table
 
-DAY = 86_400_000
 _MOST_DECIMALS = 20
 
 

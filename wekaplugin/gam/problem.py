@@ -126,6 +126,8 @@ class Settings:
     seed: int = 1
     slots: int = 1
     family: str = "auto"
+    dates: frozenset[int] = frozenset()
+    """The columns whose round values are those of the calendar."""
     started: float = field(default_factory=time.monotonic)
 
     def has_time(self, deadline: Deadline) -> bool:

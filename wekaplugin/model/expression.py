@@ -88,11 +88,11 @@ class Grid:
     words: Sequence[str] = ()
 
     def read(self, arguments: Sequence[Expression], names: Iterable[str]) -> list[Expression]:
-        return [Reading("look up", tuple(arguments), at, name, grid=self) for at, name in enumerate(names)]
+        return [LookUp("look up", tuple(arguments), at, name, grid=self) for at, name in enumerate(names)]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Reading(Expression):
+class LookUp(Expression):
     """The column `value` of a grid, on the lines that the arguments pick."""
 
     grid: Grid

@@ -100,12 +100,17 @@ class TargetDensity(Part, kind="target density"):
 
 @dataclass(frozen=True, eq=False)
 class KernelPrior(Prior, kind="kernel prior"):
-    """`y_low` and `y_span` scale the target. Predictions are read from `grid_points` values across it."""
+    """`y_low` and `y_span` scale the target. Predictions are read from `grid_points` values across it.
+
+    None passes `least` or `most`.
+    """
 
     y_low: float
     y_span: float
     density: TargetDensity
     grid_points: int
+    least: float = -LARGEST
+    most: float = LARGEST
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -119,10 +124,11 @@ class KernelPrior(Prior, kind="kernel prior"):
         low, high = self.y_low - MARGIN * self.y_span, self.y_low + (1 + MARGIN) * self.y_span
         points = points if high > low else 1
         scaled = (np.linspace(low, high, points) - self.y_low) / (self.y_span or 1.0)
-        return Outcomes(self.density.log_sum(scaled), np.linspace(0, high - low, points), low, scaled=scaled)
+        nodes, limits = np.linspace(0, high - low, points), (self.least, self.most)
+        return Outcomes(self.density.log_sum(scaled), nodes, low, scaled=scaled, limits=limits)
 
     def is_sound(self) -> bool:
-        return self.y_span >= 0 and 3 <= self.grid_points <= FINE_GRID
+        return self.y_span >= 0 and self.least <= self.most and 3 <= self.grid_points <= FINE_GRID
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """A prior and a list of terms. Every prediction is read from their sum, so no two can disagree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -8,13 +8,17 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.model.parts import Part, Prior, Reader, Term
+from wekaplugin.model.quantiles import TableLink
 from wekaplugin.model.tables import Table
 from wekaplugin.model.words import Words
 from wekaplugin.parallel import checkpoint
 
+FEWEST_ROWS = 20
+"""With fewer errors, even their whole range would hold less than 90% of new ones."""
+TOO_FEW_ROWS = f"honest intervals need at least {FEWEST_ROWS} training rows"
 CELLS_AT_ONCE = 1_000_000
 _BULK_ROWS = 100_000  # from here on, compiled lookups repay the loading of numba
 _BULK_BLOCK = 8192
@@ -64,11 +68,15 @@ class Model(Part, kind="model"):
 
     def log_density(self, X: Any, y: np.ndarray) -> np.ndarray:
         outcomes = self.prior.fine_outcomes
-        return self._read(X, outcomes, lambda log_joint, rows: outcomes.log_density(log_joint, y[rows]))
+        return self._read(
+            X, outcomes, lambda logs, rows: outcomes.log_density(outcomes.beside(logs, X[rows]), y[rows])
+        )
 
     def quantiles(self, X: Any, levels: np.ndarray) -> np.ndarray:
         outcomes = self.prior.fine_outcomes
-        return self._read(X, outcomes, lambda log_joint, _: outcomes.quantiles(log_joint, levels))
+        return self._read(
+            X, outcomes, lambda logs, rows: outcomes.quantiles(outcomes.beside(logs, X[rows]), levels)
+        )
 
     def totals(self, X: Any, outcomes: Outcomes) -> np.ndarray:
         """The base plus all terms' points: rows by totals."""
@@ -89,6 +97,14 @@ class Model(Part, kind="model"):
         if (term, outcomes) not in self._readers:
             self._readers[term, outcomes] = term.reader(outcomes)
         return self._readers[term, outcomes]
+
+    def suits(self, header: Sequence[Attribute]) -> bool:
+        """Whether a fit under this header could have made it."""
+        return all(term.suits(header) for term in (*self.terms, *self.widening_tables))
+
+    @property
+    def widening_tables(self) -> tuple[Table, ...]:
+        return self.prior.widening.tables if isinstance(self.prior, TableLink) else ()
 
     def is_sound(self) -> bool:
         return all(term.fits(len(self.prior.outcomes.base)) for term in self.terms)
@@ -144,6 +160,26 @@ class Model(Part, kind="model"):
             totals += points[0]
             totals[X.indices[stored]] = own
         return np.ascontiguousarray(totals)
+
+
+@dataclass(frozen=True, eq=False)
+class CalibratedModel(Model, kind="calibrated model"):
+    """Quantiles are read from `calibration`, at the posterior's `prediction`. All else is as in `Model`."""
+
+    prediction: str
+    calibration: TableLink
+
+    def quantiles(self, X: Any, levels: np.ndarray) -> np.ndarray:
+        outcomes = self.calibration.outcomes
+        return outcomes.quantiles(outcomes.beside(self.predict(X, self.prediction)[:, None], X), levels)
+
+    @property
+    def widening_tables(self) -> tuple[Table, ...]:
+        return self.calibration.widening.tables
+
+    def is_sound(self) -> bool:
+        fits = self.prediction in ("mode", "mean") and self.calibration.base.shape == (1,)
+        return fits and super().is_sound()
 
 
 def row_chunks(rows: int, outcomes: Outcomes) -> list[slice]:

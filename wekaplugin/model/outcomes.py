@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp, softmax
@@ -28,6 +29,8 @@ class Outcomes:
     """The nodes on the scale of the model's kernel estimates, if it has any."""
     start: np.ndarray | None = None
     """The totals of a row with no points, if the model names them."""
+    limits: tuple[float, float] = (-np.inf, np.inf)
+    """Of a predicted number."""
 
     def __len__(self) -> int:
         return len(self.log_prior)
@@ -56,6 +59,10 @@ class Outcomes:
     def log_joint(self, totals: np.ndarray) -> np.ndarray:
         return totals if self.curves is None else self.log_prior + self.logs(totals)
 
+    def beside(self, log_joint: np.ndarray, X: Any) -> np.ndarray:
+        """With whatever else quantiles and densities need to know of the rows."""
+        return log_joint
+
     def log_total(self, logs: np.ndarray) -> np.ndarray:
         """The log of the sum or integral over the outcomes, which the last axis runs along."""
         return log_sum_exp(logs + self._log_widths, axis=-1)
@@ -76,8 +83,10 @@ class Outcomes:
         """The mode or the mean of each row."""
         assert self.nodes is not None
         if prediction == "mode" and len(self) > 1:
-            return self.origin + np.interp(_peak_position(log_joint), np.arange(len(self)), self.nodes)
-        return self.origin + (softmax(log_joint + self._log_widths, axis=1) * self.nodes).sum(axis=1)
+            found = np.interp(_peak_position(log_joint), np.arange(len(self)), self.nodes)
+        else:
+            found = (softmax(log_joint + self._log_widths, axis=1) * self.nodes).sum(axis=1)
+        return np.clip(self.origin + found, *self.limits)
 
     def log_density(self, log_joint: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Of each row at its own y."""

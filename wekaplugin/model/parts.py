@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from functools import cache, cached_property
 from typing import Any, ClassVar, get_args, get_origin, get_type_hints
 
@@ -72,6 +72,25 @@ class Term(Part, ABC):
         return max(self.columns) < len(header)
 
 
+@dataclass(frozen=True, eq=False)
+class Fenced(Term, kind="fenced"):
+    """`term` reads any value beyond `low` or `high` as that one."""
+
+    low: float
+    high: float
+    term: Term
+
+    def reader(self, outcomes: Outcomes) -> Reader:
+        read = self.term.reader(outcomes)
+        return lambda cells: read(np.clip(cells, self.low, self.high))
+
+    def fits(self, totals: int) -> bool:
+        return self.term.fits(totals)
+
+    def is_sound(self) -> bool:
+        return self.low < self.high and self.columns == self.term.columns
+
+
 def to_state(value: Any) -> Any:
     """A part as JSON values and arrays."""
     if isinstance(value, Part):
@@ -96,7 +115,8 @@ def from_state(saved: Any, wanted: Any) -> Any:
     kind: Any = Part.kinds.get(saved["kind"])
     if kind is None or not issubclass(kind, wanted):
         raise ValueError(f"{saved['kind']!r} is no kind of {wanted.__name__.lower()}")
-    part = kind(**{name: from_state(saved[name], hint) for name, hint in _field_types(kind).items()})
+    given = (f.name for f in fields(kind) if f.name in saved or f.default is MISSING)
+    part = kind(**{name: from_state(saved[name], _field_types(kind)[name]) for name in given})
     if not part.is_sound():
         raise ValueError(f"its {part.kind} holds impossible numbers")
     return part

@@ -1,8 +1,9 @@
 """The link of a numeric target: a table from the total to the prediction and its quantiles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from wekaplugin.model.expression import Expression, Values, interpolated, linear
 from wekaplugin.model.links import NINETY, Link
 from wekaplugin.model.outcomes import Outcomes, between
 from wekaplugin.model.parts import are_points, ascends
+from wekaplugin.model.widening import Widening
 
 _BLUR = 0.05  # of a row's 90% interval: the window over which a density is averaged
 _TITLE = "From the total to the prediction"
@@ -21,7 +23,8 @@ class TableLink(Link, kind="table prior"):
 
     `quantiles` has a column for each of `levels`, whose middle one is 0.5. The prediction depends on the
     first total alone. A second one, if there is any, multiplies each quantile's distance from the median
-    by exp(total). No quantile passes `low` or `high`, which are those of the levels 0 and 1.
+    by exp(total). No quantile passes `low` or `high`, which are those of the levels 0 and 1,
+    but by the `widening`, whose variance may follow a row's totals.
     """
 
     base: np.ndarray
@@ -31,6 +34,7 @@ class TableLink(Link, kind="table prior"):
     quantiles: np.ndarray
     low: float
     high: float
+    widening: Widening = field(default=Widening(), kw_only=True)
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -50,16 +54,23 @@ class TableLink(Link, kind="table prior"):
             {k: share for k, share in ((left, 1 - ahead), (left + 1, ahead)) if share}
             for left, ahead in zip(lefts, aheads.round(14), strict=True)
         ]
-        last, is_stretched = len(self.levels) + 1, len(totals) > 1 and bool(blends)
-        needed = sorted(set().union(*blends, [last // 2] * is_stretched) - {0, last})
+        (first, *spread), variance = totals[: len(self.base)], totals[len(self.base) :]
+        last, wanted = len(self.levels) + 1, set[int]().union(*blends)
+        needed = sorted(wanted.union([last // 2] * bool(wanted and (spread or variance))) - {0, last})
         curves = {f"quantile {self.all_levels[k]:.4g}": self.quantiles[:, k - 1] for k in needed}
-        prediction, *read = self._read(totals[0], curves)
+        prediction, *read = self._read(first, curves)
         found = dict(zip(needed, read, strict=True))
-        if is_stretched:
-            median, stretch = found[last // 2], named("stretch", np.exp(np.clip(totals[1], -50, 50)))
+        if spread and wanted:
+            median, stretch = found[last // 2], named("stretch", np.exp(np.clip(spread[0], -50, 50)))
             found = {k: median + (each - median) * stretch for k, each in found.items()}
         found = {k: np.clip(each, self.low, self.high) for k, each in found.items()}
         found |= {0: self.low, last: self.high}
+        if variance and wanted:
+            median, ends = named("median", found[last // 2]), (self.low, self.high)
+            found = {
+                k: self.widening.applied(found[k], self.all_levels[k], median, variance[0], ends)
+                for k in wanted
+            }
         return [prediction, *(linear(0, blend.values(), [found[k] for k in blend]) for blend in blends)]
 
     def table(self, totals: np.ndarray | None = None) -> dict[str, np.ndarray]:
@@ -103,6 +114,10 @@ class _Tabled(Outcomes):
     def __len__(self) -> int:
         return len(self.table.levels)
 
+    def beside(self, log_joint: np.ndarray, X: Any) -> np.ndarray:
+        widening = self.table.widening
+        return np.column_stack([log_joint, widening.variance(X)]) if widening.tables else log_joint
+
     def point(self, log_joint: np.ndarray, prediction: str) -> np.ndarray:
         return self.table.predict(log_joint[:, 0])
 
@@ -111,10 +126,11 @@ class _Tabled(Outcomes):
 
     def log_density(self, log_joint: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Averaged over a narrow window, so that it has no steps, and is finite where many targets tie."""
-        low, high = self.table.low, self.table.high
-        if low == high:
-            return np.where(np.isnan(y), np.nan, np.where(y == low, np.inf, -np.inf))
-        found, inside = self.quantiles(log_joint, self.table.all_levels), np.clip(y, low, high)
+        if self.table.low == self.table.high:
+            return np.where(np.isnan(y), np.nan, np.where(y == self.table.low, np.inf, -np.inf))
+        found = self.quantiles(log_joint, self.table.all_levels)
+        low, high = found[:, 0], found[:, -1]
+        inside = np.clip(y, low, high)
         reach = np.maximum(_BLUR * np.ptp(self.quantiles(log_joint, NINETY), axis=1), 1e-6 * (high - low))
         # Mass that the window would carry past an end is folded back.
         edges = [(inside - reach, inside + reach), (low - reach, 2 * low + reach - inside)]

@@ -50,8 +50,8 @@ DATE_ORDER = Option(
     choices=("dmy", "mdy", "ymd"),
 )  # fmt: skip
 MISSING = Option(
-    "-missing", "missing", str, None, "CSV: the words for a missing value, in place of ?,NA,n/a and so on.",
-    metavar="WORDS",
+    "-missing", "missing", str, None,
+    "The words and codes for a missing value, in place of ?,NA,n/a and so on.", metavar="WORDS",
 )  # fmt: skip
 SHEET = Option(
     "-sheet", "sheet", str, None, "A workbook's sheet: a name, or a position from 1.", metavar="SHEET"

@@ -13,7 +13,8 @@ from wekaplugin.errors import OptionError
 class Option:
     """`flag` is its name on the command line and in WEKA; `name` is its name in Python.
 
-    A bool option takes no value. `choices` are all the words that a str option takes, or the words that
+    A bool option takes no value, and if it is on by default, its `negation` turns it off.
+    `choices` are all the words that a str option takes, or the words that
     a numeric option takes besides numbers. None is allowed where it is the default, or if `optional`.
     `weka_name` is its name in WEKA's property sheet, if that is not the flag in camel case.
     The notice of a long run names those that `sets_effort` marks.
@@ -31,6 +32,10 @@ class Option:
     optional: bool = False
     weka_name: str = ""
     sets_effort: bool = False
+
+    @property
+    def negation(self) -> str | None:
+        return f"-no{self.flag}" if self.default is True else None
 
     def parse(self, text: str) -> Any:
         """The value that `text` stands for on a command line."""

@@ -13,7 +13,7 @@ from wekaplugin.report.plots.panel import Gallery
 from wekaplugin.report.plots.surrogates import convergence_panel, surrogate_gallery
 from wekaplugin.schemes.cso.base import marked_cells
 from wekaplugin.schemes.cso.evolution.space import origin_of_rows
-from wekaplugin.schemes.cso.nearest import nearest_table, real_rows
+from wekaplugin.schemes.cso.nearest import real_rows
 from wekaplugin.text.tables import TextTable, counted
 
 _SURROGATE_PANELS = 6
@@ -45,8 +45,6 @@ def add_search(page: Page, model: Any, context: Context) -> None:
         page.folded("The rows as a table", table)
     else:
         page.add(table)
-    if context.rows is not None:
-        page.folded("The real rows nearest to each", nearest_table(model, context))
     other_histories = [other.history_ for other in context.other_fits]
     behind = f" Grey lines are the {len(other_histories):,} other fits." if other_histories else ""
     page.section("Convergence", f"The swarm's best error so far.{behind}")

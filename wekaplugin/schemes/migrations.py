@@ -16,8 +16,8 @@ from wekaplugin.schemes import registry
 State = dict[str, Any]
 
 _OPTIONS_OF_VERSION_1 = {
-    "NBRegressor": {"exact_rows": 3000},
-    "CSONBRegressor": {"batch_rows": 0},
+    "NBRegressor": {"exact_rows": 3000, "calibrate": False},
+    "CSONBRegressor": {"batch_rows": 0, "calibrate": False},
     "CSONBClassifier": {"batch_rows": 0},
 }
 

@@ -48,6 +48,8 @@ class Scheme:
     paper_runs: int = 1
     paper_settings: Mapping[str, Any] = field(default_factory=dict)
     """By flag, what ``-paper`` puts in place of the defaults."""
+    fold_settings: Mapping[str, Any] = field(default_factory=dict)
+    """Arguments that change no prediction, and save time in a fold whose model is not kept."""
     uses_every_attribute: bool = False
 
     weka_class: str | None = None
@@ -98,9 +100,9 @@ _SNB = Scheme(
     {"nominal": "wekaplugin.schemes.snb.classifier:SNBClassifier"},
     SNB_OPTIONS,
     selector="wekaplugin.schemes.snb.selector:SNBSelector",
-    revision=2,
+    revision=3,
     default_for=("nominal",),
-    precedence=5,
+    precedence=6,
     weka_class="weka.classifiers.bayes.SNB",
     weka_selectors=WEKA_SELECTORS,
     weka_jobs="wekaplugin.schemes.snb.weka",
@@ -117,11 +119,12 @@ SCHEMES: list[Scheme] = [
         "NBR",
         {"numeric": "wekaplugin.schemes.nbr.estimator:NBRegressor"},
         NBR_OPTIONS,
-        revision=2,
+        revision=3,
         default_for=("numeric",),
         precedence=3,
         is_reference=True,
-        paper_settings={"-exact-rows": 3000},
+        paper_settings={"-exact-rows": 3000, "-robust": False},
+        fold_settings={"calibrate": False},
         weka_class="weka.classifiers.bayes.NBR",
     ),
     Scheme(
@@ -131,13 +134,14 @@ SCHEMES: list[Scheme] = [
             "nominal": "wekaplugin.schemes.cso.estimators:CSONBClassifier",
         },
         (*CSO_OPTIONS, *DECISION_OPTIONS),
-        revision=2,
+        revision=3,
         default_for=("numeric",),
-        precedence=7,
+        precedence=8,
         cost=100,
         is_compiled=True,
         paper_runs=10,
-        paper_settings={"-n": 10, "-batch-rows": 0},
+        paper_settings={"-n": 10, "-batch-rows": 0, "-robust": False},
+        fold_settings={"calibrate": False},
         uses_every_attribute=True,
         weka_class="weka.classifiers.meta.CSONBR",
         options_around_weka=SEARCH_OPTIONS,
@@ -149,7 +153,7 @@ SCHEMES: list[Scheme] = [
         (*POOLED_OPTIONS, FAMILY),
         revision=3,
         default_for=("numeric",),
-        precedence=6,
+        precedence=7,
         cost=40,
         weka_class="weka.classifiers.bayes.PooledNBR",
     ),
@@ -159,7 +163,7 @@ SCHEMES: list[Scheme] = [
         (*POOLED_OPTIONS, *DECISION_OPTIONS),
         revision=2,
         default_for=("nominal",),
-        precedence=0,
+        precedence=5,
         cost=10,
         weka_class="weka.classifiers.bayes.PooledNB",
     ),

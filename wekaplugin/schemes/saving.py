@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,10 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin import __version__
-from wekaplugin.errors import DataError, OptionError
+from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.files import StrPath, write_text
-from wekaplugin.model import calibrated, kernels, normal  # noqa: F401  (a kind is known once imported)
+from wekaplugin.model import kernels, normal  # noqa: F401  (a kind is known once imported)
 from wekaplugin.schemes import registry
 from wekaplugin.schemes.migrations import migrated
 
@@ -25,6 +26,8 @@ MAX_FILE_BYTES = 2**31
 def save_model(model: Estimator, path: StrPath) -> None:
     """Write a fitted model. The file appears whole or not at all."""
     write_text(path, model_to_text(model))
+    if model.saving_notice:
+        warnings.warn(f"{path}: {model.saving_notice}", DataWarning, stacklevel=2)
 
 
 def load_model(path: StrPath) -> Any:

@@ -42,6 +42,9 @@ public final class Settings implements Serializable {
     for (String flag : flags()) {
       if (isSwitch(flag)) {
         result.add(new Option("\t" + declared(flag, "help"), flag, 0, "-" + flag));
+        if (isOnByDefault(flag)) {
+          result.add(new Option("\tTurn -" + flag + " off, which is on by default.", "no-" + flag, 0, "-no-" + flag));
+        }
         continue;
       }
       String fallback = declared(flag, "default").isEmpty() ? "none" : declared(flag, "default");
@@ -56,7 +59,8 @@ public final class Settings implements Serializable {
   public void parse(String[] words) throws Exception {
     for (String flag : flags()) {
       if (isSwitch(flag)) {
-        set(flag, Utils.getFlag(flag, words));
+        boolean isAsked = Utils.getFlag(flag, words);
+        set(flag, isOnByDefault(flag) ? !Utils.getFlag("no-" + flag, words) : isAsked);
       } else {
         String value = Utils.getOption(flag, words);
         set(flag, value.isEmpty() ? declared(flag, "default") : value);
@@ -68,8 +72,8 @@ public final class Settings implements Serializable {
   public String[] words(String... inherited) {
     List<String> result = new ArrayList<>();
     for (String flag : flags()) {
-      if (isSwitch(flag) && isOn(flag)) {
-        result.add("-" + flag);
+      if (isSwitch(flag) && isOn(flag) != isOnByDefault(flag)) {
+        result.add((isOn(flag) ? "-" : "-no-") + flag);
       } else if (!isSwitch(flag) && !text(flag).isEmpty()) {
         Collections.addAll(result, "-" + flag, text(flag));
       }
@@ -168,6 +172,10 @@ public final class Settings implements Serializable {
 
   private boolean isSwitch(String flag) {
     return declared(flag, "kind").equals("bool");
+  }
+
+  private boolean isOnByDefault(String flag) {
+    return Boolean.parseBoolean(declared(flag, "default"));
   }
 
   private boolean isNumber(String flag) {

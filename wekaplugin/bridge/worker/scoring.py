@@ -5,10 +5,11 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.schema.alignment import positions
-from wekaplugin.model.expression import Expression, Reading, Values, in_order, number, some_totals
+from wekaplugin.model.expression import Expression, LookUp, Values, in_order, number, some_totals
 from wekaplugin.model.links import Link
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import to_state
@@ -18,9 +19,16 @@ from wekaplugin.model.rules import Likeliest
 def java_tables(estimator: Any, header: Sequence[Attribute], target: int) -> list[Any]:
     """WEKA's rows have the class among the attributes, and it may declare labels that never occurred."""
     declared = {label: k for k, label in enumerate(header[target].labels)}
+    model, places = estimator.model_, positions([a.name for a in header], estimator.attributes_, None)
+    state = _with_formulas(model) | {"widening": to_state(model.widening_tables)}
+    for term in (*state["terms"], *state["widening"]):
+        for part, j in zip(term.get("axes", [term]), term["columns"], strict=False):
+            if "codes" in part:  # the model's header lacks the personal labels
+                codes = pd.Index(header[places[j]].labels).get_indexer(estimator.attributes_[j].labels)
+                part["codes"] = codes[part["codes"].astype(np.intp)]
     tables = {
-        "model": _with_formulas(estimator.model_),
-        "places": np.array(positions([a.name for a in header], estimator.attributes_, None)),
+        "model": state,
+        "places": np.array(places),
         "classes": np.array([declared[label] for label in estimator.target_.labels]),
         "prediction": getattr(estimator, "prediction", ""),
         "rule": to_state(getattr(estimator, "rule_", Likeliest())),
@@ -37,7 +45,8 @@ def _with_formulas(model: Model) -> dict[str, Any]:
     for key in ("prior", "calibration"):
         if isinstance(link := getattr(model, key, None), Link) and "base" in state[key]:
             levels = state[key].get("levels")
-            answers = link.answers(some_totals(len(link.base)), () if levels is None else np.r_[0, levels, 1])
+            totals = some_totals(len(link.base) + bool(model.widening_tables))
+            answers = link.answers(totals, () if levels is None else np.r_[0, levels, 1])
             state[key] = {"base": link.base, "levels": levels, **_steps(answers)}
     return dict(state)
 
@@ -48,7 +57,7 @@ def _steps(answers: Sequence[Values]) -> dict[str, Any]:
 
     def step(node: Expression) -> dict[str, Any]:
         found = {"kind": node.op, "arguments": np.array([places[each] for each in node.arguments])}
-        if not isinstance(node, Reading):
+        if not isinstance(node, LookUp):
             return found | {"value": node.value}
         return found | {"axes": to_state(node.grid.axes), "points": node.grid.numbers[..., int(node.value)]}
 

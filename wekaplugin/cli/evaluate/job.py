@@ -1,6 +1,7 @@
 """The steps of ``wekaplugin evaluate``. Whatever can be checked is checked before the first fit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from wekaplugin.cli.evaluate.command import EvaluateRequest
 from wekaplugin.cli.evaluate.text import evaluation_tables, evaluation_text, model_origin
 from wekaplugin.cli.shared import data_input, notices
 from wekaplugin.cli.shared.outputs import check_outputs
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Dataset, Habits
 from wekaplugin.data.io.reading import read_table
 from wekaplugin.data.io.source import ReadingPlan
 from wekaplugin.data.io.writing import write_arff
@@ -97,7 +98,11 @@ def _saved(request: EvaluateRequest, path: str) -> _Work:
     estimator = load_model(path)
     if not hasattr(estimator, "predict"):
         raise DataError("this model selects attributes, and makes no predictions", path)
-    header, target = (*estimator.attributes_, estimator.target_), estimator.target_.name
+    habits = Habits(tuple({word for each in estimator.attributes_ for word in each.habits.missing}))
+    header, target = (
+        (*estimator.attributes_, replace(estimator.target_, habits=habits)),
+        estimator.target_.name,
+    )
     test, by = data_input.load_for_model(request.reading, request.tested_file, header)
     if parse_columns(request.reading.target, test.names, "-c") not in ([], [test.index(target)]):
         raise OptionError(f"the saved model predicts {target!r}, which is not the column of -c")

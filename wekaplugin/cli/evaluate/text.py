@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from wekaplugin.cli.evaluate.figures import fixed, format_of, main_measures, measure_columns, requested_tables
 from wekaplugin.cli.evaluate.weka_text import confusion_text, detection_text, predictions_text, summary_text
@@ -13,7 +14,7 @@ from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.comparison import Evaluation
 from wekaplugin.evaluation.configurations import COVERAGE
 from wekaplugin.evaluation.paper.line import table2_line
-from wekaplugin.options.measures import MEASURES
+from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
 from wekaplugin.text.tables import TextTable, counted
 
 SIGNIFICANCE = 0.05
@@ -108,7 +109,20 @@ def _comparison(evaluation: Evaluation) -> TextTable:
         test = f"Differences in {measure} are judged by a corrected paired t-test, at p < {SIGNIFICANCE}."
         is_tested = any(row[-1] for row in rows)
         notes.insert(0, test if is_tested else f"Too few folds have a figure for a test of {measure}.")
-    return TextTable("", header, rows, notes, left)
+    return TextTable("", header, rows, notes + _featured_note(evaluation), left)
+
+
+def _featured_note(evaluation: Evaluation) -> list[str]:
+    measure = evaluation.problem.measure
+    scores = pd.Series({name: result.scores[measure] for name, result in evaluation.results.items()}).dropna()
+    if len(scores) < 2:
+        return []
+    best, featured = scores.idxmax() if measure in HIGHER_IS_BETTER else scores.idxmin(), evaluation.featured
+    merit = f"has the best {MEASURES[measure].noun}"
+    start = f"{short_name(featured)} is featured, so its model is the one shown and saved"
+    if scores.get(featured) == scores[best]:
+        return [f"{start}. It {merit}."]
+    return [f"{start}. {short_name(best)} {merit}; -feature chooses."]
 
 
 def _verdict(evaluation: Evaluation, name: str) -> str:

@@ -124,7 +124,7 @@ def _chosen_rows(text: str, data: Dataset) -> np.ndarray:
 
 def _titles(model: Any, data: Dataset, rows: np.ndarray, ignored: list[int]) -> list[str]:
     """A row's number, its cell in the first column that the model does not know, and its actual target."""
-    known = {attribute.name for attribute in (*model.attributes_, model.target_)}
+    known = {a.name for a in (*model.attributes_, model.target_) if a.labels or not a.is_nominal}
     others = [j for j, name in enumerate(data.names) if name not in known and j not in ignored]
     columns = [*others[:1], *(j for j, name in enumerate(data.names) if name == model.target_.name)]
     titles = []

@@ -149,6 +149,7 @@ def trained_plan(
         forced = frozenset(_columns(reading, NUMERIC, table))
     else:
         forced = frozenset(j for j, name in enumerate(names) if name in numeric)
+    forced |= {j for j, attribute in trained.items() if attribute.habits.is_lenient}
     return ReadingPlan(numeric=forced.intersection(trained), unused=unused, trained=trained)
 
 

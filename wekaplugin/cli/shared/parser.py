@@ -49,6 +49,7 @@ class Command:
 
     def parse(self, words: Sequence[str]) -> Arguments:
         options = {option.flag: option for section in self.sections.values() for option in section}
+        options |= {option.negation: option for option in options.values() if option.negation}
         files: list[str] = []
         given: dict[str, Any] = {}
         remaining = iter(words)
@@ -57,10 +58,10 @@ class Command:
                 files.append(word)
             elif word not in options:
                 raise OptionError(self._unknown(word, options))
-            elif word in given:
+            elif options[word].flag in given:
                 raise OptionError(f"{word} is given twice")
             elif options[word].kind is bool:
-                given[word] = True
+                given[options[word].flag] = word != options[word].negation
             else:
                 text = next(remaining, None)
                 if text is None or text in options:
@@ -90,5 +91,6 @@ def _help_entry(option: Option) -> str:
     usage = f"  {option.flag} {option.metavar or '|'.join([*value, *option.choices])}"
     has_default = option.kind is not bool and option.default is not None
     text = f"{option.help} Default: {option.default}." if has_default else option.help
+    text += f" On, unless {option.negation}." * bool(option.negation)
     lines = textwrap.indent(textwrap.fill(text, 70), " " * 30)
     return usage + (lines[len(usage) :] if len(usage) < 29 else f"\n{lines}")

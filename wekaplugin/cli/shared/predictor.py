@@ -10,6 +10,7 @@ from wekaplugin.data.schema.alignment import align
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.export.columns import answer_columns, points_columns
 from wekaplugin.export.reasons import in_words
+from wekaplugin.model.model import TOO_FEW_ROWS
 from wekaplugin.schemes.saving import load_model
 
 
@@ -20,15 +21,17 @@ class Predictor:
         self.model = model = load_model(path)
         if not hasattr(model, "predict"):
             raise DataError(f"this {type(model).__name__} selects attributes, and predicts nothing", path)
-        self._coverage = coverage if hasattr(model, "model_") else 0
+        self._is_omitted = bool(coverage) and getattr(model, "lacks_rows_for_intervals", False)
+        self._coverage = coverage if hasattr(model, "model_") and not self._is_omitted else 0
         self._answers = answer_columns(model.target_, with_interval=self._coverage > 0)
         self._points = model.points_model() if points or reasons else None
         self._shown = points_columns(self._points) if self._points else []
         self._shows_points, self._reasons = points, reasons
         self.cells_per_row = len(self._answers) + len(self._shown)
-        self._is_nominal = np.array([attribute.is_nominal for attribute in model.attributes_], dtype=bool)
+        is_nominal = np.array([attribute.is_nominal for attribute in model.attributes_], dtype=bool)
+        self._has_labels = np.array([bool(attribute.labels) for attribute in model.attributes_], dtype=bool)
         low, high = model.ranges_.T
-        margin = np.where(~self._is_nominal & (high > low), high - low, np.inf)
+        margin = np.where(~is_nominal & (high > low), high - low, np.inf)
         self._low, self._high = low - margin, high + margin
         self._unseen: Counter[int] = Counter()
         self._far: Counter[int] = Counter()
@@ -54,7 +57,7 @@ class Predictor:
 
     def warn(self, source: str) -> None:
         causes = {
-            "labels that training never saw": self._unseen,
+            "labels that training never saw, or saw too seldom": self._unseen,
             "values far outside the training range": self._far,
         }
         for cause, counts in causes.items():
@@ -75,11 +78,13 @@ class Predictor:
         return np.column_stack([self.model.predict(inputs), *interval])
 
     def mention_uncalibrated(self) -> None:
+        if self._is_omitted:
+            warnings.warn(f"there are no intervals: {TOO_FEW_ROWS}", DataWarning, stacklevel=2)
         if self._coverage and not self.model.target_.is_nominal and not self.model.has_calibrated_intervals:
             warnings.warn(
                 f"this model's intervals are uncalibrated, and may hold far fewer or more than "
                 f"{self._coverage * 100:g}% of the targets; "
-                "fit it with -calibrate, or omit them with -coverage 0",
+                "fit it again, or omit them with -coverage 0",
                 DataWarning,
                 stacklevel=2,
             )
@@ -89,5 +94,5 @@ class Predictor:
             cells, columns = inputs.values.data, inputs.values.indices
         else:
             cells, columns = inputs.values.ravel(), np.tile(np.arange(len(self._low)), len(inputs))
-        self._unseen.update(columns[self._is_nominal[columns] & (cells == UNSEEN)].tolist())
+        self._unseen.update(columns[self._has_labels[columns] & (cells == UNSEEN)].tolist())
         self._far.update(columns[(cells < self._low[columns]) | (cells > self._high[columns])].tolist())

@@ -42,6 +42,6 @@ def codes_notice(attribute: Attribute, cells: np.ndarray, row_numbers: np.ndarra
     more = f" and {count - _ROWS_NAMED:,} more" * (count > _ROWS_NAMED)
     values = " or ".join(f"{value:.15g}" for value in np.unique(cells[found]))
     return (
-        f"PooledNBR does not learn from row{'s' * (count > 1)} {rows}{more}, where {attribute.name!r} "
+        f"our schemes do not learn from row{'s' * (count > 1)} {rows}{more}, where {attribute.name!r} "
         f"is {values}: that looks like a code for an unknown value"
     )

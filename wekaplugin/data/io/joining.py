@@ -21,7 +21,7 @@ def join(chunks: Iterable[Dataset]) -> Dataset:
     if second is None and not first.is_sparse:
         limits.check_cells(first.values.size, first.source)
         return first
-    rows = _Rows()
+    rows = _Growing()
     labels: dict[int, dict[str, int]] = {}
     for chunk in chain([first] if second is None else [first, second], chunks):
         translations = {}
@@ -42,7 +42,7 @@ def join(chunks: Iterable[Dataset]) -> Dataset:
     return replace(first, attributes=attributes, values=values, weights=np.frombuffer(rows.weights))
 
 
-class _Rows:
+class _Growing:
     """The standard library's arrays grow in place, where joining numpy's would need the memory twice."""
 
     def __init__(self) -> None:

@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from wekaplugin.data.dataset import Column, Dataset
+from wekaplugin.data.dataset import Column, Dataset, Habits
 from wekaplugin.data.io.arff.syntax import looks_like_arff
 from wekaplugin.data.io.arff.table import ArffTable
 from wekaplugin.data.io.bundled import locate
 from wekaplugin.data.io.joining import join
-from wekaplugin.data.io.source import Format, ReadingPlan, Source
+from wekaplugin.data.io.source import Chunk, Format, ReadingPlan, Source
 from wekaplugin.data.io.text import TextFile, open_seekable
-from wekaplugin.data.schema.alignment import recoded
+from wekaplugin.data.schema.alignment import recoded, without_missing
 from wekaplugin.data.schema.columns import find_columns
 from wekaplugin.data.schema.spellings import java_number
 from wekaplugin.data.schema.texts import shown
@@ -62,7 +62,35 @@ def open_table(path: StrPath, given: Format) -> Iterator[Source]:
         option.check(getattr(given, option.name))
     name = os.fspath(path)
     with open_seekable(locate(path), name) as stream:
-        yield _table(stream, name, given)
+        yield _WithHabits(_table(stream, name, given), given)
+
+
+class _WithHabits:
+    """A table of any format, whose attributes note what the user has said of their cells."""
+
+    def __init__(self, table: Source, given: Format) -> None:
+        self._table, self._given = table, given
+        self.source, self.names, self.declares_types = table.source, table.names, table.declares_types
+
+    @property
+    def share_read(self) -> float:
+        return self._table.share_read
+
+    def chunks(self, plan: ReadingPlan) -> Iterator[Chunk]:
+        given = self._given
+        missing = () if given.missing is None else tuple(sorted(given.missing_words))
+        spellings = {"numeric": given.decimal, "date": given.date_order}
+        for data, originals in self._table.chunks(plan):
+            if missing or plan.numeric or any(spellings.values()):
+                attributes = tuple(
+                    replace(a, habits=Habits(missing, spellings.get(a.kind) or "", j in plan.numeric))
+                    for j, a in enumerate(data.attributes)
+                )
+                read = {
+                    j: a.habits for j, a in enumerate(attributes) if j in plan.trained or j not in plan.unused
+                }
+                data = without_missing(replace(data, attributes=attributes), read)
+            yield Chunk(data, originals)
 
 
 def _table(stream: IO[bytes], name: str, given: Format) -> Source:

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from wekaplugin.data.dataset import LABELLED, UNSEEN, Attribute, Dataset
+from wekaplugin.data.dataset import LABELLED, UNSEEN, Attribute, Dataset, Habits
+from wekaplugin.data.schema.spellings import java_number
 from wekaplugin.errors import DataError
 
 
@@ -18,9 +20,11 @@ def align(data: Dataset, header: Sequence[Attribute]) -> Dataset:
     A model's header keeps no texts, so there the rows keep their own.
     """
     header = tuple(header)
+    if data.attributes != header:
+        data = data.select(positions(data.names, header, data.source))
+    data = without_missing(data, {j: attribute.habits for j, attribute in enumerate(header)})
     if data.attributes == header:
         return data
-    data = data.select(positions(data.names, header, data.source))
     header = tuple(
         replace(wanted, labels=found.labels) if wanted.kind == "string" and not wanted.labels else wanted
         for found, wanted in zip(data.attributes, header, strict=True)
@@ -36,6 +40,21 @@ def align(data: Dataset, header: Sequence[Attribute]) -> Dataset:
             cause = f"attribute {wanted.name!r} is {found.kind}, but was {wanted.kind} in training"
             raise DataError(cause, data.source)
     return replace(data, attributes=header, values=recoded(data, translations))
+
+
+def without_missing(data: Dataset, habits: Mapping[int, Habits]) -> Dataset:
+    """`data` with no value where a column holds one of its words or codes for that."""
+    attributes, functions = list(data.attributes), dict[int, Callable[[np.ndarray], np.ndarray]]()
+    for j, own in ((j, own) for j, own in habits.items() if own.missing):
+        labels, codes = attributes[j].labels, own.codes
+        if attributes[j].kind == "numeric" and codes:
+            functions[j] = partial(_without, codes)
+        elif not all(
+            kept := [x not in own.missing and not (codes and java_number(x) in codes) for x in labels]
+        ):
+            attributes[j] = replace(attributes[j], labels=tuple(compress(labels, kept)))
+            functions[j] = partial(_translated, np.r_[np.where(kept, np.cumsum(kept) - 1, np.nan), UNSEEN])
+    return replace(data, attributes=tuple(attributes), values=mapped(data, functions)) if functions else data
 
 
 def merge_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
@@ -93,3 +112,7 @@ def mapped(data: Dataset, functions: Mapping[int, Callable[[np.ndarray], np.ndar
 def _translated(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     missing = np.isnan(codes)
     return np.where(missing, np.nan, table[np.where(missing, -1, codes).astype(np.intp)])
+
+
+def _without(codes: Sequence[float], cells: np.ndarray) -> np.ndarray:
+    return np.where(np.isin(cells, codes), np.nan, cells)

@@ -56,6 +56,7 @@ function percent(share) {
 
 function valueOf(field) {
   if (field.type === "textarea") return field.value;
+  if (JSON.parse(field.dataset.missing ?? "[]").includes(field.valueAsNumber)) return NaN;
   return field.value === "" ? NaN : field.options ? Number(field.value) : field.valueAsNumber;
 }
 

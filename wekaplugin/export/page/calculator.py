@@ -79,7 +79,7 @@ def _field(j: int, attribute: Attribute, low: float, high: float) -> str:
     else:
         kind = "number" if attribute.kind != "date" else "date" if is_daily(low, high) else "datetime-local"
         limits = "" if math.isnan(low) else f'data-low="{float(low)!r}" data-high="{float(high)!r}"'
-        control = f'<input {names} type="{kind}" step="any" {limits}>'
+        control = f'<input {names} type="{kind}" step="any" {limits} data-missing="{attribute.habits.codes}">'
         hint = range_text(attribute, np.array([low, high]))
     label = f'<label for="field{j}">{_text(attribute.name)}</label>'
     return f'<div>{label}{control}<small id="hint{j}" data-range="{_text(hint)}"></small></div>'

@@ -49,8 +49,12 @@ class Sql(Language):
                 value = self._label_of(attribute, column)
             else:
                 value = (dialect.date if attribute.kind == "date" else dialect.number).format(column)
-                self.unreadable.append(f"{value} IS NULL AND TRIM(COALESCE({column}, '')) <> ''")
-            found.append((name, value))
+                blanks = ", ".join(map(dialect.text, ["", *attribute.habits.words]))
+                if not attribute.habits.is_lenient:
+                    self.unreadable.append(
+                        f"{value} IS NULL AND TRIM(COALESCE({column}, '')) NOT IN ({blanks})"
+                    )
+            found.append((name, self._unless_missing(attribute, column, value)))
         return self.define("inputs", found)
 
     def define(self, stage: str, formulas: Iterable[Named]) -> list[str]:
@@ -84,6 +88,18 @@ class Sql(Language):
             return f"{BREAK}  + ".join(values)
         starts = range(0, len(values), _ADDENDS)
         return self.total([f"({self.total(values[at : at + _ADDENDS])})" for at in starts])
+
+    def _unless_missing(self, attribute: Attribute, column: str, value: str) -> str:
+        words, codes = attribute.habits.words, attribute.habits.codes
+        if attribute.kind == "numeric":
+            for code in codes:
+                value = f"NULLIF({value}, {self.number(code)})"
+        else:
+            words = list(dict.fromkeys([*attribute.habits.missing, *map(repr, codes)]))
+        if not words or attribute.kind == "string":
+            return value
+        listed = ", ".join(map(self._dialect.text, words))
+        return _case([(f"TRIM({self._dialect.label.format(column)}) IN ({listed})", "NULL")], value)
 
     def _label_of(self, attribute: Attribute, column: str) -> str:
         """A column of numbers or truth values may hold labels, and each database spells those its own way."""

@@ -9,9 +9,8 @@ from itertools import groupby, product
 
 from xlsxwriter.utility import xl_col_to_name
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import DAY, Attribute
 from wekaplugin.export.language import Language, Side, sides_of
-from wekaplugin.export.showing import DAY
 from wekaplugin.export.workbook.sheet import DAYS_BEFORE_1970
 from wekaplugin.export.workbook.tables import LabelLists, Placed, Tables
 from wekaplugin.model.axes import Knots, Steps
@@ -39,7 +38,7 @@ class Spreadsheet(Language):
 
     def inputs(self, attributes: dict[int, Attribute]) -> list[str]:
         return self.define(
-            "inputs", ((a.name, f"IFERROR({self._read(a)},{BAD})") for a in attributes.values())
+            "inputs", ((a.name, f"IFERROR({self._unless_missing(a)},{BAD})") for a in attributes.values())
         )
 
     def define(self, stage: str, formulas: Iterable[tuple[str, str]]) -> list[str]:
@@ -76,10 +75,18 @@ class Spreadsheet(Language):
         ends = ([value for _, value in run] for _, run in runs)
         return "+".join(run[0] if len(run) == 1 else f"SUM({run[0]}:{run[-1]})" for run in ends)
 
+    def _unless_missing(self, attribute: Attribute) -> str:
+        habits, read = attribute.habits, self._read(attribute)
+        words = (word.replace('"', '""') for word in habits.missing)
+        tests = [f'EXACT(TRIM({{given}}),"{word}")' for word in words]
+        tests += [f"AND(ISNUMBER({{given}}),{{given}}={self.number(code)})" for code in habits.codes]
+        return f'IF(OR({",".join(tests)}),"",{read})' if tests else read
+
     def _read(self, attribute: Attribute) -> str:
         """A label becomes its row in the sheet of labels."""
         if not attribute.is_nominal:
-            return f'IF(ISNUMBER({{given}}),{{given}},IF(TRIM({{given}})="","",{BAD}))'
+            word = '""' if attribute.habits.is_lenient else f'IF(TRIM({{given}})="","",{BAD})'
+            return f"IF(ISNUMBER({{given}}),{{given}},{word})"
         is_tidy = all(label == " ".join(filter(None, label.split(" "))) for label in attribute.labels)
         typed, listed = "TRIM({given})" if is_tidy else '{given}&""', self._lists.spellings(attribute)
         # How a number or a truth value turns into text depends on the user's language.

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wekaplugin.data.dataset import DAY
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.export.columns import answer_columns
 from wekaplugin.export.formulas import formulate
-from wekaplugin.export.showing import DAY, Precision
+from wekaplugin.export.showing import Precision
 from wekaplugin.export.workbook.language import BAD, Spreadsheet, in_row
 from wekaplugin.export.workbook.sheet import (
     DAYS_BEFORE_1970,

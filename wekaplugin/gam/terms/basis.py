@@ -7,6 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from wekaplugin.data.checks.outliers import fenced
+from wekaplugin.data.rounding import outwards, rounded
 from wekaplugin.gam.terms.lookups import line_sums
 from wekaplugin.model.axes import Axis, Knots, Labels, Steps
 
@@ -116,15 +118,15 @@ class SparseBasis(Basis):
         return lines
 
 
-def numeric_basis(column: int, x: np.ndarray, most_knots: int) -> Basis | None:
+def numeric_basis(column: int, x: np.ndarray, most_knots: int, are_dates: bool = False) -> Basis | None:
     """None if the rows are all alike."""
     known = fenced(x[~np.isnan(x)])
     if not len(known):
         return None
-    knots = _knots(known, most_knots)
+    knots = _round(_knots(known, most_knots), known, are_dates)
     if len(knots) == 1:
         return _basis(column, Steps(np.empty(0)), x, np.zeros((1, 1)))
-    axis = Knots(_extended(knots))
+    axis = Knots(_extended(knots, are_dates))
     inner = np.clip(axis.values, knots[0], knots[-1])
     scaled = (axis.values - knots[0]) / np.ptp(knots)
     if len(knots) == 2:
@@ -165,18 +167,6 @@ def nominal_basis(column: int, x: np.ndarray, cases: np.ndarray, most_dense: int
     return SparseBasis(column, axis, mass, {}, coarse.factors, coarse)
 
 
-def fenced(values: np.ndarray) -> np.ndarray:
-    """`values` with gross errors pulled in: the odd one that lies three ranges beyond all the others."""
-    if len(values) < 20:
-        return values
-    odd = 1 + len(values) // 500
-    low, high = np.partition(values, [odd, -1 - odd])[[odd, -1 - odd]]
-    if low == high:
-        return values
-    inside = values[(values >= low - 3 * (high - low)) & (values <= high + 3 * (high - low))]
-    return np.clip(values, inside.min(), inside.max())
-
-
 def _knots(known: np.ndarray, most: int) -> np.ndarray:
     """Quantiles, in which a value that many rows share uses up only one."""
     values, counts = np.unique(known, return_counts=True)
@@ -188,12 +178,27 @@ def _knots(known: np.ndarray, most: int) -> np.ndarray:
     return np.union1d(values[[0, -1]], values[shares.searchsorted(levels[1:-1] * shares[-1])])
 
 
-def _extended(knots: np.ndarray) -> np.ndarray:
+def _round(knots: np.ndarray, known: np.ndarray, are_dates: bool) -> np.ndarray:
+    """A value that many rows share is nobody's own, and stays. The ends move outwards."""
+    if len(knots) == 1:
+        return knots
+    ordered, gaps = np.sort(known), np.diff(knots)
+    shared = ordered.searchsorted(knots, "right") - ordered.searchsorted(knots)
+    steps = np.maximum(np.minimum(np.r_[gaps, np.inf], np.r_[np.inf, gaps]) / 2, np.median(gaps) / 4)
+    steps = steps if are_dates else np.minimum(steps, np.abs(knots) / 2)
+    found = rounded(knots, steps, are_dates=are_dates)
+    for end, way in ((0, np.floor), (-1, np.ceil)):
+        found[end] = rounded(knots[end], steps[end], way, are_dates)
+    return np.unique(np.where(shared >= max(2, len(known) / 100), knots, found))
+
+
+def _extended(knots: np.ndarray, are_dates: bool) -> np.ndarray:
     """With a knot beyond each end, unless there are only two. What was never negative stops at zero."""
     if len(knots) == 2:
         return knots
     reach = _REACH * np.ptp(knots)
-    return np.union1d(knots, [max(knots[0] - reach, 0 if knots[0] >= 0 else -np.inf), knots[-1] + reach])
+    ends = np.array([max(knots[0] - reach, 0 if knots[0] >= 0 else -np.inf), knots[-1] + reach])
+    return np.union1d(knots, outwards(ends, are_dates))
 
 
 def _basis(

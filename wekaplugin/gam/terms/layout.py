@@ -26,7 +26,9 @@ def lay_out(rows: Rows, signals: np.ndarray, settings: Settings, whole: Rows | N
         elif rows.is_nominal[j]:
             found = nominal_basis(j, whole.column(j), whole.cases, most.labels)
         else:
-            found = numeric_basis(j, rows.column(j), 2 if j in constraints.straight else most.knots)
+            found = numeric_basis(
+                j, rows.column(j), 2 if j in constraints.straight else most.knots, j in settings.dates
+            )
         if found:
             bases[j] = found
     design = Design(bases.values(), rows, signals.shape[1], attributes / max(len(columns), 1) - 1)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import boxcox
 
+from wekaplugin.data.checks.outliers import fenced
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.schema.words import Vocabulary, texts_in
 from wekaplugin.gam import policy
@@ -17,7 +18,6 @@ from wekaplugin.gam.problem import Rows, Settings
 from wekaplugin.gam.response import Response
 from wekaplugin.gam.search.stepwise import run_all
 from wekaplugin.gam.tabulation import Points
-from wekaplugin.gam.terms.basis import fenced
 from wekaplugin.gam.terms.layout import lay_out
 from wekaplugin.gam.text.scores import FOLDS, Corpus, score_words
 from wekaplugin.model.axes import Knots

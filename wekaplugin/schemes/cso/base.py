@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.checks.outliers import stray_notice
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import OptionError
 from wekaplugin.estimator.base import resolve_seed
@@ -27,6 +26,7 @@ from wekaplugin.schemes.cso.problem import ExternalProblem, Objective, OutsideFi
 from wekaplugin.schemes.cso.roles import SurrogateRoles
 from wekaplugin.schemes.cso.saved_learners import learner_state, restored_learner
 from wekaplugin.schemes.cso.sizing import evolve_sized
+from wekaplugin.schemes.nbr.screening import pulled_in, pulled_in_notices, with_fences
 from wekaplugin.text.cells import format_cells
 from wekaplugin.text.plain_json import with_nulls
 from wekaplugin.text.tables import TextTable, align_columns
@@ -75,6 +75,9 @@ class SurrogateEstimator(Explainable):
     def _fit(self, X: Any, y: np.ndarray, target: Attribute, sample_weight: Any) -> None:
         data, y, positions = self._training_rows(X, y, sample_weight)
         self._mention_rows(data, y, target, positions)
+        data, y, positions = self._without_codes(target, (data, y, positions))
+        is_screened = self.robust and self.estimator is None
+        data, y, fences = pulled_in(data, y, target) if is_screened else (data, y, {})
         rows, settings = _rows(data, y, target), self._settings(target)
         self._learner: Learner | None = None
         self.__dict__.pop("estimator_", None)
@@ -86,17 +89,19 @@ class SurrogateEstimator(Explainable):
         else:
             raise OptionError(f"estimator must be a scikit-learn estimator or None, not {self.estimator!r}")
         if self._learner is None:
-            self.model_ = self._evolve_model(problem, settings)
+            self.model_ = with_fences(self._evolve_model(problem, settings), fences)
         else:
             self._keep(self._search(problem, settings, count_slots(self.n_jobs)))
             self.estimator_ = self._learner.fit(self.surrogate_cells_)
         self._roles = SurrogateRoles.of(problem, self.surrogate_cells_, positions)
         self.target_ = target
 
-    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
-        if self.estimator is not None or target.is_nominal:
-            return None
-        return stray_notice((*data.attributes, target), (*data.dense().T, y), places + 1)
+    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> list[str]:
+        notices, is_screened = (
+            super().check_rows(data, y, target, places),
+            self.robust and self.estimator is None,
+        )
+        return notices + pulled_in_notices(data, y, target, places) if is_screened else notices
 
     def _has_terms(self) -> bool:
         return self._learner is None

@@ -1,27 +1,32 @@
 """Naive Bayes, or any other learner, fitted on a few artificial rows that a swarm has evolved."""
 
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.rounding import outwards
 from wekaplugin.data.schema.frames import label_text
-from wekaplugin.errors import OptionError
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
+from wekaplugin.model.kernels import KernelPrior
 from wekaplugin.model.model import Model
 from wekaplugin.options.decisions import DECISION_OPTIONS
+from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.cso.base import SurrogateEstimator
 from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
-from wekaplugin.schemes.cso.evolution.search import SearchSettings
+from wekaplugin.schemes.cso.evolution.search import SearchSettings, evolve
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
 from wekaplugin.schemes.cso.problem import NBRProblem, Objective, OutsideFitness
-from wekaplugin.schemes.nbr.calibration import calibrated
+from wekaplugin.schemes.nbr.calibration import FOLDS, calibrated
 from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
+from wekaplugin.schemes.nbr.options import ROBUST
 
-NO_INTERVALS = "-calibrate is for the intervals of NBR, and another base learner gives none"
+_SHORT = 8  # times fewer iterations, in each search that calibrates
+_BEYOND = 0.1  # of the targets' range: how far outside it a prediction may lie
 
 
 class CSONBRegressor(SurrogateEstimator, Regressor):
@@ -59,8 +64,11 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
     bounded : bool
         Keep the artificial rows within the training ranges, and whole numbers whole.
     calibrate : bool
-        Calibrate quantiles and intervals on held-out training rows, which takes up to four more searches.
+        Calibrate quantiles and intervals on held-out training rows, by four short searches.
         Predictions and densities stay as they are.
+    robust : bool
+        Leave out identifiers and codes for an unknown target, pull far values in, and keep predictions near
+        the targets' range. The paper does not.
 
     Attributes
     ----------
@@ -72,7 +80,6 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
     """
 
     OPTIONS = CSO_OPTIONS
-    calibrate: bool
 
     def __init__(
         self,
@@ -92,7 +99,8 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
         backend: str = "threads",
         batch_rows: int | str = "auto",
         bounded: bool = False,
-        calibrate: bool = False,
+        calibrate: bool = True,
+        robust: bool = True,
     ) -> None:
         self._store_arguments(locals())
 
@@ -114,20 +122,31 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
         target, cells = encode_numeric_target(y)
         return self._evolve_rows(X, cells, target, fitness, takes_batches)
 
-    def check_options(self) -> None:
-        super().check_options()
-        if self.calibrate and self.estimator is not None:
-            raise OptionError(NO_INTERVALS)
-
     def _evolve_model(self, problem: Objective, settings: SearchSettings) -> Model:
-        evolve = super()._evolve_model
+        """A third of a time limit is kept for the searches that calibrate."""
+        model = self._limited(
+            super()._evolve_model(problem, settings.first_of(1 + self.calibrate / 2)), problem.y
+        )
         if not self.calibrate:
-            return evolve(problem, settings)
+            return model
+        short = replace(settings, n_surrogates=self.n_surrogates_, max_iter=settings.max_iter // _SHORT)
+        left = iter(range(FOLDS, 0, -1))
 
-        def fit(rows: np.ndarray, fits_left: int) -> Model:
-            return evolve(problem.take(rows), settings.first_of(fits_left))
+        def fit(rows: np.ndarray) -> Model:
+            own = cast(NBRProblem, problem.take(rows))
+            found = evolve(own, short.first_of(next(left)), count_slots(self.n_jobs), self.backend)
+            return self._limited(own.model(found.table), own.y)
 
-        return calibrated(fit, problem.X, problem.y, problem.weights, self.prediction)
+        data = Dataset(problem.attributes[:-1], problem.X, problem.weights)
+        return calibrated(model, fit, data, problem.y, self.prediction, are_rough=True)
+
+    def _limited(self, model: Model, y: np.ndarray) -> Model:
+        """An artificial row may lie far from any real target, and win on a row unlike the training rows."""
+        least, most = outwards(
+            np.array([y.min(), y.max()]) + _BEYOND * np.ptp(y) * np.array([-1, 1])
+        ).tolist()
+        prior = replace(cast(KernelPrior, model.prior), least=least, most=most)
+        return replace(model, prior=prior) if self.robust else model
 
     def _bayes_problem(self, *rows: Any) -> Objective:
         return NBRProblem(*rows, prediction=self.prediction)  # type: ignore[misc]
@@ -153,7 +172,7 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
     `positive`, `threshold` and `cost_matrix` are as in `SNBClassifier`.
     """
 
-    OPTIONS = (*SEARCH_OPTIONS, *DECISION_OPTIONS)
+    OPTIONS = (*SEARCH_OPTIONS, ROBUST, *DECISION_OPTIONS)
 
     def __init__(
         self,
@@ -175,6 +194,7 @@ class CSONBClassifier(SurrogateEstimator, Classifier):
         cost_matrix: Any = None,
         batch_rows: int | str = "auto",
         bounded: bool = False,
+        robust: bool = True,
     ) -> None:
         self._store_arguments(locals())
 

@@ -10,7 +10,7 @@ from wekaplugin.data.schema.alignment import align
 from wekaplugin.explain.rows import value_text
 from wekaplugin.explain.sections import Context
 from wekaplugin.explain.text import shortened
-from wekaplugin.schemes.cso.roles import NEIGHBOURS, nearest_rows
+from wekaplugin.schemes.cso.roles import nearest_rows
 from wekaplugin.text.cells import format_cells
 from wekaplugin.text.tables import TextTable, figure
 
@@ -23,7 +23,7 @@ def real_rows(model: Any, context: Context) -> Dataset:
     return align(context.rows, (*model.attributes_, model.target_))
 
 
-def nearest_table(model: Any, context: Context, each: int = NEIGHBOURS) -> TextTable:
+def nearest_table(model: Any, context: Context, each: int) -> TextTable:
     real, numbers = real_rows(model, context), context.row_numbers
     cells, columns = real.dense(), real.attributes
     found = nearest_rows(model.surrogate_cells_, cells[:, :-1], cells[:, -1], columns)

@@ -2,7 +2,7 @@
 
 from wekaplugin.options.common import BACKEND, RUNS, SEED, SLOTS, TIME_LIMIT
 from wekaplugin.options.option import Option
-from wekaplugin.schemes.nbr.options import CALIBRATE, PREDICTION
+from wekaplugin.schemes.nbr.options import CALIBRATE, PREDICTION, ROBUST
 
 SURROGATES = Option(
     "-n", "n_surrogates", int, None,
@@ -39,4 +39,4 @@ SEARCH_OPTIONS = (
     SURROGATES, PHI, SWARM_SIZE, ITERATIONS, RUNS, OPTIMIZER, SAMPLE_SIZE, BATCH_ROWS, BOUNDED, TIME_LIMIT,
     SEED, SLOTS, BACKEND,
 )  # fmt: skip
-CSO_OPTIONS = (*SEARCH_OPTIONS, PREDICTION, CALIBRATE)
+CSO_OPTIONS = (*SEARCH_OPTIONS, PREDICTION, CALIBRATE, ROBUST)

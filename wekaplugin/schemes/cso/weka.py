@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.errors import OptionError
 from wekaplugin.options.decisions import refuse_decisions
 from wekaplugin.schemes.cso.base import describe_surrogates
-from wekaplugin.schemes.cso.estimators import NO_INTERVALS, CSONBClassifier, CSONBRegressor
-from wekaplugin.schemes.nbr.options import CALIBRATE, PREDICTION
+from wekaplugin.schemes.cso.estimators import CSONBClassifier, CSONBRegressor
+from wekaplugin.schemes.nbr.options import CALIBRATE, PREDICTION, ROBUST
 
 
 def evolve(arguments: dict[str, Any], data: Dataset, target: int, ask_java: Callable[..., Any]) -> list[Any]:
     """The search's tables have the class last, and WEKA's have it in its own column."""
-    arguments.pop(PREDICTION.name, None)  # the base learner predicts
-    if arguments.pop(CALIBRATE.name, False):
-        raise OptionError(NO_INTERVALS)
+    for option in (PREDICTION, CALIBRATE):  # the base learner predicts
+        arguments.pop(option.name, None)
     refuse_decisions(arguments, "with -W, put this scheme inside meta.CostSensitiveClassifier")
+    arguments[ROBUST.name] = False  # the rows that it is judged on are Java's
     estimator = (CSONBClassifier if data.attributes[target].is_nominal else CSONBRegressor)(**arguments)
     inputs, y = data.separate(target)
     order = np.insert(np.arange(len(inputs.attributes)), target, len(inputs.attributes))

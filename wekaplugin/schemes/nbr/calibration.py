@@ -5,58 +5,72 @@ from collections.abc import Callable
 import numpy as np
 
 from wekaplugin import progress
-from wekaplugin.errors import DataError
-from wekaplugin.model.calibrated import CalibratedModel
+from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.rounding import outwards
+from wekaplugin.estimator.widening import widened
+from wekaplugin.explain.summary import sample_rows
 from wekaplugin.model.kernels import MARGIN
-from wekaplugin.model.model import Model
+from wekaplugin.model.model import FEWEST_ROWS, CalibratedModel, Model
 from wekaplugin.model.quantiles import TableLink
 
-FEWEST_ROWS = 20
-"""With fewer errors, even their whole range would hold less than 90% of new ones."""
 FOLDS = 4
 ENOUGH_ERRORS = 2000
 _LEVELS = np.arange(1, 200) / 200
+_DOUBT = 2
 _BAND_ROWS = 100
 _MOST_BANDS = 8
 _NARROWEST_BAND = 0.05  # of the mean error
 
 
 def calibrated(
-    fit: Callable[[np.ndarray, int], Model],
-    X: np.ndarray,
+    model: Model,
+    fit: Callable[[np.ndarray], Model],
+    data: Dataset,
     y: np.ndarray,
-    weights: np.ndarray,
     prediction: str,
-) -> CalibratedModel:
-    """``fit(rows, fits left)`` is called without each fold in turn, and last of all with every row."""
+    *,
+    are_rough: bool = False,
+) -> Model:
+    """``fit(rows)`` is called without each fold in turn. Its models may be rougher than the real one."""
     if len(y) < FEWEST_ROWS:
-        raise DataError(f"-calibrate needs at least {FEWEST_ROWS} training rows, and there are {len(y)}")
-    everything = np.arange(len(y))
-    folds = [
-        fold[:ENOUGH_ERRORS] for fold in np.array_split(np.random.default_rng(0).permutation(len(y)), FOLDS)
-    ]
-    folds = folds[: -(-ENOUGH_ERRORS // len(folds[-1]))]
-    predicted = []
-    with progress.task("Calibrating", len(folds) + 1) as advance:
-        for done, fold in enumerate(folds):
+        return model
+    X, weights = data.dense(), data.weights
+
+    def error(model: Model, rows: np.ndarray) -> float:
+        rows = rows[sample_rows(len(rows), ENOUGH_ERRORS)]
+        return float(np.average(np.abs(model.predict(X[rows], prediction) - y[rows]), weights=weights[rows]))
+
+    folds = np.array_split(np.random.default_rng(0).permutation(len(y)), FOLDS)
+    folds = [fold[:ENOUGH_ERRORS] for fold in folds[: -(-ENOUGH_ERRORS // len(folds[-1]))]]
+    everything, held_out, found, own_errors = np.arange(len(y)), np.concatenate(folds), [], []
+    with progress.task("Calibrating", len(folds)) as advance:
+        for fold in folds:
             with progress.step(advance):
-                predicted.append(
-                    fit(np.delete(everything, fold), len(folds) + 1 - done).predict(X[fold], prediction)
-                )
-        with progress.step(advance):
-            model = fit(everything, 1)
-    held_out, margin = np.concatenate(folds), MARGIN * np.ptp(y)
+                other = fit(rows := np.delete(everything, fold))
+                found.append(other.predict(X[fold], prediction))
+                own_errors += [error(other, rows)] if are_rough else []
+    predicted = np.concatenate(found)
+    errors = y[held_out] - predicted
+    if are_rough and (size := np.average(np.abs(errors), weights=weights[held_out])):
+        # The real model fits its rows better. That holds for new rows as far as the others did not overfit.
+        predicted = model.predict(X[held_out], prediction)
+        errors, rough = y[held_out] - predicted, np.mean(own_errors)
+        real = np.average(np.abs(errors), weights=weights[held_out])
+        expected = size - min(rough / size, 1) ** _DOUBT * (rough - real)
+        errors = errors * max(expected / (real or expected), 1)
+    margin = MARGIN * np.ptp(y)
     reach = np.r_[model.prior.outcomes.values, y.min() - margin, y.max() + margin]
-    table = error_table(np.concatenate(predicted), y[held_out], weights[held_out], reach.min(), reach.max())
-    return CalibratedModel(model.prior, model.terms, prediction, table)
+    low, high = outwards(np.quantile(np.clip(reach, *model.prior.outcomes.limits), [0, 1]))
+    table = error_table(predicted, errors, weights[held_out], low, high)
+    return CalibratedModel(model.prior, model.terms, prediction, widened(model, table, data, y, prediction))
 
 
 def error_table(
-    predicted: np.ndarray, y: np.ndarray, weights: np.ndarray, low: float, high: float
+    predicted: np.ndarray, errors: np.ndarray, weights: np.ndarray, low: float, high: float
 ) -> TableLink:
     """From a prediction to quantiles. Errors have one shape, and a size that follows the prediction."""
-    errors, order = y - predicted, np.argsort(predicted, kind="stable")
-    bands = np.array_split(order, np.clip(len(y) // _BAND_ROWS, 1, _MOST_BANDS))
+    order = np.argsort(predicted, kind="stable")
+    bands = np.array_split(order, np.clip(len(errors) // _BAND_ROWS, 1, _MOST_BANDS))
     centres = [np.median(predicted[band]) for band in bands]
     sizes = np.array([np.average(np.abs(errors[band]), weights=weights[band]) for band in bands])
     lines = np.unique([low, *centres, high, np.nextafter(high, np.inf)][: None if low == high else -1])

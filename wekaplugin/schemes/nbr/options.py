@@ -7,8 +7,11 @@ PREDICTION = Option(
     choices=("mode", "mean"),
 )  # fmt: skip
 CALIBRATE = Option(
-    "-calibrate", "calibrate", bool, False,
-    "Calibrate the intervals on held-out training rows. It takes up to four more fits.",
+    "-calibrate", "calibrate", bool, True, "Calibrate the intervals on held-out training rows.",
+)  # fmt: skip
+ROBUST = Option(
+    "-robust", "robust", bool, True,
+    "Leave out identifiers and codes for an unknown target, and pull far values in. The papers do not.",
 )  # fmt: skip
 EXACT_ROWS = Option(
     "-exact-rows", "exact_rows", int, 500,
@@ -16,4 +19,4 @@ EXACT_ROWS = Option(
     low=0, high=10**9,
 )  # fmt: skip
 
-NBR_OPTIONS = (PREDICTION, CALIBRATE, EXACT_ROWS)
+NBR_OPTIONS = (PREDICTION, CALIBRATE, ROBUST, EXACT_ROWS)

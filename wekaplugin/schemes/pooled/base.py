@@ -3,10 +3,10 @@
 import math
 import warnings
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -38,11 +38,15 @@ from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.pooled.knowledge import Knowledge
 from wekaplugin.text.tables import counted
 
+_CLEARLY = 3.5  # standard errors
+
 
 class Pooled(Explainable):
     """A base, a table of points for each attribute and for a few pairs, and a table from their total."""
 
     _accepts_sparse = True
+    _least_cases = 2
+    __metadata_request__fit: ClassVar = {"groups": True}
     _needs_summary = False  # its tables hold their own shares of the rows
     CAPTIONS = Captions(importance="Mean size of its points")
     _knowledge = Knowledge()
@@ -112,6 +116,10 @@ class Pooled(Explainable):
         if self.max_steps is not None:
             self._knowledge.check_card(self.max_steps, self.max_pairs, attributes)
 
+    def _cases(self, data: Dataset, y: np.ndarray) -> np.ndarray:
+        are_counts = data.is_weighted and evidence(Twins.of(data, y), data.weights)[1]
+        return np.maximum(data.weights, 1) if are_counts else np.ones(len(data))
+
     def _problem(self, data: Dataset, y: np.ndarray, groups: np.ndarray | None) -> WithTexts:
         """`groups` are as from `group_codes`, for the rows of `data`."""
         weights, are_counts, kept = evidence(twins := Twins.of(data, y), data.weights)
@@ -129,6 +137,9 @@ class Pooled(Explainable):
         settings = Settings(
             self.max_pairs, self.max_features, self._knowledge, seconds, seed, slots, self.family
         )
+        settings = replace(
+            settings, dates=frozenset(j for j, a in enumerate(data.attributes) if a.kind == "date")
+        )
         return WithTexts.of(data, rows, settings, is_class=is_classifier(self))
 
     def _adopt(self, points: Points, prior: Link, problem: WithTexts) -> None:
@@ -141,6 +152,22 @@ class Pooled(Explainable):
             cause += ", or its labels never repeat" * self.attributes_[j].is_nominal
             message = f"{self.attributes_[j].name!r} cannot be kept in the model: {cause}"
             warnings.warn(message, DataWarning, stacklevel=3)
+
+    def _mention_constraints(
+        self, data: Dataset, y: np.ndarray, predict: Callable[[], np.ndarray], subject: str, advice: str = ""
+    ) -> None:
+        """A score test: the errors still follow the attribute, in the direction that is forbidden."""
+        errors = y - predict() if self._knowledge.signs else 0
+        for j, sign in self._knowledge.signs.items():
+            ranks = pd.Series(data.column(j)).rank(pct=True)
+            scores = data.weights * errors * (ranks - ranks.mean()).fillna(0).to_numpy()
+            cases = self._cases(data, y)
+            if -sign * scores.sum() > _CLEARLY * np.linalg.norm(scores / np.sqrt(cases)):
+                asked, found = ("rise", "falls") if sign > 0 else ("fall", "rises")
+                cause = f"{subject} may only {asked} with {self.attributes_[j].name!r}"
+                warnings.warn(
+                    f"{cause}, but in the data it clearly {found}{advice}", DataWarning, stacklevel=3
+                )
 
     def _title(self, name: str, subject: str) -> str:
         pairs = sum(len(term.columns) > 1 for term in self.model_.terms)

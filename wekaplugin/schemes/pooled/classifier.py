@@ -92,6 +92,14 @@ class PooledNBClassifier(Pooled, Classifier):
                 points, prior = card_for_classes(rows, curves, settings, self.max_steps, data.attributes)
         self._adopt(points, prior, problem)
         self.classes_, self.target_ = labels[seen], target
+        own = int(curves[0].argmax())
+        self._mention_constraints(
+            data,
+            codes == own,
+            lambda: self.predict_proba(data)[:, own],
+            f"the probability of {target.labels[own]!r}",
+            "; -positive (positive=) names the class that it speaks for",
+        )
         return self
 
     def predict_from_points(self, totals: Any) -> np.ndarray:

@@ -1,18 +1,19 @@
 """The regressor that we recommend."""
 
 import warnings
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.checks.codes import codes_notice, is_code
+from wekaplugin.data.checks.codes import is_code
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
+from wekaplugin.estimator.widening import widened
 from wekaplugin.explain.evidence import Findings
 from wekaplugin.gam.card.fitting import card_for_numbers
 from wekaplugin.gam.families import asked_formula, family_named
@@ -24,7 +25,6 @@ from wekaplugin.model.quantiles import TableLink
 from wekaplugin.parallel import one_blas_thread
 from wekaplugin.schemes.pooled.base import Pooled, group_codes
 from wekaplugin.schemes.pooled.options import FAMILY, MAX_PAIRS, POOLED_OPTIONS
-from wekaplugin.text.tables import counted
 
 _RUNS_NOTICE = (
     "PooledNBR errs alike on neighbouring rows. If they are in order of time or subject, its intervals may "
@@ -111,11 +111,7 @@ class PooledNBRegressor(Pooled, Regressor):
         data, cells, places = self._training_rows(X, given, sample_weight)
         self.check_header(data.attributes, target)
         self._mention_rows(data, cells, target, places)
-        coded = is_code(target, cells)
-        self._codes = dict(Counter(cells[coded].tolist()))
-        if coded.any():
-            kept = np.flatnonzero(~coded)
-            data, cells, places = data.take(kept), cells[kept], places[kept]
+        data, cells, places = self._without_codes(target, (data, cells, places))
         with one_blas_thread():
             problem = self._problem(data, cells, group_codes(groups, len(given), places))
             rows, settings = problem.rows, problem.settings
@@ -128,6 +124,10 @@ class PooledNBRegressor(Pooled, Regressor):
             if groups is None and not self.ordered and errs_in_runs(errors, rows, settings):
                 warnings.warn(_RUNS_NOTICE, DataWarning, stacklevel=2)
         self._adopt(points, prior, problem)
+        self.model_ = replace(self.model_, prior=widened(self.model_, prior, data, cells, self.prediction))
+        self._mention_constraints(
+            data, cells, lambda: self.model_.bound_to(data).predict(data.values, "mean"), target.name
+        )
         self.target_ = target
         return self
 
@@ -138,7 +138,7 @@ class PooledNBRegressor(Pooled, Regressor):
     def _target_cells(self, y: Any) -> np.ndarray:
         return encode_numeric_target(y)[1]
 
-    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> str | None:
+    def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> list[str]:
         if self.family != "auto":
             is_wrong, least = family_named(self.family).refusal(y)
             is_wrong &= ~is_code(target, y)
@@ -146,10 +146,14 @@ class PooledNBRegressor(Pooled, Regressor):
                 row = is_wrong.argmax()
                 cause = f"{target.name!r} is {y[row]:g} in row {places[row] + 1:,}"
                 raise DataError(f"{cause}, but under the {self.family} family it must be {least}")
-        return codes_notice(target, y, places + 1)
+        return super().check_rows(data, y, target, places)
 
     def _recalibrated(self, rows: Rows) -> TableLink:
-        return recalibrated_table(cast(TableLink, self.model_.prior), rows)
+        old = cast(TableLink, self.model_.prior)
+        new = recalibrated_table(old, rows)
+        before, after = (np.ptp(link.predict(rows.X[:, 0])) for link in (old, new))
+        unit = old.widening.unit * (after / before if after and before else 1)
+        return replace(new, widening=replace(old.widening, unit=float(unit)))
 
     def _findings(self, data: Dataset, y: pd.Series | None) -> Findings:
         low, high = self.model_.prior.outcomes.values[[0, -1]]
@@ -172,15 +176,12 @@ class PooledNBRegressor(Pooled, Regressor):
                 if formula
                 else f"A point is worth about one unit of {name}."
             )
-        if codes := [f"{code:.15g} in {counted(rows, 'row')}" for code, rows in sorted(self._codes.items())]:
-            found.append(f"Left out, as codes for an unknown {name}: {', '.join(codes)}.")
         return found
 
     def _state(self) -> dict[str, Any]:
-        return super()._state() | {"family": self.family_, "codes": list(self._codes.items())}
+        return super()._state() | {"family": self.family_}
 
     def _restore(self, state: dict[str, Any]) -> None:
         self.family_ = state.get("family")
-        self._codes = {float(code): int(rows) for code, rows in state.get("codes", ())}
         if self.family_ is not None:
             family_named(self.family_)

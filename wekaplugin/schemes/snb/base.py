@@ -15,6 +15,7 @@ from wekaplugin.schemes.snb.training import Training
 
 class SNBEstimator(Estimator):
     _accepts_sparse = True
+    _least_cases = 2
     CAPTIONS = CAPTIONS
 
     method: str

@@ -12,7 +12,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.schema.alignment import positions
 from wekaplugin.data.schema.frames import as_pandas
+from wekaplugin.data.schema.matching import matched_names
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.estimator import inputs
 from wekaplugin.estimator.classes import encode_classes, seen_classes
@@ -118,7 +120,9 @@ class SNBSelector(SelectorMixin, SNBEstimator):
         data = self.aligned(X)
         kept = np.flatnonzero(self.support_).tolist()
         if isinstance(X, Dataset):
-            return data.select(kept)
+            return X.select(
+                positions(matched_names(X.names, self.attributes_), data.select(kept).attributes, X.source)
+            )
         table = inputs.as_table(X, accept_sparse=True)
         if isinstance(table, pd.DataFrame):
             columns = np.array(self._positions(table) or range(self.n_features_in_))[kept].tolist()

@@ -28,7 +28,7 @@ final class Link implements Outcomes {
 
   @Override
   public double point(double[] totals, boolean mode) {
-    return answers.apply(totals)[0];
+    return answers.apply(Arrays.copyOf(totals, totals.length + 1))[0]; // the variance does not bear on it
   }
 
   @Override

@@ -15,6 +15,8 @@ final class Posterior implements Outcomes {
   private double[] curves;
   private double origin;
   private double hedge;
+  private double least = Double.NEGATIVE_INFINITY;
+  private double most = Double.POSITIVE_INFINITY;
 
   Posterior(Part prior, boolean fine) {
     switch (prior.text("kind")) {
@@ -39,6 +41,8 @@ final class Posterior implements Outcomes {
         spread(prior.number("y_low"), prior.number("y_span"),
             fine ? FINE_GRID : prior.indices("grid_points", FINE_GRID + 1)[0]);
         base = logPrior = Kernels.logSums(prior.part("density"), scaled);
+        least = prior.has("least") ? prior.number("least") : least;
+        most = prior.has("most") ? prior.number("most") : most;
         break;
       default:
         throw prior.unknownKind();
@@ -69,7 +73,7 @@ final class Posterior implements Outcomes {
 
   @Override
   public double point(double[] totals, boolean mode) {
-    return mode ? mode(totals) : mean(totals);
+    return Numbers.clip(mode ? mode(totals) : mean(totals), least, most);
   }
 
   private double mean(double[] totals) {

@@ -21,6 +21,7 @@ public final class Scorer {
   private final UnaryOperator<double[]> rule;
   private final Sum coarse;
   private final Outcomes calibration;
+  private final Table[] widening;
   private volatile Sum fine;
 
   private Scorer(Part saved, Instances header) {
@@ -33,6 +34,10 @@ public final class Scorer {
     coarse = new Sum(false);
     Part model = saved.part("model");
     calibration = model.has("calibration") ? new Link(model.part("calibration")) : null;
+    int[] places = saved.indices("places", header.numAttributes());
+    widening = (model.has("widening") ? model.parts("widening") : Collections.<Part>emptyList()).stream()
+        .map(table -> new Table(table, new int[] {places[table.indices("columns", places.length)[0]]}, 1))
+        .toArray(Table[]::new);
   }
 
   /** `tables` is what wekaplugin/bridge/worker/scoring.py wrote for rows with this header. */
@@ -63,7 +68,7 @@ public final class Scorer {
   public double logDensity(Instance row, double value) throws WekaException {
     List<Instance> rows = Collections.singletonList(row);
     return Double.isNaN(value) ? value
-        : scored(rows, () -> new double[][] {{fine().outcomes.logDensity(fine().totals(rows)[0], value)}})[0][0];
+        : scored(rows, () -> new double[][] {{fine().outcomes.logDensity(fineTotals(rows), value)}})[0][0];
   }
 
   /** The central interval that holds this share of the posterior. */
@@ -76,12 +81,26 @@ public final class Scorer {
     return scored(rows, () -> new double[][] {quantiles(rows, levels)})[0];
   }
 
-  /** Of one row. Those of a calibrated model are as in model/calibrated.py. */
+  /** Of one row. Those of a calibrated model are as in model/model.py. */
   private double[] quantiles(List<Instance> row, double[] levels) {
     if (calibration == null) {
-      return fine().outcomes.quantiles(fine().totals(row)[0], levels);
+      return fine().outcomes.quantiles(fineTotals(row), levels);
     }
-    return calibration.quantiles(distribution(coarse.totals(row)[0]), levels);
+    return calibration.quantiles(beside(distribution(coarse.totals(row)[0]), row.get(0)), levels);
+  }
+
+  private double[] fineTotals(List<Instance> row) {
+    double[] totals = fine().totals(row)[0];
+    return calibration == null ? beside(totals, row.get(0)) : totals;
+  }
+
+  /** The totals, and after them the variance of model/widening.py. */
+  private double[] beside(double[] totals, Instance row) {
+    double[] found = Arrays.copyOf(totals, totals.length + Math.min(widening.length, 1));
+    for (Table table : widening) {
+      found[totals.length] += Math.pow(table.read(row::value), 2);
+    }
+    return found;
   }
 
   private double[] distribution(double[] totals) {

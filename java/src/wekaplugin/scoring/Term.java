@@ -23,9 +23,19 @@ interface Term {
         return new Kernels(saved, columns[0], outcomes.scaled());
       case "label kernels":
         return Kernels.ofLabels(saved, columns[0], outcomes.scaled());
+      case "fenced":
+        return fenced(of(saved.part("term"), places, outcomes), columns[0], saved.number("low"), saved.number("high"));
       default:
         throw saved.unknownKind();
     }
+  }
+
+  static Term fenced(Term term, int column, double low, double high) {
+    return (totals, row) -> {
+      Instance inside = (Instance) row.copy();
+      inside.setValue(column, Math.min(Math.max(row.value(column), low), high));
+      term.addTo(totals, inside);
+    };
   }
 
   /** As model/normal.py. */

@@ -84,7 +84,7 @@ class GridTable:
             return Cells.carried(batch.texts.column(j))
         missing = self._missing
         if j in plan.trained:
-            missing = missing.difference(plan.trained[j].labels)
+            missing = missing.union(plan.trained[j].habits.words).difference(plan.trained[j].labels)
         exact = None if batch.exact is None else batch.exact[j]
         return Cells.of(batch.texts.column(j), missing, exact, as_text=_is_text(j, plan))
 

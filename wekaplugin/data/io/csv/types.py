@@ -163,7 +163,7 @@ class TypeFinder:
             first, *_, last = sorted(choice.against.values())
             cause = f"column {name} spells {shown(last.text)} one way and {shown(first.text)} another"
             raise DataError(f"{cause} (line {first.line}); correct one of them", self._source, last.line)
-        for hint in hints:
+        for hint in [[self._plan.trained[j].habits.spelling] if j in self._plan.trained else [], *hints]:
             possible = [answer for answer in possible if answer in hint] or possible
         if doubt := choice.doubt(possible):
             options = " or ".join(f"{flag} {answer}" for answer in possible)

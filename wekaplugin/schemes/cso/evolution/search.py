@@ -39,7 +39,7 @@ class SearchSettings:
     bounded: bool = False
     deadline: float = math.inf  # by `time.monotonic`
 
-    def first_of(self, searches: int) -> "SearchSettings":
+    def first_of(self, searches: float) -> "SearchSettings":
         """With an equal part of the time that is left."""
         now = time.monotonic()
         return replace(self, deadline=now + (self.deadline - now) / searches)

@@ -9,7 +9,7 @@ import numpy as np
 
 from wekaplugin.compiling import lean_kernel
 from wekaplugin.schemes.cso.swarm.base import Swarm
-from wekaplugin.schemes.cso.swarm.draws import Source, fill_with_bits, fill_with_permutation
+from wekaplugin.schemes.cso.swarm.draws import Draws, fill_with_bits, fill_with_permutation
 
 
 class Arena(NamedTuple):
@@ -19,7 +19,7 @@ class Arena(NamedTuple):
     velocities: np.ndarray
     fitness: np.ndarray
     phi: float
-    source: Source
+    source: Draws
     order: np.ndarray
     bits: np.ndarray
     noise: np.ndarray  # `bits` as uniform 16-bit integers: doubles would take a tenth of a whole fit
@@ -40,7 +40,7 @@ class CompetitiveSwarm(Swarm):
             self._velocities,
             self.fitness,
             phi,
-            Source.of(rng),
+            Draws.of(rng),
             order=np.empty(size, np.int64),
             bits=bits,
             noise=bits.view(np.uint16)[:draws].reshape(-1, 3, dimensions),

@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 from wekaplugin.compiling import spliced
 
 
-class Source(NamedTuple):
+class Draws(NamedTuple):
     """Addresses within a generator, which must outlive them and serve one thread."""
 
     state: int
@@ -20,14 +20,14 @@ class Source(NamedTuple):
     next_uint64: int
 
     @classmethod
-    def of(cls, rng: np.random.Generator) -> "Source":
+    def of(cls, rng: np.random.Generator) -> "Draws":
         c = rng.bit_generator.ctypes
         functions = (ctypes.cast(each, ctypes.c_void_p).value or 0 for each in (c.next_uint32, c.next_uint64))
         return cls(c.state_address, *functions)
 
 
 @spliced
-def fill_with_permutation(order: np.ndarray, source: Source) -> None:
+def fill_with_permutation(order: np.ndarray, source: Draws) -> None:
     """Draw for draw, it is ``Generator.permutation``."""
     for i in range(len(order)):
         order[i] = i
@@ -42,7 +42,7 @@ def fill_with_permutation(order: np.ndarray, source: Source) -> None:
 
 
 @spliced
-def fill_with_bits(words: np.ndarray, source: Source) -> None:
+def fill_with_bits(words: np.ndarray, source: Draws) -> None:
     for i in range(len(words)):
         words[i] = _draw(source.next_uint64, source.state, 64)
 

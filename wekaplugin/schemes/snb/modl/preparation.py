@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaplugin import progress
+from wekaplugin.data.dataset import UNSEEN
 from wekaplugin.parallel import Pool, checkpoint
 from wekaplugin.schemes.snb.modl.atoms import count_atoms, screen
 from wekaplugin.schemes.snb.modl.columns import ColumnReader
@@ -68,6 +69,9 @@ def _prepare_block(job: _Job, block: range) -> Preparation:
         checkpoint()
         span = slice(cells.starts[k], cells.starts[k + 1])
         values, cumulative = count_atoms(cells.values[span], classes[span], job.class_sizes)
+        if nominal[k]:  # a label that was too rare to be kept is no evidence
+            counts, is_kept = np.diff(cumulative, axis=0, prepend=0), np.r_[True, values != UNSEEN]
+            values, cumulative = values[is_kept[1:]], counts[is_kept].cumsum(axis=0)
         if partition := (group if nominal[k] else discretise)(values, cumulative, job.prior):
             partitions[block[k]] = partition
     return Preparation(partitions, hints)

@@ -57,7 +57,7 @@ class Evidence:
             table = log_likelihoods(partition.counts, smoothing)
             largest = int(partition.counts.sum(axis=1).argmax())
             unusual, parts = _rows_outside(largest, partition, columns, column)
-            if len(table) in parts:  # only held-out rows can be there
+            if len(table) in parts:
                 table = with_no_evidence(table)
             usual[k] = table[largest]
             offsets.append(table - usual[k])

@@ -43,7 +43,7 @@ public class NBR extends PythonClassifier implements ConditionalDensityEstimator
     return model().logDensity(row, value);
   }
 
-  /** One central interval, calibrated if -calibrate was given. */
+  /** One central interval, calibrated unless -no-calibrate was given. */
   @Override
   public double[][] predictIntervals(Instance row, double confidenceLevel) throws Exception {
     return new double[][] {model().interval(row, confidenceLevel)};

@@ -79,11 +79,11 @@ public class CSONBR extends SingleClassifierEnhancer
     learner = null;
     getCapabilities().testWithFail(data);
     if (hasDefaultBase()) {
-      // -prediction and -calibrate can be given to this scheme or to its base.
+      // -prediction and -no-calibrate can be given to this scheme or to its base.
       NBR base = (NBR) m_Classifier;
       boolean baseWantsMean = base.getPrediction().getSelectedTag().getReadable().equals("mean");
       Settings all = baseWantsMean ? settings.with("prediction", "mean") : settings;
-      model = new PythonModel(base.getCalibrate() ? all.with("calibrate", "true") : all, data);
+      model = new PythonModel(base.getCalibrate() ? all : all.with("calibrate", "false"), data);
       return;
     }
     Surrogates surrogates = new Surrogates(m_Classifier, data);
