@@ -24,7 +24,7 @@ plugins:
 nav:
   - Start: [index.md, install.md, tutorial.md, python-tutorial.md, glossary.md]
   - Models: [pooled.md, cards.md, text.md, methods.md, snb.md]
-  - Commands: [cli.md, evaluate.md, validation.md, explain.md, predict.md, export.md, experiments.md, formats.md]
+  - Commands: [cli.md, evaluate.md, validation.md, explain.md, predict.md, export.md, sharing.md, experiments.md, formats.md]
   - Python and WEKA: [python.md, reference.md, weka.md, datasets/README.md]
   - Evidence: [reproduction.md, benchmarks.md]
   - Project: [architecture.md, CHANGELOG.md]

@@ -17,18 +17,18 @@ from wekaplugin import CSONBRegressor, DataWarning, NBRegressor, read_dataset
 
 RESULTS = Path(__file__).with_name("results") / "cso-board.csv"
 MODELS = {
-    "default": lambda seed: CSONBRegressor(random_state=seed),
-    "all rows": lambda seed: CSONBRegressor(random_state=seed, batch_rows=0),
-    "bounded": lambda seed: CSONBRegressor(random_state=seed, bounded=True),
-    "calibrated": lambda seed: CSONBRegressor(random_state=seed, calibrate=True),
-    "NBR": lambda _: NBRegressor(),
-    "calibrated NBR": lambda _: NBRegressor(calibrate=True),
+    "plain": lambda seed: CSONBRegressor(random_state=seed, calibrate=False),
+    "all rows": lambda seed: CSONBRegressor(random_state=seed, batch_rows=0, calibrate=False),
+    "bounded": lambda seed: CSONBRegressor(random_state=seed, bounded=True, calibrate=False),
+    "calibrated": lambda seed: CSONBRegressor(random_state=seed),
+    "NBR": lambda _: NBRegressor(calibrate=False),
+    "calibrated NBR": lambda _: NBRegressor(),
 }
 # The models, the seeds, and the fewest training rows.
 STUDIES = {
-    "batches": (["default", "all rows"], 3, 4000),
-    "bounded": (["default", "bounded"], 1, 0),
-    "intervals": (["NBR", "calibrated NBR", "default", "calibrated"], 1, 0),
+    "batches": (["plain", "all rows"], 3, 4000),
+    "bounded": (["plain", "bounded"], 1, 0),
+    "intervals": (["plain", "calibrated", "NBR", "calibrated NBR"], 1, 0),
 }
 
 

@@ -114,7 +114,9 @@ def test_the_papers_protocol_reports_runs_one_by_one(evaluate):
     )
     train, test = paper_split(93)
     X, y = read_dataset(AUTO93).xy()
-    models = [CSONBRegressor(max_iter=5, swarm_size=10, random_state=seed) for seed in range(-2, 8)]
+    models = [
+        CSONBRegressor(max_iter=5, swarm_size=10, random_state=seed, robust=False) for seed in range(-2, 8)
+    ]
     errors = [
         np.sqrt(np.mean((m.fit(X.iloc[train], y.iloc[train]).predict(X.iloc[test]) - y.iloc[test]) ** 2))
         for m in models

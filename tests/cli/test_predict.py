@@ -26,7 +26,7 @@ TRAINING = pd.DataFrame(
 @pytest.fixture(autouse=True)
 def model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    fitted = NBRegressor().fit(TRAINING[["size", "soil"]], TRAINING["yield"])
+    fitted = NBRegressor(calibrate=False).fit(TRAINING[["size", "soil"]], TRAINING["yield"])
     save_model(fitted, "model.json")
     return fitted
 
@@ -72,7 +72,9 @@ def test_a_messy_file_gives_the_clean_files_output(predict):
 def test_a_trained_label_is_not_taken_for_a_row_of_totals(predict):
     assert predict("soil,size\nclay,1\nTotal,1\n")[0]["soil"] == ["clay"]
     save_model(
-        NBRegressor().fit(TRAINING[["soil", "size"]].replace("=sand", "Total"), TRAINING["yield"]),
+        NBRegressor(calibrate=False).fit(
+            TRAINING[["soil", "size"]].replace("=sand", "Total"), TRAINING["yield"]
+        ),
         "model.json",
     )
     assert predict("soil,size\nclay,1\nTotal,1\n")[0]["soil"] == ["clay", "Total"]
@@ -133,7 +135,7 @@ def test_class_probabilities_from_a_sparse_file():
 
 def test_a_date_is_predicted_as_a_date(predict):
     days = pd.Series(pd.date_range("2024-01-01", periods=12), name="ripe")
-    save_model(NBRegressor().fit(TRAINING[["size"]], days), "model.json")
+    save_model(NBRegressor(calibrate=False).fit(TRAINING[["size"]], days), "model.json")
     assert predict("size\n6\n")[0]["prediction"][0].startswith("2024-01-0")
 
 

@@ -23,7 +23,7 @@ def test_a_code_is_named_once_by_its_row_in_the_file(command, table, capsys):
     table.loc[[3, 41], "y"] = np.nan, -999
     table.to_csv("codes.csv", index=False)
     said = notices(capsys, f"{command} codes.csv -schemes PooledNBR")
-    assert said.count("does not learn") == 1 and "from row 42, where 'y' is -999" in said
+    assert said.count("do not learn") == 1 and "from row 42, where 'y' is -999" in said
 
 
 def test_a_target_outside_the_family_is_named_by_its_row_in_the_file(table, capsys):

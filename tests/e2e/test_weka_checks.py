@@ -13,9 +13,9 @@ DECIDING = "-positive a -threshold 0.3 -cost-matrix [0,1;2,0]"
 # Every option away from its default.
 UNUSUAL = {
     CSONBR: "-n auto -phi 0.3 -swarm-size 8 -I 5 -runs 2 -optimizer spso -sample-size 50 -batch-rows 40 "
-    "-bounded -time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean -calibrate "
+    "-bounded -time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean -no-calibrate -no-robust "
     f"{DECIDING}",
-    NBR: "-prediction mean -calibrate -exact-rows 9",
+    NBR: "-prediction mean -calibrate -no-robust -exact-rows 9",
     POOLED: "-time-limit 2.5 -N 3 -ordered -S -7 -num-slots 2 -pairs 4 -steps 3 -increasing 1 -decreasing 2 "
     "-cuts 1:5 -force-pairs 1:2 -keep 3 -text 4 -family gamma",
     SNB: f"-method mnb -prior classic -N 3 -S -7 -num-slots 2 {DECIDING} -text 4",
@@ -86,7 +86,7 @@ def test_check_option_handler_and_object_editor(scheme):
 def test_the_property_sheet_reaches_every_option(scheme):
     words = UNUSUAL[scheme].split()
     declared = OPTIONS[scheme.rpartition(".")[2]]
-    assert [option.flag for option in declared if option.flag not in words] == []
+    assert [option.flag for option in declared if not {option.flag, option.negation} & {*words}] == []
     original, copy = java_class(scheme)(), java_class(scheme)()
     original.setOptions(words)
     for bean in java_class("java.beans.Introspector").getBeanInfo(copy.getClass()).getPropertyDescriptors():

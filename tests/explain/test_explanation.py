@@ -129,7 +129,7 @@ def test_effects_recover_the_formula_in_the_targets_units(name):
     dose, site = (explanation.effects.query("attribute == @each") for each in ("dose", "site"))
     dose = dose[(dose["label"] != "missing") & dose["value"].between(0, 10)]
     assert np.polyfit(dose["value"], dose["effect"], 1)[0] == pytest.approx(3, rel=0.25)
-    assert {X["dose"].min(), X["dose"].max()} <= set(dose["value"])
+    assert dose["value"].min() <= X["dose"].min() < X["dose"].max() <= dose["value"].max()
     assert np.diff(site.set_index("label")["effect"][["east", "west"]]) == pytest.approx(10, rel=0.35)
     np.testing.assert_allclose(site["share"], X["site"].value_counts(normalize=True, sort=False))
 

@@ -36,20 +36,23 @@ def classifier(header, classes, pairs, *, odds=False, **decision):
     logs = np.log(random.dirichlet(np.full(count, 9)))
     curves = np.eye(count) if count > 2 else np.array([[0, 0.7]])
     prior = OddsLink(random.normal(size=len(curves)), logs, curves) if odds else ClassPrior(logs, hedge=0.01)
+    fitted.attributes_ = header or fitted.attributes_  # with its lone labels
     fitted.model_ = Model(prior, _terms(header, pairs, len(prior.outcomes.base), random))
     return fitted.set_params(**decision)
 
 
 def regressor(header, pairs, totals, *, dates=False, mean=None):
     random, y = np.random.default_rng(totals), pd.Series(np.arange(12), name="=price\n*/")
-    fitted = NBRegressor().fit(_training(header), pd.to_datetime(y, unit="D") if dates else y)
+    fitted = NBRegressor(calibrate=False, robust=False).fit(
+        _training(header), pd.to_datetime(y, unit="D") if dates else y
+    )
     lines, levels = np.sort(random.uniform(-1.5, 1.5, 9)), np.array([0.01, 0.04, 0.2, 0.5, 0.8, 0.96, 0.99])
     unit, origin = (30 * _DAY, 19_000 * _DAY) if dates else (100, 0)
     middle = origin + unit * np.exp(lines)
     quantiles = middle[:, None] + unit * np.sort(random.normal(size=(len(lines), len(levels))))
     base = random.normal(size=totals) / 4
     prior = TableLink(base, lines, middle, levels, quantiles, origin + 0.0, origin + 5.0 * unit)
-    prior = prior if mean is None else ExactLink(*astuple(prior), mean)
+    prior = prior if mean is None else ExactLink(*astuple(prior)[:-1], mean)
     fitted.model_ = Model(prior, _terms(header, pairs, totals, random))
     if totals > 1:
         fitted.model_.terms[0].points[:, 0] = 0  # it only widens the interval

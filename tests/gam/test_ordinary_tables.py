@@ -51,7 +51,7 @@ def test_rare_large_claims_count_towards_the_mean(rng):
 def test_codes_are_left_out_at_any_share(share, rng, tmp_path):
     X, y, _ = clinic(400, 0)
     coded = np.arange(400) < 400 * share
-    with pytest.warns(DataWarning, match="does not learn from rows 1, 2") as notices:
+    with pytest.warns(DataWarning, match="do not learn from rows 1, 2") as notices:
         model = PooledNBRegressor().fit(X, y.mask(coded, -999))
     assert len(notices) == 1
     np.testing.assert_array_equal(model.predict(X), PooledNBRegressor().fit(X[~coded], y[~coded]).predict(X))

@@ -14,6 +14,8 @@ CHANGED_ON_PURPOSE = {
     "experiment -n by default 10",
     "weka.classifiers.meta.CSONBR -n by default 10",
     # See the changelog.
+    "CSONBRegressor argument 16: calibrate = False",
+    "NBRegressor argument 2: calibrate = False",
     *(f"{name}Regressor.posterior_" for name in ("NB", "CSONB", "PooledNB")),
     *(
         f"PooledNBRegressor.explain_local().{name}"

@@ -16,7 +16,7 @@ def rounded(
 ) -> np.ndarray:
     """To the largest power of ten, or unit of the calendar, within each step. Dates go down, unless up."""
     with np.errstate(all="ignore"):
-        digits = -np.floor(np.log10(steps))
+        digits = -np.floor(np.log10(steps) + 1e-9)
         power = 10 ** np.abs(digits)
         whole = way(np.round(np.where(digits > 0, values * power, values / power), 6))
         found = np.where(digits > 0, whole / power, whole * power)

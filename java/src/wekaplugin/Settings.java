@@ -72,7 +72,7 @@ public final class Settings implements Serializable {
   public String[] words(String... inherited) {
     List<String> result = new ArrayList<>();
     for (String flag : flags()) {
-      if (isSwitch(flag) && isOn(flag) != isOnByDefault(flag)) {
+      if (isSwitch(flag) && (isOn(flag) || isOnByDefault(flag))) {
         result.add((isOn(flag) ? "-" : "-no-") + flag);
       } else if (!isSwitch(flag) && !text(flag).isEmpty()) {
         Collections.addAll(result, "-" + flag, text(flag));

@@ -128,8 +128,8 @@ def test_processes_work_from_a_script_with_no_main_guard(tmp_path):
 def test_the_time_limit_ends_the_search(cars, monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr(time, "monotonic", lambda: next(ticks))
-    model = CSONBRegressor(max_iter=10**6, swarm_size=4, time_limit=10).fit(*cars)
-    assert model.n_iter_ == 9 * 50  # it looks at the clock after every 50 rounds
+    model = CSONBRegressor(max_iter=10**6, swarm_size=4, time_limit=10, calibrate=False).fit(*cars)
+    assert model.n_iter_ == 7 * 50  # it looks at the clock after every 50 rounds
 
 
 def test_a_swarm_beyond_the_memory_limit_is_refused(cars):

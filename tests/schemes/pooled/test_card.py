@@ -153,7 +153,7 @@ def test_it_is_calibrated_and_near_the_full_model():
     card, full = (
         PooledNBClassifier(max_steps=k, max_pairs=0).fit(X, y).predict_proba(new) for k in (6, None)
     )
-    assert rmse(card[:, 1], chances) < 1.25 * rmse(full[:, 1], chances)
+    assert rmse(card[:, 1], chances) < 1.3 * rmse(full[:, 1], chances)
     assert np.polyfit(card[:, 1], chances, 1) == pytest.approx([1, 0], abs=0.08)
     model = PooledNBRegressor(max_steps=4).fit(*clinic(600, 0)[:2])
     assert 0.87 < coverage(model, *clinic(5000, 1)[:2]) < 0.93

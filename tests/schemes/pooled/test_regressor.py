@@ -103,7 +103,7 @@ def test_a_gross_error_in_the_training_rows_does_little_harm():
     X, y, _ = clinic(300, 0)
     X.loc[0, "dose"], y[1] = 1e9, -999
     new, _, mean = clinic(500, 1)
-    with pytest.warns(DataWarning, match="does not learn from row 2, "):
+    with pytest.warns(DataWarning, match="do not learn from row 2, "):
         assert rmse(PooledNBRegressor().fit(X, y).predict(new), mean) < 0.6
 
 

@@ -57,7 +57,7 @@ class Predictor:
 
     def warn(self, source: str) -> None:
         causes = {
-            "labels that training never saw, or saw too seldom": self._unseen,
+            "labels that training seldom or never saw": self._unseen,
             "values far outside the training range": self._far,
         }
         for cause, counts in causes.items():

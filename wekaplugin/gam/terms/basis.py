@@ -189,7 +189,8 @@ def _round(knots: np.ndarray, known: np.ndarray, are_dates: bool) -> np.ndarray:
     found = rounded(knots, steps, are_dates=are_dates)
     for end, way in ((0, np.floor), (-1, np.ceil)):
         found[end] = rounded(knots[end], steps[end], way, are_dates)
-    return np.unique(np.where(shared >= max(2, len(known) / 100), knots, found))
+    found = np.sort(np.where(shared >= max(2, len(known) / 100), knots, found))
+    return np.asarray(found[np.diff(found, prepend=-np.inf) > 1e-6 * steps])
 
 
 def _extended(knots: np.ndarray, are_dates: bool) -> np.ndarray:

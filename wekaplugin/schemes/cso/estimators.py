@@ -20,7 +20,7 @@ from wekaplugin.schemes.cso.base import SurrogateEstimator
 from wekaplugin.schemes.cso.class_bayes import ClassBayesProblem, class_model
 from wekaplugin.schemes.cso.evolution.search import SearchSettings, evolve
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
-from wekaplugin.schemes.cso.problem import NBRProblem, Objective, OutsideFitness
+from wekaplugin.schemes.cso.problem import NBRProblem, Objective, OutsideFitness, rmse
 from wekaplugin.schemes.nbr.calibration import FOLDS, calibrated
 from wekaplugin.schemes.nbr.fitting import COARSE, fit_nbr
 from wekaplugin.schemes.nbr.options import ROBUST
@@ -123,10 +123,12 @@ class CSONBRegressor(SurrogateEstimator, Regressor):
         return self._evolve_rows(X, cells, target, fitness, takes_batches)
 
     def _evolve_model(self, problem: Objective, settings: SearchSettings) -> Model:
-        """A third of a time limit is kept for the searches that calibrate."""
+        """A fifth of a time limit is kept for the searches that calibrate."""
         model = self._limited(
-            super()._evolve_model(problem, settings.first_of(1 + self.calibrate / 2)), problem.y
+            super()._evolve_model(problem, settings.first_of(1 + self.calibrate / 4)), problem.y
         )
+        if self.robust:
+            self.fitness_ = rmse(model.predict(problem.X, self.prediction) - problem.y, problem.weights)
         if not self.calibrate:
             return model
         short = replace(settings, n_surrogates=self.n_surrogates_, max_iter=settings.max_iter // _SHORT)

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from wekaplugin.data.dataset import Dataset
 from wekaplugin.estimator.base import Estimator, resolve_seed
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.snb.bayes import WeightedBayes
 from wekaplugin.schemes.snb.effects import CAPTIONS
 from wekaplugin.schemes.snb.modl.columns import ColumnReader
+from wekaplugin.schemes.snb.modl.copies import are_copies
 from wekaplugin.schemes.snb.modl.preparation import prepare
 from wekaplugin.schemes.snb.training import Training
 
@@ -22,6 +24,9 @@ class SNBEstimator(Estimator):
     prior: str
     random_state: Any
     n_jobs: int | None
+
+    def _cases(self, data: Dataset, y: np.ndarray) -> np.ndarray:
+        return super()._cases(data, y) if are_copies(data, y) else np.ones(len(data))
 
     def _train(self, columns: ColumnReader, classes: np.ndarray) -> Training:
         """Partition the attributes. `classes` count from 0, without gaps."""

@@ -40,7 +40,8 @@ def _restore_partition(saved: dict[str, Any], attribute: Attribute, class_sizes:
         counts.ndim != 2
         or len(counts) < 2
         or counts.min() < 0
-        or not np.array_equal(counts.sum(axis=0), class_sizes)
+        or counts.shape[1] != len(class_sizes)
+        or (counts.sum(axis=0) > class_sizes).any()
     ):
         raise ValueError(f"the class counts of {attribute.name!r} are wrong")
     costs = float(saved["cost"]), float(saved["null_cost"])

@@ -1,12 +1,11 @@
 """Weighted rows as copies, since the costs of intervals and groups count whole rows."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
+from wekaplugin.data.checks.copies import Twins
 from wekaplugin.data.dataset import Dataset
-from wekaplugin.errors import DataWarning
+from wekaplugin.gam.weights import evidence
 from wekaplugin.schemes.snb.modl.columns import ColumnReader
 
 _MOST_ROWS = 2_000_000
@@ -22,6 +21,17 @@ def counted_columns(data: Dataset, labels: np.ndarray) -> tuple[ColumnReader, np
     return ColumnReader(data.values[rows]), labels[rows]
 
 
+def are_copies(data: Dataset, labels: np.ndarray) -> bool:
+    """Large weights that are no counts, such as a survey's, would make noise look like evidence."""
+    if data.weights.sum() <= _SUSPECT_MEAN * np.count_nonzero(data.weights):
+        return True
+    return evidence(Twins.of(data, _classes(labels).astype(float)), data.weights)[1]
+
+
+def _classes(labels: np.ndarray) -> np.ndarray:
+    return np.unique(np.nan_to_num(labels, nan=-1), axis=0, return_inverse=True)[1].ravel()
+
+
 def _copies(data: Dataset, labels: np.ndarray) -> np.ndarray:
     """Whole weights are their own answer.
 
@@ -31,13 +41,9 @@ def _copies(data: Dataset, labels: np.ndarray) -> np.ndarray:
     rows, total = np.count_nonzero(data.weights), data.weights.sum()
     most = min(_MOST_ROWS, _MOST_CELLS * rows // max(1, data.values.size))
     counted = max(rows, min(total, most))
-    if total > min(counted, _SUSPECT_MEAN * rows):
-        message = (
-            "SNB counts a weight as so many copies of its row, and these weights are large; "
-            "if they are not counts, divide them by their mean"
-        )
-        warnings.warn(message, DataWarning, stacklevel=2)
-    classes = np.unique(np.nan_to_num(labels, nan=-1), axis=0, return_inverse=True)[1].ravel()
+    if not are_copies(data, labels):
+        counted = rows
+    classes = _classes(labels)
     running = pd.Series(data.weights / (total or 1) * counted).groupby(classes).cumsum()
     whole = np.maximum(np.ceil(running - 1e-6), running > 0)
     return whole.groupby(classes).diff().fillna(whole).to_numpy(np.intp)
