@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.places import SAMPLES
 from wekaplugin import PooledNBRegressor, load_model, read_dataset
 from wekaplugin.cli.main import main
 
@@ -95,3 +96,19 @@ def test_the_order_of_dates_and_lenient_numbers_are_remembered(tmp_path, monkeyp
     Path("new.csv").write_text("day,dose\n02/11/2024,broken\n")
     assert main(["predict", "m.json", "new.csv", "-o", "out.csv"]) == 0
     assert pd.read_csv("out.csv")["prediction"][0] == pytest.approx(11, abs=0.5)
+
+
+@pytest.mark.parametrize("sample", ["model-1-nbr.json", "pooled-2-regressor.json"])
+def test_an_old_model_still_reads_a_percentage_as_it_did(sample, tmp_path):
+    model = load_model(SAMPLES / sample)
+    cells = {a.name: a.labels[0] if a.is_nominal else "" for a in model.attributes_}
+    j = next(j for j in model.model_.used if model.attributes_[j].kind == "numeric")
+    found = []
+    for sign in ("", "%"):
+        cell = f"{model.ranges_[j, 1] * 0.9:.6f}{sign}"
+        pd.DataFrame([cells | {model.attributes_[j].name: cell}]).to_csv(tmp_path / "new.csv", index=False)
+        assert (
+            main(["predict", str(SAMPLES / sample), f"{tmp_path}/new.csv", "-o", f"{tmp_path}/out.csv"]) == 0
+        )
+        found.append(pd.read_csv(tmp_path / "out.csv")["prediction"][0])
+    assert found[0] == found[1]

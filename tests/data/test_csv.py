@@ -202,7 +202,7 @@ def test_faults_name_their_line_and_cause(read, written, line, cause):
         ("k,x\na,24/01/15\n", "'24/01/15' in 'x' is read day first"),
         ("zip,x\n90210,1\n01234,2\n", "line 3: '01234' in 'zip' is read as a number"),
         (VARIANTS["Windows-1252"], "Windows-1252"),
-        ("k,x\na,5%\nb,7%\n", "without their % sign"),
+        ("k,x\na,$5\nb,$7\n", "without their . sign"),
         ("k,x\nA1,1\n7,2\nB2,3\n", "line 2: column 'k' holds some numbers"),
         (
             "k,x\n" + "".join(f"a,{i} {'km' if i else 'mi'}\n" for i in range(20)),

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -80,3 +81,36 @@ def test_faults(saved, monkeypatch):
     pq.write_table(pa.table({"x": np.zeros(30_000)}), path)
     with pytest.raises(DataError, match="expands beyond the limit"):
         read_dataset(path)
+
+
+def test_what_duckdb_writes(tmp_path):
+    rows = "SELECT 'name ' || i AS k, INTERVAL (90 * i) SECOND + INTERVAL 1 DAY AS x FROM range(3000) t(i)"
+    duckdb.sql(f"COPY ({rows}) TO '{tmp_path}/t.parquet' (PARQUET_VERSION V2)")
+    assert "DELTA" in "".join(pq.read_metadata(tmp_path / "t.parquet").row_group(0).column(0).encodings)
+    assert read_dataset(tmp_path / "t.parquet").to_frame().iloc[2].tolist() == ["name 2", 86_580]
+
+
+def test_sparks_far_dates(tmp_path):
+    table = pa.table({"end": pa.array([datetime(9999, 12, 31)], pa.timestamp("ms"))})
+    pq.write_table(table, tmp_path / "t.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert read_dataset(tmp_path / "t.parquet").to_frame()["end"][0] == datetime(9999, 12, 31, tzinfo=UTC)
+
+
+def test_a_frame_comes_back_as_it_was(tmp_path):
+    columns = {"month": pd.period_range("2024-01", periods=2, freq="M"), "grade": pd.Categorical([3, 1])}
+    pd.DataFrame(columns, pd.RangeIndex(10, 14, 2, name="visit")).to_parquet(tmp_path / "t.parquet")
+    found = read_dataset(tmp_path / "t.parquet").to_frame().iloc[1].to_dict()
+    assert found == {"visit": 12, "month": datetime(2024, 2, 1, tzinfo=UTC), "grade": "1"}
+
+
+@pytest.mark.parametrize("partitions", [None, ["town"]])
+def test_a_folder_is_one_table(tmp_path, partitions):
+    frame = pd.DataFrame({"town": ["Oslo"] * 12 + ["São Paulo"], "y": np.arange(13.0)})
+    pq.write_to_dataset(
+        pa.table(frame), tmp_path, partitions, max_rows_per_file=1, row_group_size=1, use_threads=False
+    )
+    (tmp_path / "_SUCCESS").touch()
+    assert read_dataset(tmp_path).to_frame().to_numpy().tolist() == frame.to_numpy().tolist()
+    pq.write_table(pa.table({"z": [1]}), tmp_path / "other.parquet")
+    with pytest.raises(DataError, match="do not all have the same columns"):
+        read_dataset(tmp_path)

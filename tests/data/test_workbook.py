@@ -142,3 +142,49 @@ def test_limits(book, monkeypatch, small):
         monkeypatch.setattr(limits, name, value)
     with pytest.raises(DataError, match="the limit of"):
         read_dataset(book(a=TABLE))
+
+
+def written(path, fill):
+    with xlsxwriter.Workbook(path / "book.xlsx") as workbook:
+        fill(workbook.add_worksheet(), workbook)
+    return path / "book.xlsx"
+
+
+def test_merged_labels_names_in_two_rows_and_minutes(tmp_path):
+    def fill(sheet, workbook):
+        sheet.merge_range(0, 1, 0, 2, "before")
+        sheet.merge_range(0, 3, 0, 4, "after")
+        sheet.write_row(1, 0, ["ward", "high", "low", "high", "low", "wait"])
+        sheet.merge_range(2, 0, 11, 0, "east")
+        for at in range(10):
+            sheet.write_row(2 + at, 1, [120 + at, 80, 110, 70 - at])
+            sheet.write(2 + at, 5, (90 + at) / 86_400, workbook.add_format({"num_format": "mm:ss"}))
+
+    frame = read_dataset(written(tmp_path, fill)).to_frame()
+    assert list(frame) == ["ward", "before high", "before low", "after high", "after low", "wait"]
+    assert frame.iloc[-1].tolist() == ["east", 129, 80, 110, 61, 99]
+
+
+def test_notes_that_are_scattered_below(book):
+    rows = [["plot", "area", "crop", "yield"], *([f"P{at}", at, "rye", at / 4] for at in range(10))]
+    notes = [["Remarks"], [None, "paced out"], [None, None, "checked by", "the office"]]
+    assert read_dataset(book(a=rows + notes)).values.shape == (10, 4)
+
+
+def test_formulas_that_were_never_calculated(book):
+    with pytest.raises(DataError, match="the formula in D2 was never calculated"):
+        read_dataset(book(a=[["town", "x", "twice"], ["Rome", 1, "=2*C2"], ["Oslo", 2, "=2*C3"]]))
+
+
+@pytest.mark.parametrize("flaw", ["outside xl", "backslashes", "times differ"])
+def test_flaws_that_excel_does_not_mind(book, flaw):
+    with zipfile.ZipFile(path := book(a=TABLE)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in parts.items():
+            if flaw == "outside xl":
+                name, data = name.removeprefix("xl/"), data.replace(b'"xl/', b'"').replace(b'"/xl/', b'"/')
+            archive.writestr(name.replace("/", "\\") if flaw == "backslashes" else name, data)
+        for member in archive.infolist() * (flaw == "times differ"):
+            member.date_time = (2001, 2, 3, 4, 5, 6)
+    assert read_dataset(path).to_frame().to_numpy().tolist() == TABLE[1:]

@@ -82,7 +82,7 @@ def test_the_keyboard_is_enough_and_doubtful_values_are_pointed_out(opened):
     assert answer.inner_text() != blank
     assert caution.inner_text() == ""
     keys.type("e3\n")
-    assert page.locator("#hint0").inner_text() == "Outside the training range, -0.003 to 0.00699"
+    assert page.locator("#hint0").inner_text() == "Outside the training range, -0.003 to 0.007"
     keys.press("Backspace")
     assert (answer.inner_text(), caution.inner_text()) == ("\N{EN DASH}", "Cannot be read: select")
     for key in ("3", "Tab", "End"):

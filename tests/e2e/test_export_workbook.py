@@ -144,7 +144,7 @@ def test_the_case_warns_beside_each_cell(recalculated):
     sheet = recalculated("odd")["Case"]
     remarks = [cell.offset(0, 1).value or "" for cell in entries(sheet).values()]
     assert remarks[:3] == ["! Not a number", "! Not seen in training", ""]
-    assert remarks[3].startswith("! Outside 2022-01-08 to 2024-")
+    assert remarks[3].startswith("! Outside 2022-01-01 to 2024-")
     assert not sheet["B4"].value
 
 

@@ -3,10 +3,12 @@
 import csv
 import shutil
 import subprocess
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from tests.cli.test_file_formats import figures
 from tests.estimator.test_holders import table
@@ -104,3 +106,16 @@ def test_libreoffice_reads_our_predictions(folder, monkeypatch):
         (f"{day:%Y-%m-%d}", town, "007", "=1+1") for day, town in zip(X["day"], X["town"], strict=True)
     ]
     np.testing.assert_allclose([float(row["prediction"]) for row in rows], model.predict(X), rtol=1e-9)
+
+
+def test_an_ods_with_merged_labels_and_no_mimetype(folder):
+    with xlsxwriter.Workbook(folder / "merged.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["x", "ward"])
+        sheet.write_column(1, 0, range(10))
+        sheet.merge_range(1, 1, 10, 1, "east")
+    convert(folder, "--convert-to", "ods", "merged.xlsx")
+    with zipfile.ZipFile(folder / "merged.ods") as whole, zipfile.ZipFile(folder / "bare.ods", "w") as bare:
+        for name in set(whole.namelist()) - {"mimetype"}:
+            bare.writestr(name, whole.read(name))
+    assert read_dataset(folder / "bare.ods").to_frame()["ward"].tolist() == ["east"] * 10

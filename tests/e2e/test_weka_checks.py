@@ -13,8 +13,8 @@ DECIDING = "-positive a -threshold 0.3 -cost-matrix [0,1;2,0]"
 # Every option away from its default.
 UNUSUAL = {
     CSONBR: "-n auto -phi 0.3 -swarm-size 8 -I 5 -runs 2 -optimizer spso -sample-size 50 -batch-rows 40 "
-    "-bounded -time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean -no-calibrate -no-robust "
-    f"{DECIDING}",
+    "-bounded -time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean "
+    f"-no-calibrate -no-robust {DECIDING}",
     NBR: "-prediction mean -calibrate -no-robust -exact-rows 9",
     POOLED: "-time-limit 2.5 -N 3 -ordered -S -7 -num-slots 2 -pairs 4 -steps 3 -increasing 1 -decreasing 2 "
     "-cuts 1:5 -force-pairs 1:2 -keep 3 -text 4 -family gamma",

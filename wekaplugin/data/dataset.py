@@ -17,6 +17,7 @@ Column = str | int
 
 LABELLED = ("nominal", "string")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]*)?")
+DURATION, PERCENT = "seconds", "%"
 DAY = 86_400_000
 UNSEEN = -1.0
 """The code of a label that the header lacks."""
@@ -31,12 +32,15 @@ class Habits:
     """How a column was read, which a model remembers and applies to new rows.
 
     `missing` are the user's words and codes for no value, and `spelling` the decimal mark or order of dates
-    that was given. If it `is_lenient`, any other word among its numbers is missing too.
+    that was given. If it `is_lenient`, any other word among its numbers is missing too. `unit` is `DURATION`
+    or `PERCENT`, if it was written so. A column that `keeps_percent` reads 35% as 35.
     """
 
     missing: tuple[str, ...] = ()
     spelling: str = ""
     is_lenient: bool = False
+    unit: str = ""
+    keeps_percent: bool = False
 
     @property
     def codes(self) -> list[float]:

@@ -85,7 +85,8 @@ def encode(
     elif sparse.issparse(table):
         if nominal:
             raise DataError("a sparse matrix holds numbers only; pass a DataFrame for nominal columns")
-        cells = sparse.csr_array(table, dtype=np.float64)
+        cells = sparse.csr_array(table)
+        cells = sparse.csr_array((as_numbers(cells.data), cells.indices, cells.indptr), cells.shape)
         data = Dataset(tuple(map(Attribute, names)), cells, np.ones(table.shape[0]))
     elif isinstance(table, np.ndarray) and not (nominal or has_dates or holds_times(table)):
         data = Dataset(tuple(map(Attribute, names)), as_numbers(table), np.ones(len(table)))

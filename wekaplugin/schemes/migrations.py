@@ -30,6 +30,12 @@ def migrated(body: State, version: int) -> tuple[Any, State]:
         if name in _MODELS_OF_VERSION_1 and "learner" not in fitted:
             fitted = fitted | {"model": _MODELS_OF_VERSION_1[name](fitted, body["header"])}
         body = body | {"options": options, "fitted": fitted}
+    if version < 3:  # 35% in a CSV file was 35
+        *attributes, target = (
+            each | {"habits": {"keeps_percent": True}} if each["kind"] == "numeric" else each
+            for each in (*body["header"]["attributes"], body["header"]["target"])
+        )
+        body = body | {"header": body["header"] | {"attributes": attributes, "target": target}}
     if name == "PooledNBRegressor" and fitted["model"]["prior"]["kind"] == kernels.CurvePrior.kind:
         from wekaplugin.schemes.pooled.curves import PooledNBRegressor
 

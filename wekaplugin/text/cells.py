@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.schema.texts import cell_texts
+from wekaplugin.data.schema.texts import iso_texts
 
 
 def format_numbers(values: Sequence[float] | np.ndarray, digits: int = 3) -> list[str]:
@@ -42,7 +42,9 @@ def format_cells(attribute: Attribute, cells: np.ndarray, digits: int = 3) -> li
 def cut_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
     """In full, since a value may lie just beside one."""
     if attribute.kind == "date":
-        return cell_texts(attribute, cuts)
+        # A day by itself stands for all of that day.
+        texts = (text.removesuffix(".000").replace("T", " ") for text in iso_texts(cuts, ""))
+        return [text.removesuffix(" 23:59:59.999") for text in texts]
     return [repr(cut).removesuffix(".0") for cut in cuts.tolist()]
 
 

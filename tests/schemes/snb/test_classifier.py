@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from tests.places import SAMPLES
 from tests.schemes.snb import textbook
 from wekaplugin import DataError, SNBClassifier, SNBSelector, load_model, read_dataset, save_model
-from wekaplugin.errors import DataWarning, OptionError
+from wekaplugin.errors import OptionError
 from wekaplugin.schemes.snb.options import METHOD
 
 every_method = pytest.mark.parametrize("method", METHOD.choices)
@@ -155,10 +155,9 @@ def test_fractional_weights_give_the_weighted_shares(scale):
     assert model.predict_proba([[0], [1]])[:, 1] == pytest.approx(shares, abs=0.02)
 
 
-def test_huge_weights_get_a_notice_and_bounded_memory(monkeypatch):
+def test_huge_weights_get_bounded_memory(monkeypatch):
     monkeypatch.setattr("wekaplugin.schemes.snb.modl.copies._MOST_ROWS", 400)
-    with pytest.warns(DataWarning, match="divide them by their mean"):
-        model = SNBClassifier().fit([[0], [1]], ["a", "b"], [1e12, 3e12])
+    model = SNBClassifier().fit([[0], [1]], ["a", "b"], [1e12, 3e12])
     assert model.bayes_.class_sizes.tolist() == [100, 300]
     with pytest.raises(DataError, match="not negative"):
         model.fit([[0], [1]], ["a", "b"], [1, -1])
@@ -218,3 +217,9 @@ def test_the_first_release_s_model_still_opens():
     expected = json.loads((SAMPLES / "snb-1-probabilities.json").read_text())
     assert model.predict_proba(X[::80]) == pytest.approx(np.array(expected))
     assert model.score(X, y) > 0.95
+
+
+def test_a_surveys_weights_do_not_make_noise_informative():
+    rng = np.random.default_rng(0)
+    model = SNBClassifier().fit(rng.random((300, 3)), rng.integers(2, size=300), rng.integers(200, 900, 300))
+    assert model.n_features_used_ == 0

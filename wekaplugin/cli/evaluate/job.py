@@ -13,7 +13,7 @@ from wekaplugin.cli.evaluate.command import EvaluateRequest
 from wekaplugin.cli.evaluate.text import evaluation_tables, evaluation_text, model_origin
 from wekaplugin.cli.shared import data_input, notices
 from wekaplugin.cli.shared.outputs import check_outputs
-from wekaplugin.data.dataset import Dataset, Habits
+from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.io.reading import read_table
 from wekaplugin.data.io.source import ReadingPlan
 from wekaplugin.data.io.writing import write_arff
@@ -98,7 +98,8 @@ def _saved(request: EvaluateRequest, path: str) -> _Work:
     estimator = load_model(path)
     if not hasattr(estimator, "predict"):
         raise DataError("this model selects attributes, and makes no predictions", path)
-    habits = Habits(tuple({word for each in estimator.attributes_ for word in each.habits.missing}))
+    missing = tuple({word for each in estimator.attributes_ for word in each.habits.missing})
+    habits = replace(estimator.target_.habits, missing=missing)
     header, target = (
         (*estimator.attributes_, replace(estimator.target_, habits=habits)),
         estimator.target_.name,

@@ -39,7 +39,7 @@ def read_dataset(
     missing: str | Sequence[str] | None = None,
     sheet: str | int | None = None,
 ) -> Dataset:
-    """Read an ARFF or CSV file, which may be gzipped, a workbook or a Parquet file.
+    """Read an ARFF or CSV file, which may be gzipped, a workbook, or a Parquet file or folder.
 
     A bare name that is no file may be a bundled set. `sheet` is a sheet's name, or its index from 0.
     `nominal` and `numeric` set the type of columns, given as names or as indices from 0. The other arguments
@@ -61,7 +61,12 @@ def open_table(path: StrPath, given: Format) -> Iterator[Source]:
     for option in (ENCODING, SEPARATOR, HEADER_LINE, DECIMAL, DATE_ORDER):
         option.check(getattr(given, option.name))
     name = os.fspath(path)
-    with open_seekable(locate(path), name) as stream:
+    if (place := locate(path)).is_dir():
+        from wekaplugin.data.io.parquet import ParquetTable
+
+        yield _WithHabits(ParquetTable(place, name), given)
+        return
+    with open_seekable(place, name) as stream:
         yield _WithHabits(_table(stream, name, given), given)
 
 
@@ -83,7 +88,10 @@ class _WithHabits:
         for data, originals in self._table.chunks(plan):
             if missing or plan.numeric or any(spellings.values()):
                 attributes = tuple(
-                    replace(a, habits=Habits(missing, spellings.get(a.kind) or "", j in plan.numeric))
+                    replace(
+                        a,
+                        habits=Habits(missing, spellings.get(a.kind) or "", j in plan.numeric, a.habits.unit),
+                    )
                     for j, a in enumerate(data.attributes)
                 )
                 read = {

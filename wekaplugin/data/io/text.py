@@ -135,7 +135,7 @@ def open_seekable(path: Path, name: str) -> Iterator[IO[bytes]]:
         try:
             stream: IO[bytes] = stack.enter_context(path.open("rb"))
         except OSError as error:
-            raise DataError("this is a folder" if path.is_dir() else str(error.strerror), name) from None
+            raise DataError(str(error.strerror), name) from None
         if not stream.seekable():  # a pipe can be read only once
             copy = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(stream, copy)

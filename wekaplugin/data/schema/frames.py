@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import DURATION, Attribute, Habits
 from wekaplugin.errors import DataError
+
+_CELLS_AT_ONCE = 16_384  # they stay in the cache
 
 
 def as_pandas(holder: Any) -> Any:
@@ -68,7 +70,7 @@ def encode_quantities(column: pd.Series, name: str) -> tuple[Attribute, np.ndarr
         instants = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
         return Attribute(name, "date"), np.where(np.isnat(instants), np.nan, instants.astype(np.int64))
     if column.dtype.kind == "m":
-        column = column.dt.total_seconds()
+        return Attribute(name, habits=Habits(unit=DURATION)), as_numbers(column.dt.total_seconds().to_numpy())
     return Attribute(name), as_numbers(column.to_numpy())
 
 
@@ -78,7 +80,11 @@ def encode_categories(column: pd.Series, name: str) -> tuple[Attribute, np.ndarr
         categorical = _unwrapped(column).astype("category").cat
     except TypeError:
         raise DataError(f"column {name!r} holds lists or other nested values; flatten or drop it") from None
-    texts = [label_text(value) for value in categorical.categories]
+    values = categorical.categories
+    texts = [
+        label_text(value)
+        for value in (as_numbers(values.to_numpy()) if values.dtype == np.float32 else values)
+    ]
     code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
     codes = np.array([*(code_of[text] for text in texts), np.nan])
     return Attribute(name, "nominal", tuple(code_of)), codes[categorical.codes]
@@ -87,6 +93,8 @@ def encode_categories(column: pd.Series, name: str) -> tuple[Attribute, np.ndarr
 def as_numbers(array: np.ndarray) -> np.ndarray:
     if array.dtype.kind == "c":
         raise DataError("Complex data not supported")
+    if array.dtype in (np.float16, np.float32):
+        return as_written(array)
     if array.dtype == object:
         array = np.where(pd.isna(array), np.nan, array)
     try:
@@ -95,10 +103,32 @@ def as_numbers(array: np.ndarray) -> np.ndarray:
         raise DataError(f"{error}; pass a DataFrame, or list the column in categorical_features") from None
 
 
+def as_written(singles: np.ndarray) -> np.ndarray:
+    """The short decimals that they stand for, where they have one. As a double, 7.3 would be 7.3000002."""
+    about, cells = np.finfo(singles.dtype), np.ravel(singles)
+    # For each sign and binary exponent, the finest decimal step that is coarser than the type's own.
+    exponents = np.tile(np.arange(2**about.nexp) - about.maxexp + 2, 2)
+    digits = np.floor(-np.log10(2.0) * (exponents - about.nmant - 1))
+    ups, downs = 10 ** np.maximum(digits, 0), 10 ** np.maximum(-digits, 0)
+    found = np.empty(len(cells))
+    with np.errstate(all="ignore"):
+        for start in range(0, len(cells), _CELLS_AT_ONCE):
+            own, short = cells[start : start + _CELLS_AT_ONCE], found[start : start + _CELLS_AT_ONCE]
+            kinds = (own.view(f"u{own.itemsize}") >> about.nmant).astype(np.intp)
+            up, is_large = ups.take(kinds), not np.abs(own).max() < 2**about.nmant
+            np.divide(np.rint(own * up), up, out=short)
+            if is_large:
+                np.copyto(short, np.rint(own / (down := downs.take(kinds))) * down, where=down > 1)
+            np.copyto(short, own, where=short.astype(own.dtype) != own)
+    return found.reshape(singles.shape)
+
+
 def label_text(value: Any) -> str:
     """A label's name. 1 and 1.0 are one label, since one missing value turns a column's ints into floats."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
+    if isinstance(value, Decimal):
+        return text.rstrip("0").rstrip(".") if "." in (text := f"{value:f}") else text
     return str(value)
 
 

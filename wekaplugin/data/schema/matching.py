@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.schema.alignment import recoded
-from wekaplugin.data.schema.spellings import as_typed, java_number
+from wekaplugin.data.schema.spellings import as_typed, java_number, read_time
 
 _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d) 00:00:00(\+00:00)?$")
 
@@ -45,10 +45,15 @@ def respelled(data: Dataset, header: Sequence[Attribute]) -> Dataset:
 
 
 def other_spellings(labels: tuple[str, ...]) -> dict[str, str]:
-    """How databases and spreadsheets write labels that are numbers or truth values, and the label meant."""
+    """How other programs write labels that are numbers, truth values or times, and the label meant."""
     numbers = [meaning for meaning in map(_meaning, labels) if isinstance(meaning, float)]
+    times = [seconds for seconds in map(read_time, labels) if seconds is not None]
+    numbers = [number for number in numbers if number not in times]
     texts = [text for number in numbers for text in (repr(number), repr(number).removesuffix(".0"))]
     truths = ("true", "false", "TRUE", "FALSE") if len(labels) <= 2 else ()
+    for hours, rest in (divmod(int(seconds), 3600) for seconds in times):
+        clock = f"{hours:02}:{rest // 60:02}"
+        texts += [clock, clock.removeprefix("0"), f"{clock}:{rest % 60:02}"]
     return dict(sorted(_renamed((*texts, *truths), labels).items()))
 
 
@@ -70,11 +75,11 @@ def _renamed(labels: tuple[str, ...], known: tuple[str, ...]) -> dict[str, str]:
 
 
 def _meaning(label: str) -> float | str:
-    """Programs differ in how they write one number, truth value (True, TRUE, 1), day or accent."""
+    """Programs differ in how they write one number, truth value (True, TRUE, 1), day, time or accent."""
     if label.lower() in ("true", "false"):
         return float(label.lower() == "true")
     is_decimal = len(label) < 16 and not label.strip("0123456789.-")  # 1e5 and 2d may be codes
-    number = java_number(label) if is_decimal else None
+    number = java_number(label) if is_decimal else read_time(label)
     return _MIDNIGHT.sub("", as_typed(label).strip()) if number is None else number
 
 

@@ -48,6 +48,8 @@ _JAVA_DECIMAL = re.compile(
 _JAVA_HEX = re.compile(r"([+-]?0x(?:[\da-f]++\.?[\da-f]*+|\.[\da-f]++)p[+-]?\d++)[df]?", re.ASCII | re.I)
 _WHITE_SPACE = "".join(map(chr, range(33)))
 
+_TIME = re.compile(r"(-)?([0-9]{1,9}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?(?: ?([apAP])[mM])?")
+
 _MONTH_NUMBERS = {**MONTHS, "sept": 9}
 _FIELD = rf"(\d{{4}}|\d\d?|{'|'.join(_MONTH_NUMBERS)})(?:st|nd|rd|th)?"
 _DATE = re.compile(
@@ -74,7 +76,10 @@ def read_number(text: str) -> Number | None:
     for mark, expression in _DIGITS.items():
         if parts := expression.fullmatch(match["digits"]):
             whole = "".join(filter(str.isdigit, parts["whole"]))
-            size = float(f"{whole}.{parts['fraction'] or 0}{match['exponent'] or ''}")
+            fraction = parts["fraction"] or "0"
+            if match["after"] == "%":  # by moving the point, which gives the double nearest to 0.35
+                whole, fraction = whole[:-2], whole[-2:].zfill(2) + fraction
+            size = float(f"{whole}.{fraction}{match['exponent'] or ''}")
             readings[mark] = -size if is_negative else size
     return Number(readings, match["before"] or match["after"] or "") if readings else None
 
@@ -85,6 +90,15 @@ def _read_unusual_number(text: str) -> Number | None:
     if zero := _ACCOUNTED_ZERO.fullmatch(text):
         return Number(dict.fromkeys(_DIGITS, 0.0), zero[1] or zero[2])
     return Number(dict.fromkeys(_DIGITS, float("inf"))) if _INFINITY.fullmatch(text) else None
+
+
+def read_time(text: str) -> float | None:
+    """The seconds of a duration such as 26:30:00, or of a time of day."""
+    if not (match := _TIME.fullmatch(text)):
+        return None
+    sign, hours, minutes, seconds, half = match.groups()
+    whole_hours = int(hours) % 12 + 12 * (half in "pP") if half else int(hours)
+    return (-1 if sign else 1) * (3600 * whole_hours + 60 * int(minutes) + float(seconds or 0))
 
 
 def java_number(text: str) -> float | None:

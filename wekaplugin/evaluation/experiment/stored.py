@@ -2,9 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from wekaplugin.data.dataset import PERCENT
+from wekaplugin.data.schema.alignment import mapped
 from wekaplugin.evaluation import metrics
 from wekaplugin.evaluation.experiment.running import Experiment, Failure
 from wekaplugin.evaluation.experiment.store import StoredRun, fingerprint, read_run
@@ -16,7 +22,10 @@ def stored_experiment(problems: Mapping[str, Problem], folder: Path, failures: l
     by_data = defaultdict[str, list[StoredRun]](list)
     for each in filter(None, map(read_run, sorted(folder.glob("*.json")))):
         by_data[each.identity["data"]].append(each)
-    found = {name: by_data[fingerprint(problem)] for name, problem in problems.items()}
+    found = {
+        name: by_data[fingerprint(problem)] + _from_before(problem, by_data)
+        for name, problem in problems.items()
+    }
     titles = _titles([each for own in found.values() for each in own])
     runs: dict[str, Any] = {name: defaultdict(list) for name in problems}
     descriptions: dict[str, Any] = {name: {} for name in problems}
@@ -31,6 +40,15 @@ def stored_experiment(problems: Mapping[str, Problem], folder: Path, failures: l
             runs[name][title := titles[each.run]].append(each.run)
             descriptions[name][title] = {"options": each.identity["options"], "release": each.release}
     return Experiment(problems, descriptions, runs, failures, len(titles), 0)
+
+
+def _from_before(problem: Problem, by_data: Mapping[str, list[StoredRun]]) -> list[StoredRun]:
+    """Releases up to 0.2 read 35% as 35."""
+    hundredfold = np.vectorize(lambda x: float(Decimal(str(x)).scaleb(2)), otypes=[float])
+    data = problem.data
+    columns = [j for j, attribute in enumerate(data.attributes) if attribute.habits.unit == PERCENT]
+    data = replace(data, values=mapped(data, dict.fromkeys(columns, hundredfold)))
+    return by_data[fingerprint(replace(problem, data=data))] if columns else []
 
 
 def _titles(stored: Sequence[StoredRun]) -> dict[Any, str]:

@@ -1,6 +1,7 @@
 """A model's formulas in SQL. One attribute's table is a CASE, and a pair's is read by position."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -50,10 +51,9 @@ class Sql(Language):
             else:
                 value = (dialect.date if attribute.kind == "date" else dialect.number).format(column)
                 blanks = ", ".join(map(dialect.text, ["", *attribute.habits.words]))
-                if not attribute.habits.is_lenient:
-                    self.unreadable.append(
-                        f"{value} IS NULL AND TRIM(COALESCE({column}, '')) NOT IN ({blanks})"
-                    )
+                if dialect.is_lax and not attribute.habits.is_lenient:
+                    written = f"TRIM(COALESCE({dialect.label.format(column)}, ''))"
+                    self.unreadable.append(f"{value} IS NULL AND {written} NOT IN ({blanks})")
             found.append((name, self._unless_missing(attribute, column, value)))
         return self.define("inputs", found)
 
@@ -107,6 +107,14 @@ class Sql(Language):
         value = self._dialect.label.format(column)
         if all(label == label.strip(" ") for label in labels):
             value = f"TRIM({value})"
+        if labels and all(
+            re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", label) for label in labels
+        ):  # a DECIMAL has 3.00
+            exact = ", ".join(map(text, ["", *(label for label in labels if re.search(r"\..*0$", label))]))
+            value = _case(
+                [(f"{value} LIKE '%.%0' AND {value} NOT IN ({exact})", self._dialect.trimmed.format(value))],
+                value,
+            )
         meant = [(text(other), text(label)) for other, label in other_spellings(labels).items()]
         if meant:
             value = _case(meant, value, value)

@@ -41,7 +41,11 @@ class Stages:
         dialect, inputs = self._dialect, self._stages["inputs"]
         source = f"FROM {'.'.join(map(dialect.name, self._table))} AS {ROW}"
         owner = "scored." * (dialect.layout == "joined")
-        head = _select([f"{ROW}.*"], [(dialect.name(name), owner + column) for name, column in added])
+        answers = [(dialect.name(name), owner + column) for name, column in added]
+        if unreadable and dialect.layout == "lateral":
+            (is_sound,) = self.define("inputs", [("is readable", f"1 NOT IN {_listed(unreadable)}")])
+            answers = [(name, f"CASE WHEN {is_sound} THEN {column} END") for name, column in answers]
+        head = _select([f"{ROW}.*"], answers, f"SELECT{dialect.hint}")
         if dialect.layout == "lateral":
             fence = dialect.fence and BREAK + dialect.fence
             joins = (

@@ -5,12 +5,12 @@ from itertools import chain
 
 from xlsxwriter import Workbook
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import DURATION, Attribute
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.export.origin import Origin
 from wekaplugin.export.showing import is_daily, range_text, remark
 from wekaplugin.export.workbook.language import in_row
-from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Style, Worksheet, date_format
+from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Formula, Style, Worksheet, date_format
 from wekaplugin.export.workbook.tables import LabelLists, Tables
 from wekaplugin.export.workbook.working import Working, number_format
 
@@ -48,10 +48,13 @@ def _write_case(
     sheet.put(1, 0, "Fill in the yellow cells. Leave empty what you do not know.", MUTED)
     bounds = [f"{100 * coverage:g}% interval: {end}" for end in ("from", "to")]
     names = ["Prediction", *([f"Probability of {label}" for label in view.target.labels] or bounds)]
+    answers, points = working.of_empty_case(coverage)
     for at, (name, style) in enumerate(zip(names, working.answer_styles(), strict=False)):
         look = _ANSWER | ({} if at else {"bold": True, "font_size": 14, "font_color": "#2A6FB0"})
         sheet.put(3 + at, 0, name, look)
-        sheet.put(3 + at, 1, working.of_case(in_row(at)), look | style | {"shrink": True})
+        sheet.put(
+            3 + at, 1, working.of_case(in_row(at)).showing(answers[at]), look | style | {"shrink": True}
+        )
     top = len(working.answers) + 4
     sheet.put(top - 1, 0, working.of_case(in_row(len(working.answers))), _WARNING)
     for column, (name, look) in enumerate(
@@ -67,12 +70,14 @@ def _write_case(
         _offer_labels(sheet, attribute, lists, (row, 1, row, 1))
         span = range_text(attribute, view.ranges[j]) if not attribute.is_nominal else ""
         unusual = "! Not seen in training" if attribute.is_nominal else f"! Outside {span}"
-        unreadable = "! Not a " + {"nominal": "label", "date": "date"}.get(attribute.kind, "number")
+        unreadable = "! Not a " + {"nominal": "label", "date": "date"}.get(
+            attribute.kind, "time such as 1:30:00" if attribute.habits.unit == DURATION else "number"
+        )
         sheet.put(row, 2, working.remark(at, span, unusual, unreadable), MUTED | _INSET)
     working.write_case(given)
     warned = {"type": "text", "criteria": "begins with", "value": "!", "format": sheet.format(_WARNING)}
     sheet.own.conditional_format(top + 1, 2, top + 1 + len(given), 2, warned)
-    end = _write_points(sheet, view, working, top)
+    end = _write_points(sheet, view, working, top, points)
     sheet.put_down(
         max(end, top + 1 + len(given)) + 1,
         0,
@@ -90,19 +95,21 @@ def _write_case(
     sheet.own.fit_to_pages(1, 0)
 
 
-def _write_points(sheet: Worksheet, view: PointsModel, working: Working, top: int) -> int:
+def _write_points(
+    sheet: Worksheet, view: PointsModel, working: Working, top: int, results: list[list[float]]
+) -> int:
     """Beside the inputs. Returns the first free row."""
     formulas = working.formulas
     sheet.put(top, 3, "Term", HEADING)
     headings = [f"Points for {label}" for label in view.favoured] or ["Points"]
     sheet.put_across(top, 4, headings, HEADING | RIGHT | {"text_wrap": True})
     names = ["Base", *view.names, "Total"]
-    lines = zip(names, [formulas.base, *formulas.points, formulas.totals], strict=True)
-    for row, (name, values) in enumerate(lines, top + 1):
+    lines = zip(names, [formulas.base, *formulas.points, formulas.totals], results, strict=True)
+    for row, (name, values, own) in enumerate(lines, top + 1):
         look = {"bold": True, "top": 1} if row == top + len(names) else {}
         sheet.put(row, 3, name, look)
         style = look | {"num_format": number_format(working.precision.points)}
-        sheet.put_across(row, 4, map(working.of_case, values), style)
+        sheet.put_across(row, 4, map(Formula.showing, map(working.of_case, values), own), style)
     return top + 1 + len(names)
 
 
@@ -110,7 +117,7 @@ def _write_rows(sheet: Worksheet, view: PointsModel, working: Working, lists: La
     """The answers are on the left, so that a table of any width can be pasted on the right."""
     start, note = len(working.names), len(working.answers)
     end = min(start + len(view.attributes) + _SPARE_COLUMNS, _LAST_COLUMN)
-    sheet.put(0, 0, f"For more than {rows:,} rows, fill the last one down.", MUTED)
+    sheet.put(0, 0, f"For more than {rows:,} rows, select the whole last row and fill it down.", MUTED)
     sheet.put(0, start, "Paste a table over the yellow names, with its own header. Any order will do.", MUTED)
     sheet.put_across(1, 0, working.names, HEADING | _ANSWER | RIGHT)
     sheet.put(1, note, "note", HEADING | _ANSWER | _INSET)
@@ -143,6 +150,8 @@ def _offer_labels(sheet: Worksheet, attribute: Attribute, lists: LabelLists, are
 
 def _typed_as(view: PointsModel, j: int) -> Style:
     """In a cell of text, 007 and =1+1 stay as they are typed."""
+    if view.attributes[j].habits.unit == DURATION:
+        return {"num_format": "[h]:mm:ss"}
     days = date_format(has_times=not is_daily(*view.ranges[j]))
     return {"num_format": {"nominal": "@", "date": days}.get(view.attributes[j].kind, "General")}
 

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 
+import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
-from wekaplugin.data.dataset import DAY, Attribute
+from wekaplugin.data.dataset import DAY, DURATION, Attribute
+from wekaplugin.explain.points import PointsModel
 from wekaplugin.export.language import Language, Side, sides_of
 from wekaplugin.export.workbook.sheet import DAYS_BEFORE_1970
 from wekaplugin.export.workbook.tables import LabelLists, Placed, Tables
@@ -32,8 +34,11 @@ class Step:
 class Spreadsheet(Language):
     """`steps` take the columns from `first` on, and start with the inputs."""
 
-    def __init__(self, target: Attribute, tables: Tables, lists: LabelLists, first: int) -> None:
-        self._target, self._tables, self._lists, self._first = target, tables, lists, first
+    def __init__(self, view: PointsModel, tables: Tables, lists: LabelLists, first: int) -> None:
+        self._target, self._tables, self._lists, self._first = view.target, tables, lists, first
+        self._longest = {
+            a.name: 100 * np.nan_to_num(np.abs(view.ranges[j]).max()) for j, a in view.used.items()
+        }
         self.steps: list[Step] = []
 
     def inputs(self, attributes: dict[int, Attribute]) -> list[str]:
@@ -86,7 +91,12 @@ class Spreadsheet(Language):
         """A label becomes its row in the sheet of labels."""
         if not attribute.is_nominal:
             word = '""' if attribute.habits.is_lenient else f'IF(TRIM({{given}})="","",{BAD})'
-            return f"IF(ISNUMBER({{given}}),{{given}},{word})"
+            # A day's last half second lies beyond the cut that stands for its end.
+            value = "MIN({given},INT({given})+0.99999)" if attribute.kind == "date" else "{given}"
+            if attribute.habits.unit == DURATION:  # a cell holds days, and far too many are plain seconds
+                most = self.number(self._longest[attribute.name] / 86_400)
+                value = f"IF(ABS({value})>{most},{BAD},ROUND({value}*86400,3))"
+            return f"IF(ISNUMBER({{given}}),{value},{word})"
         is_tidy = all(label == " ".join(filter(None, label.split(" "))) for label in attribute.labels)
         typed, listed = "TRIM({given})" if is_tidy else '{given}&""', self._lists.spellings(attribute)
         # How a number or a truth value turns into text depends on the user's language.

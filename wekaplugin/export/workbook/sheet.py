@@ -7,8 +7,8 @@ import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
+from wekaplugin.data.dataset import DAY
 from wekaplugin.errors import OptionError
-from wekaplugin.export.showing import DAY
 
 DAYS_BEFORE_1970 = 25_569
 
@@ -19,7 +19,16 @@ RIGHT: Style = {"align": "right"}
 
 
 class Formula(str):
-    """The only text that a spreadsheet may run. None of the user's is ever put in one."""
+    """The only text that a spreadsheet may run. Of the user's, only quoted words for missing are put in one.
+
+    A preview shows its `result`. With none, LibreOffice works it out on opening, and nothing shows a false 0.
+    """
+
+    result: str | float = ""
+
+    def showing(self, result: str | float) -> "Formula":
+        self.result = result
+        return self
 
 
 class Worksheet:
@@ -31,8 +40,7 @@ class Worksheet:
         """Returns the cell's address."""
         look = self.format(style) if style else None
         if isinstance(value, Formula):
-            # With no stored result, LibreOffice works it out on opening, and no preview shows a false 0.
-            failure = self.own.write_formula(row, column, value, look, "")
+            failure = self.own.write_formula(row, column, value, look, value.result)
         elif isinstance(value, str):
             failure = self.own.write_string(row, column, value, look)
         else:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import DAY, Attribute
 from wekaplugin.data.schema.matching import other_spellings
+from wekaplugin.data.schema.spellings import read_time
 from wekaplugin.export.language import Side, rounded
-from wekaplugin.export.showing import DAY
 from wekaplugin.export.workbook.sheet import HEADING, MUTED, RIGHT, Style, Worksheet, date_format, in_sheet
 from wekaplugin.model.axes import Knots, Steps
 from wekaplugin.model.expression import Grid
@@ -75,8 +75,15 @@ class Tables:
         headings: list[Any]
         if isinstance(axis, Knots | Steps):
             cells = axis.values if isinstance(axis, Knots) else axis.cuts
+            if kind == "date":
+                ends_day = cells % DAY == DAY - 1
+                shown = date_format(
+                    has_times=not (ends_day if isinstance(axis, Steps) else cells % DAY == 0).all()
+                )
+                cells = (
+                    cells - 600 * ends_day
+                )  # a spreadsheet would show the last half second as the next day
             headings, count = in_sheet(kind, cells).tolist(), len(cells)
-            shown = date_format(has_times=bool((cells % DAY).any())) if kind == "date" else shown
             if isinstance(axis, Steps):
                 headings, shown = [*map(_comparable, headings), "above"], f'"up to "{shown};"up to "-{shown}'
         else:
@@ -127,7 +134,9 @@ class LabelLists:
 
 
 def _meanings(attribute: Attribute) -> dict[str, str]:
-    return {label: label for label in attribute.labels} | other_spellings(attribute.labels)
+    times = ((read_time(label), label) for label in attribute.labels)
+    in_days = {f"{seconds * 1000 / DAY:.15g}": label for seconds, label in times if seconds is not None}
+    return {label: label for label in attribute.labels} | other_spellings(attribute.labels) | in_days
 
 
 def _comparable(cut: float) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekaplugin.data.dataset import DAY
+from wekaplugin.data.dataset import DAY, Dataset
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.export.columns import answer_columns
 from wekaplugin.export.formulas import formulate
@@ -37,7 +37,7 @@ class Working:
         self.answers = answer_columns(view.target, with_interval=coverage > 0)
         self.first_hidden = len(self.answers) + 1
         self._first_input = self.first_hidden + len(_CHECKS)
-        language = Spreadsheet(view.target, tables, lists, self._first_input)
+        language = Spreadsheet(view, tables, lists, self._first_input)
         self.formulas, self._steps = formulate(view, language, coverage), language.steps
         self.names = [*(a.name for a in self.answers), "note", *_CHECKS, *(step.name for step in self._steps)]
         self.precision = Precision.of(view)
@@ -48,6 +48,7 @@ class Working:
         answers = self.formulas.answers
         if self._view.target.kind == "date":
             answers = [f"({answer})/{DAY}+{DAYS_BEFORE_1970}" for answer in answers]
+        is_sound = f"AND(ISNUMBER({unreadable}),{unreadable}=0)"  # an empty cell equals 0 too
         note = (
             f'IF({unreadable}=0,IF({unusual}=0,"","Unlike the training data: "&{self._name(unusual)}),'
             f'IF({filled},"Cannot be read, or has no column: "&{self._name(unreadable)},""))'
@@ -56,8 +57,8 @@ class Working:
             step.formula.replace("{given}", cell) for step, cell in zip(self._steps, given, strict=False)
         )
         formulas = [
-            *(f'IF({unreadable}=0,{answer},"")' for answer in answers),
-            note,
+            *(f'IF({is_sound},{answer},"")' for answer in answers),
+            f'IF(ISNUMBER({unreadable}),{note},"Select the whole row, hidden columns too, to fill it down")',
             is_filled,
             *(f"IF({filled},{check},-1)" for check in self._checks()),
             *(f'IF({filled},{formula},"")' for formula in inputs),
@@ -100,7 +101,22 @@ class Working:
             self._sheet.cell(row, self._first_input + at) for row in (_CASE, _LEAST, _GREATEST)
         )
         is_unusual = f"AND(ISNUMBER({value}),OR({value}<{low},{value}>{high}))"
-        return Formula(f'IF({value}={BAD},"{unreadable}",IF({is_unusual},"{unusual}","{fine}"))')
+        return Formula(f'IF({value}={BAD},"{unreadable}",IF({is_unusual},"{unusual}","{fine}"))').showing(
+            fine
+        )
+
+    def of_empty_case(self, coverage: float) -> tuple[list[str | float], list[list[float]]]:
+        """The answers, and the lines of points from the base to the totals."""
+        view, link = self._view, self._view.link
+        row = Dataset(tuple(view.attributes), np.full((1, len(view.attributes)), np.nan), np.ones(1))
+        points = np.vstack([link.base[: link.shown], view.read(row)[0]])
+        totals = link.outcomes.beside(view.model.totals(row.values, link.outcomes), row.values)
+        levels = [(1 - coverage) / 2, (1 + coverage) / 2] * (coverage > 0)
+        lines = [*points.tolist(), points.sum(axis=0).tolist()]
+        if not view.target.is_nominal:
+            return in_sheet(view.target.kind, np.hstack(link.answers(list(totals.T), levels))).tolist(), lines
+        chances = np.hstack(link.answers(lines[-1]))
+        return [view.target.labels[view.rule.decide(chances[None])[0]], *chances.tolist()], lines
 
     def answer_styles(self) -> list[Style]:
         target = self._view.target

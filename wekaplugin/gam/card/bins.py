@@ -127,9 +127,12 @@ def _roundest(low: float, high: float) -> tuple[float, float]:
 
 
 def _roundest_date(low: float, high: float) -> tuple[float, float]:
-    """The start of a year if there is one, or else of a month, and so on. Each counts as a digit."""
+    """The end of a year if there is one, or else of a month or a day, or an hour's start, and so on.
+
+    Each counts as a digit."""
     for digits, unit in enumerate(_CALENDAR):
-        start = np.datetime64(math.ceil(high) - 1, "ms").astype(f"datetime64[{unit}]")
-        if low <= (cut := float(start.astype("datetime64[ms]").astype(np.int64))):
+        before = unit in "YMD"
+        start = np.datetime64(math.ceil(high) - 1 + before, "ms").astype(f"datetime64[{unit}]")
+        if low <= (cut := float(start.astype("datetime64[ms]").astype(np.int64)) - before):
             return cut, digits
     return low, len(_CALENDAR)

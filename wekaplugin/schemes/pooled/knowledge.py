@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from wekaplugin.data.dataset import Attribute
+from wekaplugin.data.dataset import DAY, Attribute
 from wekaplugin.data.schema.columns import find_columns
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.gam.problem import Constraints
@@ -123,8 +123,10 @@ def _directions(given: Mapping[str, Any], count: int) -> Iterable[tuple[str, Any
 
 def _cut_points(given: Any, attribute: Attribute) -> tuple[float, ...]:
     def cell(value: Any) -> float:
-        is_date = attribute.kind == "date" and not isinstance(value, int | float)
-        return pd.Timestamp(value).timestamp() * 1000 if is_date else float(value)
+        if attribute.kind != "date" or isinstance(value, int | float):
+            return float(value)
+        moment = pd.Timestamp(value).timestamp() * 1000
+        return moment + (DAY - 1) * (moment % DAY == 0)  # a day by itself stands for all of that day
 
     try:
         cuts = np.unique([cell(value) for value in ([given] if np.ndim(given) == 0 else given)])

@@ -19,7 +19,8 @@ _YEAR_ONE = np.datetime64("0001-01-01", "ms").astype(np.int64)
 
 
 class ColumnType(NamedTuple):
-    """`spelling` is the decimal mark of numbers, or the order of dates. `suffix` follows each number."""
+    """`spelling` is the decimal mark of numbers, or the order of dates. `suffix` follows each number, and
+    is dropped."""
 
     kind: Kind
     spelling: str = ""
@@ -87,11 +88,8 @@ class Cells:
 
     def as_written(self, column: ColumnType) -> pa.Array | None:
         """The rows' texts, if any program reads them as the numbers that they are."""
-        if (
-            column != ColumnType("numeric", "point")
-            or not self.converted.fits(column)
-            or len(self.unconverted)
-        ):
+        is_plain = column.kind == "numeric" and self.converted.mark != "comma"
+        if not (is_plain and self.converted.fits(column)) or len(self.unconverted):
             return None
         return self.texts if self.codes is None else self.texts.take(self.codes)
 

@@ -77,9 +77,16 @@ class Footer:
         if len(row.filled) == 1:
             return not has_values or len(self._layout.names) > 2
         if has_values:
-            return False
-        misplaced = {row.cells[j].strip() for j in set(row.filled).intersection(self._layout.value_columns)}
-        return len(row.cells) not in self._layout.lengths or any(" " in text for text in misplaced)
+            return len(row.filled) <= len(self._layout.names) / 2 and (
+                first_text(row).endswith((":", "=")) or self._has_stray_word(row)
+            )
+        return len(row.cells) not in self._layout.lengths or self._has_stray_word(row)
+
+    def _has_stray_word(self, row: Row) -> bool:
+        """Where the table has numbers or dates."""
+        texts = (row.cells[j].strip() for j in set(row.filled).intersection(self._layout.value_columns))
+        words = (text for text in texts if not (is_value(text) or _quantity(text)))
+        return any(word not in self._layout.missing and word.lower() not in NO_VALUE_WORDS for word in words)
 
     def _starts_footer(self, rows: list[Row], table: list[Part]) -> bool:
         row, above = rows[0], table[-1][len(table[-1]) - 1]
@@ -88,7 +95,14 @@ class Footer:
         if not _is_summary(row):
             has_prose = (" " in prose and not is_value(prose) for prose in map(first_text, rows[:2]))
             is_remark = is_apart and len(above.cells) > 1 and not is_value(text) and any(has_prose)
-            return is_remark or bool(_NOTE.match(text))
+            # Rows with nothing but words, of which one stands among numbers, could not be read as data.
+            wordy = list(takewhile(lambda each: not any(map(is_value, each.cells)), rows))
+            is_scattered = (
+                len(self._layout.value_columns) > 1
+                and len(wordy) + is_apart > 1
+                and any(map(self._has_stray_word, wordy))
+            )
+            return is_remark or is_scattered or bool(_NOTE.match(text))
         if is_apart:
             return True
         is_among_labels = not is_value(first_text(above))

@@ -17,6 +17,10 @@ class Exact(str):
     """A number that a workbook holds as a number, so that its decimal mark is not in question."""
 
 
+class Seconds(Exact):
+    """A duration."""
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]
@@ -27,9 +31,13 @@ class Row(NamedTuple):
         return [j for j, cell in enumerate(self.cells) if cell.strip()]
 
 
+_GRADES: dict[type, int] = {Exact: 1, Seconds: 2}
+
+
 @dataclass(frozen=True)
 class Batch:
-    """Rows of one length, held by column. An empty cell is null. `exact` marks the cells that are `Exact`."""
+    """Rows of one length, held by column. An empty cell is null. `exact` is 1 for a cell that is `Exact`,
+    and 2 for `Seconds`."""
 
     lines: np.ndarray
     next_lines: np.ndarray
@@ -43,7 +51,9 @@ class Batch:
         columns = [column[1:] for column in padded]
         arrays = [pa.array([cell or None for cell in column], pa.string()) for column in columns]
         exact = (
-            np.array([[type(cell) is Exact for cell in cells] for cells in columns]) if has_exact else None
+            np.array([[_GRADES.get(type(cell), 0) for cell in cells] for cells in columns], np.int8)
+            if has_exact
+            else None
         )
         lines, next_lines = np.array([(row.line, row.next_line) for row in rows], int).reshape(-1, 2).T
         return cls(lines, next_lines, pa.record_batch(arrays, [""] * length), exact)

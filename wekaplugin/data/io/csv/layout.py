@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 
 from wekaplugin.data.io import limits
 from wekaplugin.data.io.csv.dialect import usual_length
@@ -23,6 +24,7 @@ class TableLayout:
     usual_length: int
     heading: list[Row]
     value_columns: list[int]  # those that mostly hold numbers or dates
+    missing: frozenset[str]
 
     @property
     def lengths(self) -> set[int]:
@@ -47,16 +49,23 @@ def find_layout(grid: CellGrid, given: Format) -> TableLayout:
             sample.length,
             [],
             sample.value_columns,
+            given.missing_words,
         )
     at = 0 if given.header_line else sample.header_position()
-    header, body = rows[at], rows[at + 1 :]
-    if at and not re.fullmatch("sep=.?", grid.separator.join(rows[at - 1].cells)):
+    header, top, at = sample.with_upper_names(at, is_settled=given.header_line is not None)
+    body = rows[at + 1 :]
+    if top and not re.fullmatch("sep=.?", grid.separator.join(rows[top - 1].cells)):
         notice(f"the names are on line {header.line}; the text above them is skipped", source)
     has_units = bool(body) and sample.is_units(header, body[0], is_settled=given.header_line is not None)
     columns, length = _columns(header, body), usual_length(body or [header])
     length = length if length > columns[-1] else len(header.cells)
     return TableLayout(
-        _names(header, columns, source), columns, length, rows[at : at + 1 + has_units], sample.value_columns
+        _names(header, columns, source),
+        columns,
+        length,
+        rows[at : at + 1 + has_units],
+        sample.value_columns,
+        given.missing_words,
     )
 
 
@@ -82,6 +91,7 @@ class _Sample:
         later = [row for row in rows[len(rows) // 2 :] if len(row.cells) == self.length]
         later = later[-max(20_000 // self.length, 3) :]
         self._width = len(set().union(*(row.filled for row in later)))
+        later = [row for row in later if len(row.filled) > self._width / 2] or later  # not the notes below
         valued = Counter(j for row in later for j in row.filled if is_value(row.cells[j]))
         self.value_columns = [j for j, count in valued.items() if count > len(later) / 2]
 
@@ -106,6 +116,30 @@ class _Sample:
         if len(rows[0].cells) == 1 and len(row.cells) == 2 and "".join(row.cells).lstrip("-").isdigit():
             cause += ", or -separator semicolon if this is one column with decimal commas"
         raise DataError(cause, self._source, row.line)
+
+    def with_upper_names(self, at: int, is_settled: bool) -> tuple[Row, int, int]:
+        """The names, and their first and last row. One that recurs is told apart by the name above it."""
+        rows = self._rows
+        for top in (at - 1, at) if _repeated(rows[at]) else (at,):
+            if not 0 <= top < len(rows) - 1 or (top == at and not self._continues(at, is_settled)):
+                continue
+            upper, lower = rows[top], rows[top + 1]
+            repeated = _repeated(lower)
+            above = [cell.strip() for cell in upper.cells]
+            spans: list[str] = list(accumulate(above, lambda last, cell: cell or last))
+            cells = [
+                f"{span} {name}".strip() if name in repeated else name or own
+                for name, own, span in zip(map(str.strip, lower.cells), upper.cells, spans, strict=False)
+            ]
+            if len(cells) == len(lower.cells) and not _repeated(header := lower._replace(cells=cells)):
+                return header, top, top + 1
+        return rows[at], at, at
+
+    def _continues(self, at: int, is_settled: bool) -> bool:
+        """Whether these names are unfit by themselves, and the next row has words in place of values."""
+        upper, words = self._rows[at], self._value_cells(self._rows[at + 1])
+        is_unfit = bool(_repeated(upper)) or (is_settled and len(upper.filled) < self._width - 1)
+        return is_unfit and len(words) > 1 and not any(map(is_value, words))
 
     def is_units(self, header: Row, row: Row, is_settled: bool) -> bool:
         """Whether the row below the header is part of the heading: units, or a rule of dashes."""
@@ -155,6 +189,10 @@ class _Sample:
         names_values = len(self._value_cells(row)) >= len(self.value_columns) / 2
         is_comment = row.cells[0].startswith("# ")
         return names_values, self._name_count(row), not self._stands_apart(at), not is_comment
+
+
+def _repeated(row: Row) -> set[str]:
+    return {name for name, count in Counter(map(str.strip, row.cells)).items() if name and count > 1}
 
 
 def _recurs(row: Row, below: list[Row]) -> bool:

@@ -40,7 +40,8 @@ class CsvGrid:
 
     def parts(self, first_line: int, usual_length: int) -> Iterator[Part]:
         # Each column of each block has a fixed cost, so a wide table gets longer blocks.
-        blocks = _joined(_from_line(self._file.blocks(), first_line), min(usual_length // 4 + 1, 16))
+        count = min(usual_length // 4 + 1, max(16, usual_length // 100), 256)
+        blocks = _joined(_from_line(self._file.blocks(), first_line), count)
         for block in blocks:
             if (batch := _split(block, self._dialect, usual_length)) is not None:
                 yield _without_empty_rows(batch)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from wekaplugin.data.dataset import LABELLED, Attribute, Dataset
+from wekaplugin.data.dataset import DURATION, LABELLED, PERCENT, Attribute, Dataset, Habits
 from wekaplugin.data.io import limits
 from wekaplugin.data.io.csv.body import Body
 from wekaplugin.data.io.csv.cells import Cells, ColumnType, Converted, encode_labels
@@ -16,6 +17,7 @@ from wekaplugin.data.io.csv.survey import Survey
 from wekaplugin.data.io.csv.types import TypeFinder
 from wekaplugin.data.io.source import Chunk, Format, ReadingPlan, relation_of
 from wekaplugin.data.io.text import notice
+from wekaplugin.data.schema.spellings import read_time
 from wekaplugin.data.schema.texts import shown
 from wekaplugin.errors import DataError
 
@@ -36,6 +38,7 @@ class GridTable:
         self._grid = grid
         self._given = given
         self._missing = given.missing_words
+        self._units: dict[int, str] = {}
         self._layout = find_layout(grid, given)
         self.source = grid.source
         self.names = self._layout.names
@@ -48,6 +51,7 @@ class GridTable:
         """The file is read again if its rows are streamed, or if what was kept of them proves too little."""
         surveys, kept = self._survey(plan)
         types = TypeFinder(self.names, surveys, plan, self._given, self.source).types(self._grid.separator)
+        self._units |= {j: PERCENT for j, survey in enumerate(surveys) if PERCENT in survey.units}
         if plan.is_held and all(rows.suffice(types) for rows in kept):
             yield self._chunk(kept, types, plan)
             return
@@ -85,8 +89,12 @@ class GridTable:
         missing = self._missing
         if j in plan.trained:
             missing = missing.union(plan.trained[j].habits.words).difference(plan.trained[j].labels)
-        exact = None if batch.exact is None else batch.exact[j]
-        return Cells.of(batch.texts.column(j), missing, exact, as_text=_is_text(j, plan))
+        texts, exact = batch.texts.column(j), None if batch.exact is None else batch.exact[j] > 0
+        if batch.exact is not None and (batch.exact[j] > 1).any():
+            self._units[j] = DURATION
+        if j in plan.trained and plan.trained[j].habits.unit == DURATION:
+            texts = _in_seconds(texts)
+        return Cells.of(texts, missing, exact, as_text=_is_text(j, plan))
 
     def _chunk(self, batches: list[_Rows], types: list[ColumnType], plan: ReadingPlan) -> Chunk:
         """Empties `batches` on the way, to spare memory."""
@@ -109,7 +117,12 @@ class GridTable:
             values[end : end + len(lines)] = block.T
             end += len(lines)
         attributes = tuple(
-            Attribute(name, column.kind, labelled[j][0] if j in labelled else ())
+            Attribute(
+                name,
+                column.kind,
+                labelled[j][0] if j in labelled else (),
+                habits=Habits(unit=self._units.get(j, "") * (column.kind == "numeric")),
+            )
             for j, (name, column) in enumerate(zip(self.names, types, strict=True))
         )
         data = Dataset(attributes, values, np.ones(len(values)), relation_of(self.source), self.source)
@@ -141,6 +154,14 @@ def _labels(batches: list[_Rows], j: int) -> tuple[tuple[str, ...], list[np.ndar
     texts = [cells.texts for rows in batches if isinstance(cells := rows.columns[j], Cells)]
     labels, codes = encode_labels(pa.concat_arrays([some.cast(pa.large_string()) for some in texts]))
     return labels, np.split(codes, np.cumsum([len(some) for some in texts]))
+
+
+def _in_seconds(texts: pa.Array) -> pa.Array:
+    """1:30 may be hours or minutes, so only 1:30:00 is read."""
+    is_time = pc.equal(pc.count_substring(texts, ":"), 2).fill_null(False)
+    times = texts.filter(is_time).to_pylist()
+    found = (text if (seconds := read_time(text.strip())) is None else f"{seconds:.15g}" for text in times)
+    return pc.replace_with_mask(texts, is_time, pa.array(found, pa.string()))
 
 
 def _is_carried(j: int, plan: ReadingPlan) -> bool:

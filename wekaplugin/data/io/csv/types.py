@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wekaplugin.data.dataset import Kind
+from wekaplugin.data.dataset import PERCENT, Kind
 from wekaplugin.data.io.csv.cells import ColumnType
 from wekaplugin.data.io.csv.survey import FEWEST_AMOUNTS, Choice, Sighting, Survey
 from wekaplugin.data.io.source import Format, ReadingPlan
@@ -35,7 +35,8 @@ class TypeFinder:
         for j, kind in enumerate(kinds):
             try:
                 if kind == "numeric":
-                    types.append(ColumnType(kind, self._decimal_mark(j, marks, separator), suffixes[j]))
+                    suffix = suffixes[j] or PERCENT * self._keeps_percent(j)
+                    types.append(ColumnType(kind, self._decimal_mark(j, marks, separator), suffix))
                 else:
                     types.append(ColumnType(kind, self._date_order(j, orders) if kind == "date" else ""))
             except DataError:
@@ -43,6 +44,10 @@ class TypeFinder:
                     raise
                 types.append(ColumnType("string"))
         return types
+
+    def _keeps_percent(self, j: int) -> bool:
+        trained = self._plan.trained.get(j)
+        return bool(trained and trained.habits.keeps_percent and PERCENT in self._surveys[j].units)
 
     def _take_amounts(self, j: int) -> str:
         """The unit, if the column holds amounts in one. The survey of their numbers then stands in."""
@@ -178,7 +183,7 @@ class TypeFinder:
             first, *_, last = sorted(units.values())
             cause = f"column {name} mixes units: {shown(last.text)} here, and {shown(first.text)}"
             raise DataError(f"{cause} on line {first.line}", self._source, last.line)
-        if signs:
+        if signs and (signs != [PERCENT] or self._keeps_percent(j)):
             self._notice(units[signs[0]], f"the numbers of {name} are read without their {signs[0]} sign")
 
     def _notice(self, sighting: Sighting, text: str) -> None:

@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import zipfile
-import zlib
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from wekaplugin.data.io import limits
-from wekaplugin.data.io.csv.grid import SAMPLE_ROWS, Exact, Part, Row, in_parts, without_notes
+from wekaplugin.data.io.csv.grid import SAMPLE_ROWS, Exact, Part, Row, Seconds, in_parts, without_notes
 from wekaplugin.data.io.text import notice
 from wekaplugin.data.schema.spellings import as_typed
 from wekaplugin.data.schema.texts import shown
@@ -26,7 +25,6 @@ _PROTECTED = "the workbook is protected by a password; save a copy without one"
 # Of a stream, calamine says only that it knows no such format. These mark an encrypted .xlsx and .xls.
 _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
 _FILE_PASS_RECORD = re.compile(rb"(?s)\x09\x08\x10\x00\x00\x06\x05\x00.{12}(\x86\x00{3})?\x2f\x00")
-_MANIFEST = "META-INF/manifest.xml"
 
 
 class SheetGrid:
@@ -36,7 +34,7 @@ class SheetGrid:
     def __init__(self, stream: IO[bytes], source: str, wanted: str | int | None) -> None:
         if isinstance(wanted, bool) or not isinstance(wanted, str | int | None):
             raise OptionError(f"sheet must be a name or an index, not {wanted!r}")
-        _check_archive(stream, source)
+        _check_size(stream, source)
         sheet = _unpacked(stream, source, wanted)
         self._first_line, self._cells = sheet["first_line"], sheet["rows"]
         self.source = source
@@ -66,38 +64,21 @@ def _text(cell: Any) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, timedelta):
-        cell = cell.total_seconds()
+        return Seconds(repr(cell.total_seconds()).removesuffix(".0"))
     if isinstance(cell, int | float):
         return Exact(repr(cell).removesuffix(".0"))
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
 
 
-def _check_archive(stream: IO[bytes], source: str) -> None:
-    """calamine does not look at checksums, and may take a damaged sheet for a short one."""
+def _check_size(stream: IO[bytes], source: str) -> None:
     if stream.read(2) != b"PK":
         return
     try:
         with zipfile.ZipFile(stream) as archive:
-            if _is_encrypted_ods(archive):
-                raise DataError(_PROTECTED, source)
-            if not any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
-                raise DataError("this is a zip archive, not a workbook; unpack it first", source)
             size = sum(member.file_size for member in archive.infolist())
-            limits.check_unpacked(size, os.fstat(stream.fileno()).st_size, source)
-            is_sound = archive.testzip() is None
-    except DataError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
-        is_sound = False
-    if not is_sound:
-        raise DataError(_DAMAGED, source)
-
-
-def _is_encrypted_ods(archive: zipfile.ZipFile) -> bool:
-    if _MANIFEST not in archive.namelist():
-        return False
-    with archive.open(_MANIFEST) as manifest:
-        return b":encryption-data" in manifest.read(2**20)
+    except (zipfile.BadZipFile, RuntimeError, ValueError, OSError):
+        raise DataError(_DAMAGED, source) from None
+    limits.check_unpacked(size, os.fstat(stream.fileno()).st_size, source)
 
 
 def _unpacked(stream: IO[bytes], source: str, wanted: str | int | None) -> dict[str, Any]:
@@ -110,7 +91,7 @@ def _unpacked(stream: IO[bytes], source: str, wanted: str | int | None) -> dict[
         complaint = done.stderr.decode(errors="replace")
         if "ModuleNotFoundError" in complaint:
             raise SetupError("reading a workbook needs python-calamine, which is not installed")
-        if _ENCRYPTED_PACKAGE in content or _FILE_PASS_RECORD.search(content):
+        if "PasswordError" in complaint or _ENCRYPTED_PACKAGE in content or _FILE_PASS_RECORD.search(content):
             raise DataError(_PROTECTED, source)
         if re.search("memory allocation|MemoryError|limit exceeded", complaint):
             cause = (
