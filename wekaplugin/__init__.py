@@ -16,6 +16,7 @@ _HOMES = {
     "save_model": "schemes.saving",
     "load_model": "schemes.saving",
     "export_model": "export.exporting",
+    "monitor": "evaluation.monitoring.watching",
     "start_jvm": "bridge.client.jvm",
 }
 

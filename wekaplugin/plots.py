@@ -23,7 +23,7 @@ from wekaplugin.evaluation.metrics import confusion_matrix
 from wekaplugin.explain.rows import explain_row
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN
 from wekaplugin.report import selection
-from wekaplugin.report.model import gallery_of, strongest
+from wekaplugin.report.model import drawable, gallery_of, strongest
 from wekaplugin.report.plots import probabilities as probability_plots
 from wekaplugin.report.plots import results as result_plots
 from wekaplugin.report.plots import surrogates as search_plots
@@ -39,6 +39,7 @@ __all__ = [
     "calibration",
     "comparison",
     "convergence",
+    "decision_curve",
     "effects",
     "evidence",
     "importances",
@@ -75,12 +76,12 @@ def effects(model: Any, attributes: Sequence[str] | None = None, target: str | N
             [attributes] if isinstance(attributes, str) else attributes or ()
         ):
             raise OptionError("the effects of a text are those of its words, which plots.words draws")
-    shown = _named(in_use[:ATTRIBUTES_SHOWN] if attributes is None else attributes, model.attributes_)
+    shown = _named(in_use[:ATTRIBUTES_SHOWN] if attributes is None else attributes, drawable(learned, model))
     if unused := [attribute.name for attribute in shown if attribute.name not in in_use]:
         raise OptionError(f"the model does not use {unused[0]!r}, so it has no effect to draw")
     if not shown:
         raise OptionError("there is no effect to draw: the model uses no attribute, or none was named")
-    return gallery_of(table, shown, chosen).figure()
+    return gallery_of(replace(learned, effects=table), shown, chosen).figure()
 
 
 def pairs(model: Any) -> Figure:
@@ -160,6 +161,11 @@ def calibration(model: Any, X: Any, y: Any) -> Figure:
     return _class_curves(model, X, y, probability_plots.draw_calibration)
 
 
+def decision_curve(model: Any, X: Any, y: Any) -> Figure:
+    """The net benefit of acting on the model's probability, by threshold. Classes as in `roc`."""
+    return _class_curves(model, X, y, probability_plots.draw_decision_curve)
+
+
 def auc_curve(selector: Any) -> Figure:
     """The training AUC against the number of attributes."""
     _require(selector, "curve_", "SNBSelector")
@@ -219,7 +225,7 @@ def _class_curves(model: Any, X: Any, y: Any, draw: probability_plots.Draw) -> F
     if not shown:
         raise DataError("this curve needs rows of at least two classes")
     named = {type(model).__name__: probabilities}
-    curves = probability_plots.ClassCurves(target.labels, shown, actual, named, weights)
+    curves = probability_plots.ClassCurves(target.labels, shown, actual, named, weights, model.threshold)
     return curves.gallery(draw, HALF if len(shown) == 1 else THIRD).figure()
 
 

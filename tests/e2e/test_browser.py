@@ -1,15 +1,20 @@
 """Every kind of report, opened in a real Chromium."""
 
+import io
+import re
 import shlex
 import shutil
+import unicodedata
 from pathlib import Path
 
 import matplotlib
 import numpy as np
 import pandas as pd
+import pypdf
 import pytest
 
-from wekaplugin import SNBClassifier, save_model
+from tests.schemes.pooled.generated import lending
+from wekaplugin import SNBClassifier, load_model, read_dataset, save_model
 from wekaplugin.cli.main import main
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
@@ -34,6 +39,13 @@ REPORTS = {
     ),
     "explain numbers": ("explain numbers.json numbers.csv -rows 1", ["Effects", "Rows", "Artificial rows"]),
     "explain classes": ("explain classes.json -N 3", ["Effects", "Artificial rows", "Convergence"]),
+    "survival": (
+        "evaluate lives.csv -c time -event event -x 2 -num-slots 1",
+        ["Comparison", "Points", "Adding up", "Predicted against actual"],
+    ),
+    "tariff": ("evaluate claims.csv -exposure years -x 2 -num-slots 1", ["Points", "Adding up"]),
+    "monitor": ("monitor card.json loans.csv -by region", ["Figures", "Shares of the rows"]),
+    "card": ("explain card.json loans.csv", ["Rows", "Points"]),
     "select": (
         "select classes.csv -split-percentage 70",
         ["Selection", "Intervals and groups", "Importance"],
@@ -46,10 +58,52 @@ REPORTS = {
 
 # Text that sticks out of its plot is cut off.
 CUT_OFF = """() => [...document.querySelectorAll('svg text')].filter(text => {
+    if (!text.closest('svg').checkVisibility()) return false;
     const own = text.getBoundingClientRect(), plot = text.closest('svg').getBoundingClientRect();
     return own.left < plot.left - 3 || own.right > plot.right + 3
         || own.top < plot.top - 3 || own.bottom > plot.bottom + 3;
 }).map(text => text.textContent)"""
+
+# The texts that are shown: each with its size in pixels, and whether something around it hides a part.
+TEXTS = """() => {
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
+    for (let node; (node = walker.nextNode()); ) {
+        const owner = node.parentElement, range = document.createRange();
+        if (!node.data.trim() || !owner.checkVisibility() || owner.closest('select, textarea')) continue;
+        range.selectNode(node);
+        const box = range.getBoundingClientRect(), matrix = owner.getScreenCTM?.() ?? {a: 1, b: 0};
+        let isCut = box.right > innerWidth + 1 || box.left < -1;
+        for (let each = owner; each; each = each.parentElement) {
+            if (getComputedStyle(each).overflowX !== 'visible') isCut ||= box.right > each.getBoundingClientRect().right + 3;
+        }
+        const size = parseFloat(getComputedStyle(owner).fontSize) * Math.hypot(matrix.a, matrix.b);
+        found.push([node.data, size, isCut, Boolean(owner.closest('td, data, .whole'))]);
+    }
+    return found;
+}"""
+
+
+def assert_readable(page):
+    """On a phone and on paper. Returns the printed text, without its spaces."""
+    page.set_viewport_size({"width": 1200, "height": 800})
+    values = {
+        "".join(text.split()) for text, _, _, is_value in page.evaluate(TEXTS) if is_value and text.isascii()
+    }
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert [(text, size) for text, size, is_cut, _ in page.evaluate(TEXTS) if size < 10 or is_cut] == []
+    assert page.evaluate(CUT_OFF) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    margins = dict.fromkeys(["top", "right", "bottom", "left"], "10mm")
+    sheets = pypdf.PdfReader(io.BytesIO(page.pdf(format="A4", margin=margins))).pages
+    printed = "".join(
+        unicodedata.normalize("NFKC", "".join(sheet.extract_text() for sheet in sheets)).split()
+    )
+    assert {value for value in values if value not in printed} == set()
+    page.set_viewport_size({"width": 718, "height": 1000})  # A4, within those margins
+    page.emulate_media(media="print")
+    assert [text for text, size, is_cut, _ in page.evaluate(TEXTS) if size < 9.5 or is_cut] == []
+    page.emulate_media(media="screen")
+    return printed
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +126,11 @@ def folder(tmp_path_factory):
     for name in ("numbers", "classes"):
         words = ["-schemes", "CSONBR", "-x", "2", *SEARCH.split(), "-d", str(folder / f"{name}.json")]
         assert main(["evaluate", str(folder / f"{name}.csv"), *words]) == 0
+    X, targets = lending(600)
+    for name, own in {"lives": ["time", "event"], "claims": ["claims"], "loans": ["default"]}.items():
+        X.join(targets[own]).to_csv(folder / f"{name}.csv", index=False)
+    words = f"evaluate {folder}/loans.csv -schemes PooledNB -steps 3 -x 2 -d {folder}/card.json"
+    assert main(words.split()) == 0
     return folder
 
 
@@ -111,16 +170,16 @@ def test_a_report_stands_alone_and_shows_names_as_text(opened, kind):
     page = opened(command)
     assert set(sections) <= set(page.locator("h2").all_inner_texts())
     assert not page.locator("script, img, link[rel=stylesheet], iframe").count()
-    assert any("<script>" in text for text in page.locator("svg text").all_text_contents())
-    if kind != "experiment":
+    has_odd_names = kind not in ("survival", "tariff", "monitor", "card")
+    assert any("<script>" in text for text in page.locator("svg text").all_text_contents()) == has_odd_names
+    if has_odd_names and kind != "experiment":
         assert SCRIPT in page.locator("figcaption b").all_inner_texts()
         assert page.title().endswith((PRICE, GRADE))
     assert shlex.split(page.locator(".command").inner_text())[1:-2] == shlex.split(command)
     assert page.evaluate(CUT_OFF) == []
     identifiers = page.evaluate("[...document.querySelectorAll('[id]')].map(element => element.id)")
     assert len(identifiers) == len(set(identifiers))
-    page.set_viewport_size({"width": 390, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert_readable(page)
 
 
 def test_ten_thousand_attributes_make_a_short_page(opened):
@@ -148,7 +207,8 @@ def test_a_card_of_eight_attributes_is_printed_on_one_sheet(opened):
     fit = "evaluate concrete.arff -schemes PooledNBR -steps 5 -keep 1-8 -split-percentage 90 -d card.json"
     assert opened(fit).locator("section.sheet h2").inner_text() == "Score card for compressive_strength"
     page = opened("explain card.json -card")
-    assert page.locator("section.sheet table").count() == 8 + 1
+    assert page.locator(".box").count() == 8 + 1
+    assert all(word in assert_readable(page) for word in ("Name", "Date", "card.json"))
     page.set_viewport_size({"width": 700, "height": 1000})
     page.emulate_media(media="print")
     assert page.evaluate(
@@ -156,3 +216,51 @@ def test_a_card_of_eight_attributes_is_printed_on_one_sheet(opened):
     )
     margins = dict.fromkeys(["top", "right", "bottom", "left"], "12mm")
     assert page.pdf(format="Letter", margin=margins).count(b"/Type /Page\n") == 1
+
+
+# Each visible table's caption and cells.
+TABLES = """() => [...document.querySelectorAll('section:has(.blanks) table, section:has(> h3) table')]
+    .filter(table => table.checkVisibility())
+    .map(table => [table.caption?.innerText ?? '', [...table.rows].map(row => [...row.cells].map(cell => cell.innerText))])"""
+
+
+def shares(value, headings):
+    """How much of each line a person would take."""
+    if np.isnan(value):
+        return np.array(headings) == "missing"
+    knots = [float(each.rstrip("*")) for each in headings if each != "missing"]
+    return np.array([np.interp(value, knots, own[: len(knots)]) for own in np.eye(len(headings))])
+
+
+@pytest.mark.parametrize("width", [390, 1200])
+@pytest.mark.parametrize(("name", "scheme"), [("concrete", "PooledNBR"), ("biopsy", "PooledNB")])
+def test_rows_can_be_added_up_from_the_page_alone(opened, name, scheme, width):
+    page = opened(f"evaluate {name}.arff -schemes {scheme} -split-percentage 90 -d {name}.json")
+    page.set_viewport_size({"width": width, "height": 800})
+    tables, last = {}, []
+    for caption, (header, *rows) in page.evaluate(TABLES):
+        part = pd.DataFrame(rows, columns=header).set_index(header[0])
+        if header[0] == "Total":
+            last.append(part)
+        elif not caption.startswith("A made-up row"):
+            tables.setdefault(caption.removesuffix(", continued"), []).append(part.astype(float))
+    tables, last = {title: pd.concat(parts, axis=1) for title, parts in tables.items()}, pd.concat(last)
+    X, model = read_dataset(f"{name}.arff").xy()[0][20:50], load_model(f"{name}.json")
+    totals = np.full(len(X), tables.pop("Base").iloc[0, 0])
+    for title, table in tables.items():
+        for at, (_, row) in enumerate(X.iterrows()):
+            formulas = (
+                re.sub(r"(\d) (?=[a-z])", r"\1 * ", side).replace("^", "**") for side in title.split(" & ")
+            )
+            floors = re.findall(
+                r"(\w+) as at least ([\d.]+\d|\d)",
+                page.locator(f".table:has(caption:text-is('{title}'))").first.inner_text(),
+            )
+            cells = dict(row) | {key: max(row[key], float(low)) for key, low in floors}
+            first, *second = (eval(each, {"ln": np.log}, cells) for each in formulas)
+            across = shares(second[0], list(table)) if second else [1]
+            totals[at] += shares(first, list(table.index)) @ table.to_numpy() @ across
+    answers = last.iloc[:, 0].str.rstrip("%").astype(float)
+    found = np.interp(totals, last.index.astype(float), answers)
+    expected = model.predict(X) if name == "concrete" else 100 * model.predict_proba(X)[:, 1]
+    assert found == pytest.approx(expected, abs=0.1 if name == "concrete" else 0.5)

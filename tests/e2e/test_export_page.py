@@ -1,11 +1,16 @@
 """The exported calculator, in a real Chromium."""
 
+import os
+from contextlib import closing
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from tests.e2e.test_browser import browser, pytestmark  # noqa: F401
+from tests.e2e.test_browser import CHROMIUM, assert_readable, browser, pytestmark  # noqa: F401
 from tests.export import generated, reference
 from wekaplugin import export_model
+from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.schema.texts import number_texts
 
 # Enters each row, and reads the exact values behind the texts.
@@ -46,6 +51,10 @@ def entered(attribute, cells):
 def test_a_page_gives_what_predict_gives(opened, name):
     case, page = reference.case(name), opened(name)
     data = case.rows.select([1 + j for j in case.model.model_.used])
+    rows = np.flatnonzero(
+        ~np.isnan(data.values).all(axis=1) | (not data.attributes)
+    )  # an empty form has no answer
+    case, data = replace(case, added=case.added.iloc[rows]), data.take(rows)
     columns = list(map(entered, data.attributes, data.values.T))
     found = page.evaluate(ENTER, [[column[row] for column in columns] for row in range(len(data))])
     answers, points = (np.array(each, float) for each in zip(*found, strict=True))
@@ -56,7 +65,7 @@ def test_a_page_gives_what_predict_gives(opened, name):
     expected = (
         case.added.to_numpy()[:, len(shown) :].astype(float).reshape(len(data), points.shape[1] - 1, -1)
     )
-    expected = expected[np.arange(len(data)), :, answers[:, 0].astype(int) if len(labels) > 2 else 0]
+    expected = expected[np.arange(len(data)), :, answers[:, 0].astype(int) if expected.shape[2] > 1 else 0]
     np.testing.assert_allclose(points, np.c_[expected, expected.sum(axis=1)], 0, 1e-6)
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -100,7 +109,7 @@ def test_the_answer_stays_in_sight_on_a_phone_and_is_printed(opened):
     answer, field = (page.locator(each).bounding_box() for each in ("#answer", "#field150"))
     assert 0 <= answer["y"] < answer["y"] + answer["height"] < field["y"] < 740
     page.emulate_media(media="print")
-    assert [page.locator(each).is_visible() for each in ("#prediction", "footer", "button")] == [
+    assert [page.locator(each).is_visible() for each in ("#prediction", "footer", "form button")] == [
         True,
         True,
         False,
@@ -108,10 +117,68 @@ def test_the_answer_stays_in_sight_on_a_phone_and_is_printed(opened):
 
 
 def test_a_threshold_is_stated(opened):
-    assert "It predicts no from a probability of 0.3 up." in opened("threshold").locator("main").inner_text()
+    assert "It predicts no from 30% up." in opened("threshold").locator("#answer").inner_text()
 
 
 @pytest.mark.parametrize(("name", "at"), [("threshold", 1), ("PooledNB for the first class", 0)])
 def test_points_are_headed_by_the_class_that_they_speak_for(opened, name, at):
     label = reference.case(name).model.classes_[at]
     assert opened(name).locator("#points h2").inner_text() == f"Points for {label}"
+
+
+def typed(page, text):
+    """The total, or else the message."""
+    page.get_by_label("bureau").fill(text)
+    return page.locator("#points data").last.get_attribute("value") or page.locator("#hint0").inner_text()
+
+
+@pytest.mark.parametrize("language", ["de", "en-US"])
+def test_no_number_is_misread(browser, tmp_path, language):  # noqa: F811
+    export_model(reference.case("a tariff").model, tmp_path / "page.html")
+    own = {
+        "executable_path": CHROMIUM,
+        "args": [f"--lang={language}"],
+        "env": os.environ | {"LANGUAGE": language},
+    }
+    with closing(browser.browser_type.launch(**own)) as local:
+        page = local.new_page(no_viewport=True)
+        page.goto((tmp_path / "page.html").as_uri())
+        is_german = page.evaluate("(0.5).toLocaleString()") == "0,5"
+        assert is_german == (language == "de")
+        assert typed(page, "640,5") == typed(page, "640.5") == typed(page, "640.5000") != typed(page, "6405")
+        assert typed(page, "2,500") == "This could be either: write 2.5000, or 2500"
+        assert typed(page, "2.500") == (typed(page, "2,500") if is_german else typed(page, "2.5"))
+        assert typed(page, "1.234,5") == "Leave out the marks between thousands"
+        assert typed(page, "3 mg") == "This is not a number"
+        before = typed(page, "640")
+        page.get_by_label("bureau").hover()
+        page.mouse.wheel(0, 120)
+        assert page.locator("#points data").last.get_attribute("value") == before
+        assert "," not in page.locator("#prediction").inner_text()
+
+
+def test_an_empty_form_has_no_answer_and_blanks_are_counted(opened):
+    page = opened("a scaled card", title="Loan <b>")
+    assert page.locator("h1").inner_text() == "Loan <b>"
+    assert set(page.locator("data").all_inner_texts()) == {"\N{EN DASH}"}
+    page.get_by_label("bureau").fill("-999")
+    assert (
+        page.locator("#blanks").inner_text()
+        == f"{page.locator('label').count() - 1} of {page.locator('label').count()} left blank."
+    )
+    assert page.locator("#caution").inner_text() == ""
+    assert "From the total to the probability of yes" in page.locator("#last").inner_text()
+
+
+def test_the_chosen_class_stays_in_view_and_the_case_is_printed_whole(browser, tmp_path):  # noqa: F811
+    long = "a label that is far too long for any field on a phone, ending in 213.5"
+    header = (Attribute("when", "date"), Attribute("why", "nominal", ("short", long)))
+    export_model(generated.classifier(header, [f"class {k}" for k in range(12)], 1), tmp_path / "page.html")
+    with closing(browser.new_page(viewport={"width": 390, "height": 700})) as page:
+        page.goto((tmp_path / "page.html").as_uri())
+        page.get_by_label("when").fill("2023-05-06T22:30")
+        page.get_by_label("why").select_option("1")
+        assert page.locator("#classes tr:visible").count() == 4 and page.locator(".chosen").is_visible()
+        assert "UTC" in page.locator("#hint0").inner_text()
+        assert long in page.locator(".whole:visible").all_inner_texts()
+        assert "2023-05-0622:30" in assert_readable(page)

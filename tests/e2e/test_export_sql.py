@@ -79,3 +79,10 @@ def test_sqlite_reads_numbers_from_text_but_never_takes_a_word_for_one(database,
     meant = Dataset(header, np.array([[0.002, 1_646_128_800_000], [np.nan, np.nan]]), np.ones(2))
     np.testing.assert_allclose(found["probability_yes"][:2], model.predict_proba(meant)[:, 1], 0, 1e-9)
     assert found["prediction"][2:] == found["probability_yes"][2:] == (None, None)
+
+
+@pytest.mark.parametrize("name", ["a scaled card", "a score"])
+def test_a_query_gives_the_reasons(database, scored, name):
+    case = reference.case(name)
+    database.load(TABLE, case.rows)
+    case.check_reasons(scored(case.model, reasons=3))

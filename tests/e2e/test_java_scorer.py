@@ -29,9 +29,19 @@ from wekaplugin.data.io.bundled import bundled_sets
 from wekaplugin.model.expression import FUNCTIONS
 from wekaplugin.model.parts import Part
 from wekaplugin.model.rules import Likeliest
-from wekaplugin.model.support import Support
 
-SENT_AS_STEPS = {"expression", "odds prior", "table prior", "exact link"}
+SENT_AS_STEPS = {
+    "expression",
+    "odds prior",
+    "table prior",
+    "exact link",
+    "score link",
+    "ordinal link",
+    "offset",
+    "sum",
+    "subtotal",
+}
+NOT_SENT = {"support", "profile", "widening", "hazard link", "floor", "equal"}
 SAVED = [
     "model-1-csonb",
     "model-1-csonbr",
@@ -78,7 +88,7 @@ def test_saved_models(name):
     assert_scores_alike(load_model(SAMPLES / f"{name}.json"))
 
 
-@pytest.mark.parametrize("name", fitted.FITS)
+@pytest.mark.parametrize("name", [name for name in fitted.FITS if "survival" not in name])
 def test_fitted_models(name):
     assert_scores_alike(fitted.model(name))
 
@@ -94,13 +104,23 @@ def test_the_mean_and_a_constant_target(prediction, spread):
     assert_scores_alike(NBRegressor(prediction=prediction).fit(X, y * spread))
 
 
+def fenced():
+    X, y = read_dataset(bundled_sets()["veteran.arff"]).xy()
+    return NBRegressor().fit(X.assign(age=X["age"].mask(X.index == 0, 9999)), y)
+
+
+def test_a_far_value_is_pulled_in():
+    assert_scores_alike(fenced())
+
+
 def test_every_kind_of_part_is_compared():
     models = [*generated.models().values(), *(load_model(SAMPLES / f"{name}.json") for name in SAVED)]
-    models.append(texts.model("SNB"))
+    models += [texts.model("SNB"), fenced(), fitted.model("a tariff")]
     sent = repr([java_tables(model, (model.target_, *model.attributes_), 0) for model in models])
-    assert set(re.findall(r"\['kind', '(.+?)'\]", sent)) >= set(Part.kinds).union(
-        FUNCTIONS
-    ) - SENT_AS_STEPS - {Support.kind}
+    assert (
+        set(re.findall(r"\['kind', '(.+?)'\]", sent))
+        >= set(Part.kinds).union(FUNCTIONS) - SENT_AS_STEPS - NOT_SENT
+    )
 
 
 def test_bad_rows_are_refused_by_name():

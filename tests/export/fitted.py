@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tests.export import generated
-from wekaplugin import PooledNBClassifier, PooledNBRegressor, SNBClassifier, read_dataset
+from tests.schemes.pooled.generated import lending
+from wekaplugin import PooledNBClassifier, PooledNBRegressor, PooledSurvival, SNBClassifier, read_dataset
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.io.bundled import bundled_sets
 
@@ -42,7 +43,20 @@ def _recalibrated():
     return model.fit(X[::2], y[::2]).recalibrate(X[1::4], y[1::4])
 
 
+def _lending(target, kind, **settings):
+    X, targets = lending(1500)
+    known = {"special_values": {"bureau": [-999, -998]}, "pairs": [("bureau", "income"), ("age", "region")]}
+    return kind(**known, **settings).fit(X, targets[target])
+
+
 FITS = {
+    "a score": lambda: _lending("default", PooledNBClassifier, score_scale=(600, 50, 20), offset="years"),
+    "a scaled card": lambda: _lending("default", PooledNBClassifier, score_scale=(600, 50, 20), max_steps=4),
+    "ordered classes": lambda: _lending("grade", PooledNBClassifier, ordinal=True),
+    "a tariff": lambda: _lending("claims", PooledNBRegressor, exposure="years"),
+    "an offset": lambda: _lending("spend", PooledNBRegressor, offset="years"),
+    "survival": lambda: _lending(["time", "event"], PooledSurvival, horizons=[1, 2.5]),
+    "a card of survival": lambda: _lending(["time", "event"], PooledSurvival, max_steps=3),
     "SNB": lambda: SNBClassifier().fit(*penguins("Species")),
     "PooledNBR": lambda: _awkward(max_pairs=3),
     "a log link": lambda: _awkward(max_pairs=3, family="gamma"),

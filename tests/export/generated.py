@@ -85,14 +85,15 @@ def rows(model, count=60):
             cells[:, j] = random.integers(len(attribute.labels) + 1, size=count)
             continue
         marks = [
-            axis.values if isinstance(axis, Knots) else axis.cuts
+            np.r_[axis.values if isinstance(axis, Knots) else axis.cuts, axis.special]
             for term in model.model_.covering.get(j, ())
-            if isinstance(term, Table)
+            if type(term) is Table
             for axis in [term.axes[term.columns.index(j)]]
         ]
         low, high = model.ranges_[j]
         anywhere = low + (high - low) * random.uniform(-0.3, 1.3, count)
         anywhere = anywhere.round() if (model.ranges_[j] % 1 == 0).all() else anywhere
+        anywhere = np.abs(anywhere) if attribute.name == getattr(model, "exposure", None) else anywhere
         cells[:, j] = random.choice(np.concatenate([anywhere, *marks * 3]), count)
     cells[random.random(cells.shape) < 0.1] = cells[0] = np.nan
     header = tuple(replace(a, labels=(*a.labels, "NEW")) if a.is_nominal else a for a in model.attributes_)

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from tests.export import fitted, generated
 from wekaplugin import save_model
@@ -27,7 +28,7 @@ class Case:
 
     @property
     def answers(self):
-        return self.added.iloc[:, : 1 + (len(self.model.target_.labels) or 2)]
+        return self.added.iloc[:, : len(self.model.points_model().columns(0.9))]
 
     def check(self, found, rows=slice(None)):
         """Some of the added columns, as lists by name. They may differ by 1e-6 of the target's spread."""
@@ -41,6 +42,11 @@ class Case:
                 np.std(numbers(self.added["prediction"])) if name in ("prediction", "lower", "upper") else 1
             )
             np.testing.assert_allclose(numbers(values), numbers(expected), 0, 1e-6 * spread, err_msg=name)
+
+    def check_reasons(self, found):
+        for name, expected in self.model.reasons(self.rows, 3).items():
+            values = [None if pd.isna(x) else x for x in found[name]]
+            assert values == pytest.approx([None if pd.isna(x) else x for x in expected], abs=1e-5), name
 
 
 def numbers(values):

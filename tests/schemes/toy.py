@@ -5,7 +5,7 @@ import numpy as np
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
 from wekaplugin.model.axes import Steps
-from wekaplugin.model.kernels import CurvePrior
+from wekaplugin.model.densities.kernels import CurvePrior
 from wekaplugin.model.model import Model
 from wekaplugin.model.tables import Table
 from wekaplugin.options.option import Option

@@ -34,6 +34,7 @@ class Habits:
     `missing` are the user's words and codes for no value, and `spelling` the decimal mark or order of dates
     that was given. If it `is_lenient`, any other word among its numbers is missing too. `unit` is `DURATION`
     or `PERCENT`, if it was written so. A column that `keeps_percent` reads 35% as 35.
+    Its labels may be `is_ordered`. A fit notes whether it `is_flag`, of 0 and 1, and its `special` codes.
     """
 
     missing: tuple[str, ...] = ()
@@ -41,6 +42,9 @@ class Habits:
     is_lenient: bool = False
     unit: str = ""
     keeps_percent: bool = False
+    is_ordered: bool = False
+    is_flag: bool = False
+    special: tuple[float, ...] = ()
 
     @property
     def codes(self) -> list[float]:

@@ -35,3 +35,11 @@ def outwards(ranges: np.ndarray, are_dates: np.ndarray | bool = False) -> np.nda
     steps = np.where(high > low, high - low, np.abs(low) * ~np.asarray(are_dates)) / _STEPS_IN_A_RANGE
     ends = rounded(low, steps, np.floor, are_dates), rounded(high, steps, np.ceil, are_dates)
     return np.stack([np.minimum(ends[0], low), np.maximum(ends[1], high)], axis=-1)
+
+
+def round_grid(low: float, high: float, most: int) -> np.ndarray:
+    """Up to about so many evenly spaced round values, from `low` or below to `high` or above."""
+    least = ((high - low) or 1) / most
+    power = 10 ** np.floor(np.log10(least))
+    step = next(power * size for size in (1, 2, 5, 10) if power * size >= least)
+    return rounded(step * np.arange(np.floor(low / step), np.floor(high / step) + 2), power)

@@ -3,23 +3,25 @@
 import json
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from numbers import Integral
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_random_state, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.checks.personal import without_personal_labels
 from wekaplugin.data.dataset import DAY, LABELLED, Attribute, Dataset, Habits
 from wekaplugin.data.rounding import outwards
-from wekaplugin.data.schema.alignment import align
+from wekaplugin.data.schema.alignment import align, without_codes
 from wekaplugin.data.schema.matching import respelled
 from wekaplugin.errors import DataError, OptionError, RowWarning
 from wekaplugin.estimator import inputs
+from wekaplugin.estimator.checksums import digest, dump
 from wekaplugin.estimator.names import column_keys, column_names, find_trained
 from wekaplugin.explain.card import Card
 from wekaplugin.explain.points import PointsModel
@@ -59,6 +61,7 @@ class Estimator(BaseEstimator, ABC):
     attributes_: tuple[Attribute, ...]
     target_: Attribute
     ranges_: np.ndarray
+    _checksums: Mapping[str, str] = {}
     _keys: tuple[str, ...] = ()
     """The names of a training frame's columns, if scikit-learn does not count them as names."""
 
@@ -76,6 +79,9 @@ class Estimator(BaseEstimator, ABC):
 
     def check_header(self, attributes: Sequence[Attribute], target: Attribute) -> None:
         """Raises if its arguments do not suit this header. The commands ask before any long work."""
+
+    def check_new_rows(self, data: Dataset, places: np.ndarray) -> None:
+        """Raises about rows that are to be predicted."""
 
     def check_rows(self, data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> list[str]:
         """Raises, or gives notices, about the training rows at these `places` of a table or file."""
@@ -137,11 +143,16 @@ class Estimator(BaseEstimator, ABC):
         return {"class": type(self).__name__, "options": options, "header": header, "fitted": fitted}
 
     @classmethod
-    def from_saved(cls, body: dict[str, Any]) -> Self:
+    def from_saved(cls, body: dict[str, Any], checksum: str = "") -> Self:
         """Parts that do not fit together fail now, under the file's name, rather than on the user's rows."""
-        return cls._from_options(body["options"])._restored(body["header"], body["fitted"])  # noqa: SLF001
+        return cls._from_options(body["options"])._restored(body["header"], body["fitted"], checksum)  # noqa: SLF001
 
-    def _restored(self, header: dict[str, Any], fitted: dict[str, Any]) -> Self:
+    def checksum(self) -> str:
+        """The "sha256" of the file that it came from or, if it has changed since, of one saved now."""
+        now = digest(json.loads(dump(self.saved_form())))
+        return self._checksums.get(now, now)
+
+    def _restored(self, header: dict[str, Any], fitted: dict[str, Any], checksum: str) -> Self:
         self.check_options()
         attributes, keys = (
             tuple(map(saved_attribute, header["attributes"])),
@@ -161,6 +172,8 @@ class Estimator(BaseEstimator, ABC):
         self._load(fitted)
         json.dumps(self._saved(), default=_check_finite, allow_nan=False)
         self._try_out()
+        if checksum:  # a migration changes the body
+            self._checksums = {self.checksum(): checksum}
         return self
 
     def _text(self, most: int) -> str:
@@ -187,6 +200,12 @@ class Estimator(BaseEstimator, ABC):
                 result = getattr(self, method)(row) if hasattr(self, method) else None
                 if isinstance(result, np.ndarray) and result.dtype.kind == "f" and np.isnan(result).any():
                     raise ValueError("it predicts no number")
+
+    def _html_repr(self) -> str:  # type: ignore[override]
+        """What scikit-learn shows in a notebook. Pages lie above this layer, so theirs is named as text."""
+        if not self.__sklearn_is_fitted__():
+            return str(estimator_html_repr(self))
+        return str(resolve_name("wekaplugin.report.notebook:notebook_html")(self))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "target_")
@@ -230,9 +249,14 @@ class Estimator(BaseEstimator, ABC):
             data, y = data.take(np.flatnonzero(usable)), y[usable]
         if self.robust:
             data = without_personal_labels(data, y, self._cases(data, y), self._least_cases)
+        data = self._noted(data)
         self._set_header(data.attributes, named=own_names is not None, keys=column_keys(table))
         self.ranges_ = _ranges(data)
         return data, y, np.flatnonzero(usable)
+
+    def _noted(self, data: Dataset) -> Dataset:
+        """With whatever the scheme adds to the attributes' habits."""
+        return data
 
     def _cases(self, data: Dataset, y: np.ndarray) -> np.ndarray:
         """How many each row stands for."""
@@ -292,7 +316,9 @@ def _attribute_state(attribute: Attribute) -> dict[str, Any]:
 
 def saved_attribute(saved: dict[str, Any]) -> Attribute:
     habits = Habits(**saved.get("habits", {}))
-    habits = replace(habits, missing=tuple(map(str, habits.missing)))
+    habits = replace(
+        habits, missing=tuple(map(str, habits.missing)), special=tuple(map(float, habits.special))
+    )
     fields: dict[str, Any] = saved | {"labels": tuple(saved["labels"]), "habits": habits}
     attribute = Attribute(**fields)
     is_text = all(isinstance(text, str) for text in (attribute.name, *attribute.labels))
@@ -309,6 +335,8 @@ def _check_finite(numbers: Any) -> None:
 
 
 def _ranges(data: Dataset) -> np.ndarray:
+    special = {j: a.habits.special for j, a in enumerate(data.attributes) if a.habits.special}
+    data = without_codes(data, special)
     if data.is_sparse and data.attributes:
         ends = [end.toarray().ravel() for end in (data.values.nanmin(axis=0), data.values.nanmax(axis=0))]
     else:

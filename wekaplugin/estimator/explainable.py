@@ -23,7 +23,7 @@ from wekaplugin.model.links import Link
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import from_state, to_state
 from wekaplugin.model.rules import Likeliest
-from wekaplugin.model.support import Support
+from wekaplugin.model.support import Profile, Support
 
 NO_TERMS = (
     "only naive Bayes splits into one term for each attribute, and this model has another base learner, "
@@ -36,6 +36,8 @@ class Explainable(Estimator):
 
     _needs_summary: ClassVar[bool] = True
     _supports: tuple[Support, ...] = ()
+    _profile = Profile()
+    is_explained_in_points: Any = False
     _kept_effects: dict[Any, GlobalExplanation]
 
     model_: Model
@@ -65,9 +67,13 @@ class Explainable(Estimator):
         if not (self._has_terms() and isinstance(link := self.model_.prior, Link)):
             return super().points_model()
         rule, classes = getattr(self, "rule_", Likeliest()), getattr(self, "classes_", None)
+        header = self.attributes_, self.ranges_, self.target_
         return PointsModel(
-            self.model_, link, self.attributes_, self.ranges_, self.target_, rule, classes, self._supports
+            self.model_, link, *header, rule, classes, self._supports, self._profile, self._history()
         )
+
+    def _history(self) -> list[str]:
+        return []
 
     def _text(self, most: int) -> str:
         """The effects follow the first paragraph of the scheme's own text."""

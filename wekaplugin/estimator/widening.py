@@ -34,8 +34,9 @@ def widened(model: Model, link: TableLink, data: Dataset, y: np.ndarray, predict
     if not np.ptp(y):
         return link
     probe, tables = _Probe(model, link, data, y, prediction), []
+    offsets = {each.columns[0] for each in model.offsets}
     columns = replace(data, values=data.values.tocsc()) if data.is_sparse else data
-    for j in (j for j in model.used if data.attributes[j].kind != "string"):
+    for j in (j for j in model.used if data.attributes[j].kind != "string" and j not in offsets):
         checkpoint()
         known, blank = (cells := columns.column(j))[~np.isnan(cells)], probe.deviation(j, np.nan)
         if data.attributes[j].is_nominal:
@@ -43,14 +44,16 @@ def widened(model: Model, link: TableLink, data: Dataset, y: np.ndarray, predict
             axis = Labels(codes, np.zeros(len(codes), np.int32))
             tables.append(Table((j,), (axis,), np.c_[[0, probe.deviation(j, UNSEEN), blank]]))
             continue
+        special = data.attributes[j].habits.special
+        known, rest = known[~np.isin(known, special)], np.r_[np.zeros(len(special)), blank]
         low, high = outwards(np.quantile(fenced(known), [0, 1]), data.attributes[j].kind == "date")
         distances = (high - low) * np.r_[0, _LAGS / _GRID, FARTHEST]
         if ascends(knots := np.r_[low - distances[::-1], high + distances]):
             curve = probe.curve(j, np.linspace(low, high, _GRID + 1))
             beyond = np.r_[_drift(curve[::-1])[::-1], _drift(curve)]
-            tables.append(Table((j,), (Knots(knots),), np.c_[np.r_[beyond, blank]]))
+            tables.append(Table((j,), (Knots(knots, special=special),), np.c_[np.r_[beyond, rest]]))
         else:
-            tables.append(Table((j,), (Steps(np.zeros(0)),), np.c_[[0, blank]]))
+            tables.append(Table((j,), (Steps(np.zeros(0), special=special),), np.c_[np.r_[0, rest]]))
     stops = bool(link.low in (0, y.min())), bool(link.high in (0, y.max()))
     return replace(link, widening=Widening(tuple(tables), probe.unit, *stops))
 

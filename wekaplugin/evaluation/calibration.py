@@ -42,6 +42,28 @@ class Forecasts:
 
         return float(average_precision_score(self.happened, self.probabilities, sample_weight=self.weights))
 
+    def share_from(self, threshold: float, rows: np.ndarray) -> float:
+        """Of these rows, those whose probability reaches the threshold."""
+        return float(np.average(self.probabilities[rows] >= threshold, weights=self.weights[rows]))
+
+    def telling_thresholds(self) -> np.ndarray:
+        return np.arange(1, np.clip(np.ceil(100 * np.quantile(self.probabilities, 0.99)), 5, 95) + 1) / 100
+
+    def net_benefit(self, thresholds: np.ndarray) -> np.ndarray:
+        """Per row: true alarms, less false ones at the odds of each threshold (Vickers and Elkin, 2006)."""
+        order = np.argsort(self.probabilities)
+        starts, shares = self.probabilities[order].searchsorted(thresholds), self.weights / self.weights.sum()
+        true, false = (
+            np.r_[0, np.cumsum((shares * rows)[order])] for rows in (self.happened, ~self.happened)
+        )
+        return np.asarray(
+            true[-1] - true[starts] - (false[-1] - false[starts]) * thresholds / (1 - thresholds)
+        )
+
+    def decision_curve(self) -> dict[str, list[float]]:
+        levels = self.telling_thresholds()
+        return {"thresholds": levels.tolist(), "net_benefit": self.net_benefit(levels).tolist()}
+
     def intercept(self) -> float:
         """What must be added to every log odds to make the mean probability right. 0 is ideal."""
         log_odds, share = self._log_odds(), np.average(self.happened, weights=self.weights)

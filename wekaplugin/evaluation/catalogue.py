@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.dataset import Dataset
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator.base import Estimator
 from wekaplugin.evaluation.baselines import configuration_of
@@ -39,7 +39,9 @@ def parse_names(text: str) -> list[str]:
 
 def default_names(problem: Problem) -> list[str]:
     """All that suit the target and take its text, but for a baseline that would take too long."""
-    names = registry.names_for(_kind(problem.data.attributes[problem.target]), by_default=True)
+    if problem.field:
+        return list(problem.field.schemes)
+    names = registry.names_for(problem.kind, by_default=True)
     if problem.data.text_columns:
         return [scheme.name for scheme in registry.SCHEMES if scheme.name in names and TEXT in scheme.options]
     widths = [max(1, len(attribute.labels) - 1) for attribute in problem.data.attributes]
@@ -77,9 +79,15 @@ def build_scheme(name: str, problem: Problem, given: Mapping[str, Any], *, paper
 def _configuration(name: str, problem: Problem, given: Mapping[str, Any], paper: bool) -> Configuration:
     data, target = problem.data, problem.target
     attribute = data.attributes[target]
+    if problem.kind == "survival" and name not in (suitable := registry.names_for("survival")):
+        raise OptionError(
+            f"{name} knows no censored times; with -event the schemes are {', '.join(suitable)}"
+        )
+    if problem.kind != "survival" and name in registry.names_for("survival"):
+        raise OptionError(f"{name} needs a time as its target, and -event COLUMN")
     if name not in _known().values():
         return _any_weka_class(name, data, target)
-    if name not in (suitable := registry.names_for(_kind(attribute))):
+    if name not in (suitable := registry.names_for(problem.kind)):
         needed = "numeric" if attribute.is_nominal else "nominal"
         raise DataError(
             f"{name} needs a {needed} target, but {attribute.name!r} is {attribute.kind}; "
@@ -90,7 +98,9 @@ def _configuration(name: str, problem: Problem, given: Mapping[str, Any], paper:
         if baseline.name == name:
             return configuration_of(baseline, paper=paper)
     scheme = registry.named(name)
-    configuration = EstimatorConfiguration(name, scheme, _kind(attribute))
+    configuration = EstimatorConfiguration(
+        name, scheme, problem.kind, times=problem.field.times if problem.field else ()
+    )
     configuration = configuration.configured({**scheme.paper_settings, **given} if paper else given)
     configuration = configuration.deciding(problem.stakes.decision)
     estimator = configuration.estimator()
@@ -140,9 +150,10 @@ def scheme_grid(
     return schemes
 
 
-def saved_scheme(estimator: Any) -> Configuration:
+def saved_scheme(estimator: Any, problem: Problem) -> Configuration:
     scheme = registry.scheme_of(estimator)
-    return SavedConfiguration(scheme.name, scheme, _kind(estimator.target_), fitted=estimator)
+    times = problem.field.times if problem.field else ()
+    return SavedConfiguration(scheme.name, scheme, problem.kind, times=times, fitted=estimator)
 
 
 def featured(
@@ -158,10 +169,6 @@ def featured(
 def short_name(name: str) -> str:
     """A WEKA scheme without its packages, for tables."""
     return re.sub(r"\bweka\.(?:\w+\.)+(?=[A-Z])", "", name)
-
-
-def _kind(target: Attribute) -> registry.Target:
-    return "nominal" if target.is_nominal else "numeric"
 
 
 def _known() -> dict[str, str]:

@@ -23,6 +23,7 @@ from wekaplugin.evaluation.trials import (
     Run,
     Tested,
     Trial,
+    bootstrap_intervals,
     by_repeat,
     compare,
     confidence_intervals,
@@ -68,7 +69,19 @@ class SchemeResult:
 
     @cached_property
     def confidence(self) -> dict[str, tuple[float, float]]:
-        return confidence_intervals(self.runs, self.problem)
+        if len(self.problem.folds) > 1:
+            return confidence_intervals(self.runs, self.problem)
+        return bootstrap_intervals(Tested.of(self.problem, self.problem.folds, self.trials[self.shown_run]))
+
+    @cached_property
+    def details(self) -> dict[str, pd.DataFrame]:
+        """The tables of the problem's field, for the shown run."""
+        field, rows = self.problem.field, self.problem.test_rows
+        return (
+            field.details(rows, self.predicted)
+            if field and not np.isnan(self.problem.targets[rows]).all()
+            else {}
+        )
 
     @cached_property
     def calibration(self) -> dict[int, Scores]:
@@ -145,6 +158,12 @@ class Evaluation:
         if (classes := self.problem.classes) is not None:
             found["confusion_matrix"] = self.confusion_matrix(name).tolist()
             found["calibration"] = {classes[code]: scores for code, scores in result.calibration.items()}
+            rows = self.problem.test_rows
+            tested = self.problem.targets[rows], result.predicted, self.problem.data.weights[rows]
+            found["decision_curve"] = {
+                classes[k]: Forecasts.of(k, *tested).decision_curve() for k in result.calibration
+            }
+        found |= {name: table.to_dict("records") for name, table in result.details.items()}
         if self.by:
             found["subgroups"] = {column.name: subgroup_scores(result.tested(), column) for column in self.by}
         options = result.scheme.reported(self.problem.data.attributes[self.problem.target])

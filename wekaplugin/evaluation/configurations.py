@@ -124,10 +124,14 @@ class Configuration(ABC):
 
 @dataclass(frozen=True)
 class FittedEstimator:
-    """A fitted estimator of ours. `target` is the target's column in the rows that it is given."""
+    """A fitted estimator of ours. `target` is the target's column in the rows that it is given.
+
+    With `times`, it predicts a total and the survival at each. That stays level beyond its follow-up.
+    """
 
     estimator: Any
     target: int
+    times: tuple[float, ...] = ()
     note: str = ""
 
     def inputs(self, data: Dataset) -> Dataset:
@@ -135,6 +139,9 @@ class FittedEstimator:
 
     def predict(self, test: Dataset) -> np.ndarray:
         attribute = test.attributes[self.target]
+        if self.times:
+            totals = self.estimator.predict(self.inputs(test))
+            return np.column_stack([totals, *self.estimator.model_.prior.survival(totals, self.times)])
         if not attribute.is_nominal:
             return self.estimator.predict(self.inputs(test))
         known = self.estimator.target_.labels
@@ -154,6 +161,7 @@ class EstimatorConfiguration(Configuration):
     scheme: Scheme
     target: Target
     chosen: Mapping[str, Any] = field(default_factory=dict)
+    times: tuple[float, ...] = ()
 
     @property
     def entry(self) -> Scheme:
@@ -170,7 +178,9 @@ class EstimatorConfiguration(Configuration):
     def in_passing(self) -> Self:
         taken = self.estimator().get_params()
         spared = {name: value for name, value in self.scheme.fold_settings.items() if name in taken}
-        return replace(self, chosen=spared | dict(self.chosen))
+        return replace(
+            self, chosen=spared | {k: v for k, v in self.chosen.items() if spared.get(k, v) is not None}
+        )
 
     def deciding(self, decision: Decision) -> Self:
         """With the rule that its models are to keep."""
@@ -195,7 +205,7 @@ class EstimatorConfiguration(Configuration):
         extra = {"groups": groups} if groups is not None and has_fit_parameter(estimator, "groups") else {}
         texts = train.text_columns
         rows = train.separate(target, text=texts) if self.takes_text else train.separate(target, texts)
-        return FittedEstimator(estimator.fit(*rows, **extra), target)
+        return FittedEstimator(estimator.fit(*rows, **extra), target, self.times)
 
     @property
     def kind(self) -> str:
@@ -243,7 +253,7 @@ class SavedConfiguration(EstimatorConfiguration):
     def fit(
         self, train: Dataset, target: int, seed: int | None, slots: int, groups: Groups = None
     ) -> FittedEstimator:
-        return FittedEstimator(self.fitted, target)
+        return FittedEstimator(self.fitted, target, self.times)
 
 
 @dataclass(frozen=True)

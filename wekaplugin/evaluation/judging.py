@@ -87,6 +87,8 @@ class Judging:
         return Stakes(rule, candidates, classes.index(label) if label in classes else None, costs, decision)
 
     def _numeric(self, problem: Problem) -> Problem:
+        if problem.kind == "survival" and self.decision == Decision(self.decision.positive):
+            return replace(problem, stakes=Stakes(decision=self.decision))  # it names the event
         if self.decision != Decision() or self.cost_file is not None:
             target = problem.data.attributes[problem.target]
             cause = f"-positive, -threshold and costs are for classes, but {target.name!r} is {target.kind}"
@@ -96,9 +98,10 @@ class Judging:
     def _with_measure(self, problem: Problem) -> Problem:
         if self.measure is None:
             return problem
-        kind = "numeric" if problem.classes is None else "nominal"
-        if kind not in MEASURES[self.measure].targets:
-            suitable = ", ".join(name for name, measure in MEASURES.items() if kind in measure.targets)
-            cause = f"-compare {self.measure} does not suit a {kind} target, which has {suitable}"
+        kinds = {problem.kind, problem.field and problem.field.kind}
+        if self.measure not in (
+            suitable := [name for name, each in MEASURES.items() if kinds & set(each.targets)]
+        ):
+            cause = f"-compare {self.measure} does not suit a {problem.kind} target, which has {', '.join(suitable)}"
             raise DataError(cause, problem.data.source)
         return replace(problem, chosen_measure=self.measure)

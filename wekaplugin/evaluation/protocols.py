@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from wekaplugin.data.splits import folds as weka_folds
 from wekaplugin.data.splits.groups import GroupIndex
 from wekaplugin.errors import DataError
 from wekaplugin.estimator.inputs import encode
+from wekaplugin.evaluation.field import Field
 from wekaplugin.evaluation.metrics import prior_prediction
 from wekaplugin.evaluation.stakes import NO_STAKES, Stakes
 
@@ -47,11 +48,24 @@ class Problem:
     shows_confidence: bool = False
     stakes: Stakes = NO_STAKES
     chosen_measure: str | None = None
+    field: Field | None = None
 
     @property
     def measure(self) -> str:
         """What the t-tests compare."""
-        return self.chosen_measure or ("rmse" if self.classes is None else "accuracy")
+        usual = self.field.measures[0] if self.field else "rmse" if self.classes is None else "accuracy"
+        return self.chosen_measure or usual
+
+    @property
+    def kind(self) -> Any:
+        """As the registry names targets."""
+        return (
+            "survival"
+            if self.field and self.field.times
+            else "numeric"
+            if self.classes is None
+            else "nominal"
+        )
 
     @property
     def folds_per_repeat(self) -> int:
@@ -173,7 +187,8 @@ def supplied_test(
     fold = Fold(np.arange(len(train)), np.arange(len(train), len(data)))
     description = f"test file {test.source} ({_sizes(fold)})"
     return _checked(
-        Problem(data, target, (fold,), description, False, len(train), _codes(groups)), unlabelled=True
+        Problem(data, target, (fold,), description, False, len(train), _codes(groups), shows_confidence=True),
+        unlabelled=True,
     )
 
 
@@ -186,7 +201,7 @@ def without_training(test: Dataset, target: int, *, unlabelled: bool = False) ->
     """For a model that is fitted already. Its training rows are unknown, so relative errors are too."""
     _check_test_file(test, target, unlabelled)
     fold = Fold(np.arange(0), np.arange(len(test)))
-    return Problem(test, target, (fold,), f"a saved model on {len(test):,} test rows")
+    return Problem(test, target, (fold,), f"a saved model on {len(test):,} test rows", shows_confidence=True)
 
 
 def _check_test_file(test: Dataset, target: int, unlabelled: bool) -> None:

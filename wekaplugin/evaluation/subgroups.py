@@ -25,7 +25,7 @@ def _scores(tested: Tested) -> Scores:
     """With the means of the target and the prediction; for classes, of being the positive one."""
     problem, actual = tested.problem, tested.actual
     scores = {"rows": float(np.count_nonzero(~np.isnan(actual))), **tested.scores()}
-    if problem.classes is None:
+    if problem.kind == "numeric":
         return scores | metrics.means(actual, tested.predicted, tested.weights)
     if (positive := problem.stakes.positive) is not None:
         happened = np.where(np.isnan(actual), np.nan, actual == positive)

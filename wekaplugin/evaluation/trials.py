@@ -12,9 +12,10 @@ from wekaplugin.evaluation import metrics
 from wekaplugin.evaluation.configurations import Configuration, Fitted
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import Fold, Problem
-from wekaplugin.evaluation.significance import corrected_margin, corrected_paired_test, runs_test
+from wekaplugin.evaluation.significance import CONFIDENCE, corrected_margin, corrected_paired_test, runs_test
 from wekaplugin.options.measures import HIGHER_IS_BETTER, MEASURES
 
+_RESAMPLES, _MOST_RESAMPLED = 500, 5000
 _FURTHER_BOUNDS = {"coverage": (0.0, 1.0)} | dict.fromkeys(["rae", "rrse", "width"], (0.0, math.inf))
 
 
@@ -111,7 +112,10 @@ class Tested:
         rows = self.actual, self.predicted, self.weights, self.prior
         if self.problem.classes is not None:
             return metrics.classification_scores(*rows, self.problem.stakes)
-        scores = metrics.regression_scores(*rows)
+        scores = self.problem.field.scores(self.rows, self.predicted) if self.problem.field else {}
+        if self.problem.kind == "survival":
+            return scores
+        scores |= metrics.regression_scores(*rows)
         if self.intervals is not None:
             scores |= metrics.interval_scores(self.actual, self.intervals, self.weights)
         return scores
@@ -141,6 +145,23 @@ def mean_of(scores: Sequence[Scores]) -> Scores:
 
 def mean_scores(runs: Sequence[Run]) -> Scores:
     return mean_of([run.scores for run in runs])
+
+
+def bootstrap_intervals(tested: Tested) -> dict[str, tuple[float, float]]:
+    """Around each figure of one test, from its rows drawn again. Of many rows it draws fewer, and scales."""
+    tested = tested.take(np.flatnonzero(~np.isnan(tested.actual) & (tested.weights > 0)))
+    count, random = len(tested.rows), np.random.default_rng(0)
+    size, whole = min(count, _MOST_RESAMPLED), tested.scores()
+    draws = [tested.take(random.integers(count, size=size)).scores() for _ in range(_RESAMPLES * (count > 1))]
+    found = {}
+    for name in (name for name in whole if name in MEASURES or name in _FURTHER_BOUNDS):
+        own = np.array([each[name] for each in draws if not math.isnan(each[name])])
+        ends = (
+            np.quantile(own, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]) if len(own) else np.full(2, np.nan)
+        )
+        low, high = (whole[name] + (ends - whole[name]) * math.sqrt(size / max(count, 1))).tolist()
+        found[name] = low, high
+    return found
 
 
 def confidence_intervals(runs: Sequence[Run], problem: Problem) -> dict[str, tuple[float, float]]:

@@ -3,24 +3,30 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, product, zip_longest
 
 import numpy as np
 
+from wekaplugin.data.rounding import round_grid
+from wekaplugin.explain.lookup import meaning
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.model.axes import Labels, Steps
-from wekaplugin.text.cells import cut_texts, format_cells
+from wekaplugin.text.cells import cut_texts, format_cells, interval_texts
 from wekaplugin.text.tables import TextTable, align_columns
 
 _WIDTH = 100
 _LABELS_WIDTH = 44
+_MOST_TOTALS = 60
 _FEWEST_LINES = 8  # in a part of the table of totals
 
 
 @dataclass(frozen=True)
 class Card:
-    """`terms` have a value and its points in each row. A long value goes on in rows without points."""
+    """`terms` have a value and its points in each row. A long value goes on in rows without points.
+
+    The row of `meaning` that starts with `deciding` is the one from which the prediction changes.
+    """
 
     title: str
     instruction: str
@@ -28,13 +34,14 @@ class Card:
     meaning: TextTable
     rule: str = ""
     """How the class is chosen, if not as the likeliest."""
+    deciding: str | None = None
 
     def text(self) -> str:
         rows = [[term.header[0] * (at == 0), *row] for term in self.terms for at, row in enumerate(term.rows)]
         blocks = [f"=== {self.title} ===", textwrap.fill(self.instruction, _WIDTH)]
         if rows:
             blocks.append(align_columns([["Attribute", "Value", *self.terms[0].header[1:]], *rows], (0, 1)))
-        return "\n\n".join(filter(None, [*blocks, self.meaning.text(), self.rule]))
+        return "\n\n".join(filter(None, [*blocks, _folded(self.meaning).text(), self.rule]))
 
 
 def card_of(view: PointsModel) -> Card:
@@ -44,7 +51,11 @@ def card_of(view: PointsModel) -> Card:
     terms = [TextTable("", [view.names[at], *columns], _rows(view, at)) for at in order]
     instruction = "Add up the points of each attribute's value. What is not listed gets 0."
     if link.shown == 1:
-        return Card(" = ".join([title, *view.favoured]), instruction, terms, _meaning(view))
+        terms[:0] = [TextTable("", ["Start", *columns], [["always", f"{link.base[0]:.0f}"]])] * link.is_score
+        title = (
+            " = ".join([title, *[view.adverse] * ("probability" in link.table())]) if view.favoured else title
+        )
+        return Card(title, instruction, terms, *_meaning(view))
     unit = link.outcomes.logs(np.eye(link.shown))[0, 0]
     starts = link.outcomes.log_base / unit
     terms.insert(0, TextTable("", ["Start", *columns], [["always", *(f"{each:z.4g}" for each in starts)]]))
@@ -78,7 +89,9 @@ def _values_of(view: PointsModel, at: int, side: int) -> list[tuple[int, list[st
         assert isinstance(axis, Steps)
         cuts = cut_texts(axis.cuts, attribute)
         inner = (f"over {low}, up to {high}" for low, high in pairwise(cuts))
-        names = [[name] for name in ([f"up to {cuts[0]}", *inner, f"over {cuts[-1]}"] if cuts else ["(any)"])]
+        steps = [f"up to {cuts[0]}", *inner, f"over {cuts[-1]}"] if cuts else ["(any)"]
+        steps = ["0", "1"] if interval_texts(axis.cuts, attribute) == ["0", "1"] else steps
+        names = [[name] for name in (*steps, *(f"code {code:.15g}" for code in axis.special))]
     return [(line, [*names, ["(blank)"]][line]) for line in view.lines(at, side).index]
 
 
@@ -103,19 +116,25 @@ def _wrapped(sides: Sequence[Sequence[str]]) -> list[str]:
     return lines
 
 
-def _meaning(view: PointsModel) -> TextTable:
-    """For each total from the least to the greatest that a row could have."""
-    low, high = (sum(end(table.points) for table in view.tables) for end in (np.min, np.max))
-    totals = np.arange(low, high + 1.0)
-    _, *answers = view.link.table(view.link.base[0] + totals).values()
-    if view.favoured:
-        texts = ["<0.1%" if p < 0.001 else ">99.9%" if p > 0.999 else f"{p:.1%}" for p in answers[0]]
-        return _folded(
-            f"From the total to the probability of {view.favoured[0]}", totals, {"Probability": texts}
-        )
-    values, lows, highs = np.reshape(format_cells(view.target, np.ravel(answers)), (3, -1))
-    ranges = [f"{low} to {high}" for low, high in zip(lows, highs, strict=True)]
-    return _folded(f"From the total to {view.target.name}", totals, {"Value": values, "90% range": ranges})
+def _meaning(view: PointsModel) -> tuple[TextTable, str, str | None]:
+    """For each total from the least to the greatest that a row could have; and where the prediction turns."""
+    low, high = (view.link.base[0] + sum(end(t.points) for t in view.tables) for end in (np.min, np.max))
+    totals, turns, rule = np.arange(low, high + 1.0), np.zeros(0), ""
+    if len(view.target.labels) == 2:
+        is_adverse = view.answers([totals], [], 0)[0] == view.target.labels.index(view.adverse)
+        if np.ptp(is_adverse * 1):
+            turns, way = (
+                (totals[is_adverse][-1:], "down") if is_adverse[0] else (totals[is_adverse][:1], "up")
+            )
+            rule = f"It predicts {view.adverse} from a total of {turns[0]:z.0f} {way}."
+    if len(totals) > _MOST_TOTALS and view.link.is_score:
+        totals = np.union1d(round_grid(low, high, _MOST_TOTALS), turns)
+    table = meaning(view, "{:z.0f}".format, totals)
+    if table.header[-1] == "to":
+        rows = [[total, value, f"{start} to {end}"] for total, value, start, end in table.rows]
+        table = replace(table, header=["Total", "Value", "90% range"], rows=rows)
+    deciding = f"{turns[0]:z.0f}" if len(turns) else None
+    return _merged(table, deciding), rule, deciding
 
 
 def _odds(unit: float) -> TextTable:
@@ -125,19 +144,22 @@ def _odds(unit: float) -> TextTable:
         "The class with the highest total is the likeliest. A class's probability is its weight over the sum "
         f"of all weights. Each point behind that class divides the weight by {math.exp(unit):.4g}."
     )
-    table = _folded("From the totals to probabilities", behind, {"Weight": texts}, "Behind")
-    return TextTable(table.title, table.header, table.rows, [note], table.left)
+    rows = [[f"{each:.0f}", text] for each, text in zip(behind, texts, strict=True)]
+    return _merged(TextTable("From the totals to probabilities", ["Behind", "Weight"], rows, [note], ()))
 
 
-def _folded(
-    title: str, totals: np.ndarray, columns: dict[str, Sequence[str]], head: str = "Total"
-) -> TextTable:
-    """Totals that read the same share a line, and the lines go in parts, side by side."""
-    lines = []
-    for texts, run in groupby(zip(totals, *columns.values(), strict=True), key=lambda line: line[1:]):
-        own = [f"{line[0]:z.0f}" for line in run]
-        lines.append([own[0] if len(own) == 1 else f"{own[0]} to {own[-1]}", *texts])
-    header = [head, *columns]
+def _merged(table: TextTable, apart: str | None = None) -> TextTable:
+    """Totals that read the same share a line."""
+    rows = []
+    for (_, *texts), run in groupby(table.rows, key=lambda row: (row[0] == apart, *row[1:])):
+        first, *rest = (row[0] for row in run)
+        rows.append([f"{first} to {rest[-1]}" if rest else first, *texts])
+    return replace(table, rows=rows)
+
+
+def _folded(table: TextTable) -> TextTable:
+    """In parts, side by side."""
+    header, lines = table.header, table.rows
     width = sum(max(map(len, column)) + 2 for column in zip(header, *lines, strict=True)) + 2
     length = max(math.ceil(len(lines) / max(_WIDTH // width, 1)), _FEWEST_LINES)
     parts = [[header, *lines[start : start + length]] for start in range(0, len(lines), length)]
@@ -145,4 +167,4 @@ def _folded(
         [cell for part in row for cell in ("", *part)][1:]
         for row in zip_longest(*parts, fillvalue=[""] * len(header))
     )
-    return TextTable(title, top, rows, left=())
+    return replace(table, header=top, rows=rows)

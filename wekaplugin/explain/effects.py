@@ -29,6 +29,7 @@ class GlobalExplanation:
         In a Pooled model the effect is the points themselves, and low and high are their 95% band.
     pairs : first, first_value, first_label, likewise second, share, effect: each cell of each pair's table
     totals : total, and prediction, lower and upper, or probability: a Pooled model's last table
+    quantiles : attribute, value: for a Pooled model, up to 19 values that cut its rows into equal parts
     words : attribute, word, share, effect; for a classifier also class. The points of each word of a text,
         of "(any text)", which every text with a word gets besides, and of a "(blank)".
     surrogates : error_increase, for each artificial row in the order of `surrogates_`
@@ -42,6 +43,7 @@ class GlobalExplanation:
     pairs: pd.DataFrame | None = None
     totals: pd.DataFrame | None = None
     words: pd.DataFrame | None = None
+    quantiles: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True, eq=False)

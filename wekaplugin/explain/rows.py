@@ -1,6 +1,6 @@
 """One row's explanation, cut down to what a person reads, for text and for plots."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,57 +10,154 @@ from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
 from wekaplugin.data.schema.frames import label_text
 from wekaplugin.data.schema.texts import cell_texts
 from wekaplugin.explain.evidence import LocalExplanation
-from wekaplugin.explain.text import difference_format
+from wekaplugin.explain.lookup import Show, points_format
+from wekaplugin.explain.points import PointsModel
+from wekaplugin.explain.text import difference_format, shortened, signed
 from wekaplugin.explain.words import ANY_TEXT, BLANK
-from wekaplugin.text.cells import format_cells
+from wekaplugin.model.tables import Table
+from wekaplugin.text.cells import format_cells, percent_text, telling_texts
+from wekaplugin.text.tables import TextTable
+
+_MOST_CLASSES = 5
 
 
 @dataclass(frozen=True, eq=False)
 class RowExplanation:
-    """`parts` is the row's line of `rows`, and `words` has attribute, word and points.
+    """`table` adds up. Its `lines` have a name, a value and an amount, and the `weaker` ones sum to `rest`.
 
-    `lines` have a name, a value and an amount: a contribution, or else evidence, beside a shift. The
-    `weaker` ones are left out, and add up to `rest`.
+    Amounts are "points" for the class `outcome`, if any; "contributions"; or "evidence", beside a shift.
+    `words` has attribute, word and points.
     """
 
     title: str
     prediction: str
     outcome: str
+    amounts: str
     lines: pd.DataFrame
     weaker: int
     rest: float
-    parts: pd.Series
+    table: TextTable = TextTable("", [], [])  # noqa: RUF009
     words: pd.DataFrame | None = None
-
-    @property
-    def has_contributions(self) -> bool:
-        return "shift" not in self.lines
 
 
 def explain_row(
     model: Any, local: LocalExplanation, at: int, inputs: Dataset, title: str, most: int
 ) -> RowExplanation:
     """Line `at` of `local`, and of `inputs`, which has the model's header."""
-    parts, cells = local.rows.iloc[at], inputs.take(np.array([at])).dense()[0]
-    if local.contributions is not None:
-        amounts, columns, more = local.contributions.iloc[at], [t.columns for t in model.model_.terms], {}
-    else:
-        assert local.evidence is not None
-        amounts, columns = local.evidence.iloc[at], [(j,) for j in model.model_.used]
-        more = {"shift": local.shifts.iloc[at].to_numpy()}
-    order = np.argsort(-amounts.abs().to_numpy(), kind="stable")
-    lines = pd.DataFrame({"name": amounts.index, "amount": amounts.to_numpy(), **more}).iloc[order[:most]]
-    values = [" & ".join(value_text(inputs.attributes[j], cells[j]) for j in columns[k]) for k in lines.index]
-    if model.target_.is_nominal:
+    parts, row, target = local.rows.iloc[at], inputs.take(np.array([at])), model.target_
+    words = None if local.words is None else _words(local.words[local.words["row"] == at], most)
+    if model.is_explained_in_points:
+        return replace(added_up(model.points_model(), row, title, most), words=words)
+    if target.is_nominal:
         outcome = label_text(parts["outcome"])
-        prediction = f"{outcome} ({_percent(parts['probability'])})"
+        prediction = f"{outcome} ({percent_text(parts['probability'])})"
     else:
         prediction, outcome = (_target_text(model, parts[key]) for key in ("prediction", "outcome"))
-    rest = amounts.to_numpy()[order[most:]]
-    words = None if local.words is None else _words(local.words[local.words["row"] == at], most)
-    return RowExplanation(
-        title, prediction, outcome, lines.assign(value=values), len(rest), rest.sum(), parts, words
+    if local.contributions is not None:
+        lines = _lines(local.contributions.iloc[at], _term_values(model.points_model(), row), most)
+        found = RowExplanation(title, prediction, outcome, "contributions", *lines, words=words)
+        show = difference_format(target, found.lines["amount"].abs().max())
+        ends = parts[["baseline", "prediction"]].to_numpy(float)
+        start, end = format_cells(target, ends) if target.kind == "date" else map(show, ends)
+        return _with_table(
+            found, ["Term", "Value", "Contribution"], show, {"Baseline": start}, {"Prediction": end}
+        )
+    assert local.evidence is not None
+    values = [value_text(row.attributes[j], row.column(j)[0]) for j in model.model_.used]
+    lines = _lines(local.evidence.iloc[at], values, most, shift=local.shifts.iloc[at].to_numpy())
+    found, nats = (
+        RowExplanation(title, prediction, outcome, "evidence", *lines, words=words),
+        "{:+z.3f}".format,
     )
+    shift = (
+        "{:z.1%}".format if target.is_nominal else difference_format(target, found.lines["shift"].abs().max())
+    )
+    last = f"Log {'probability of' if target.is_nominal else 'density at'} {outcome}"
+    sums = {"Prior": "log_prior", "Normaliser": "normaliser", last: "log_posterior"}
+    header = ["Attribute", "Value", "Shift", "Evidence"]
+    return _with_table(found, header, nats, {}, {name: nats(parts[key]) for name, key in sums.items()}, shift)
+
+
+def rows_note(row: RowExplanation, target: Attribute) -> str:
+    """How to read such tables."""
+    days = ", in days" if target.kind == "date" else ""
+    moved = "probability" if target.is_nominal else "prediction"
+    return {
+        "points": "With the base, the points add up to the total.",
+        "contributions": f"Contributions are in the target's units{days}. "
+        "With the baseline they add up to the prediction.",
+        "evidence": f"Evidence is in nats, and adds up. A shift is how far one attribute moves the {moved}{days}, "
+        "given the others; shifts do not add up.",
+    }[row.amounts]
+
+
+def added_up(view: PointsModel, row: Dataset, title: str, most: int) -> RowExplanation:
+    """In points. Where each class has a total, they are those of the predicted one."""
+    points, (first, *others), show = view.read(row)[0], view.answer_rows(row, 0)[0], points_format(view, 1)
+    link, total = view.link, int(first) if view.link.shown > 1 else 0
+    base = link.base[: link.shown]
+    if link.shown > 1 and view.has_whole_points:  # as on its card
+        base = link.outcomes.log_base / link.outcomes.logs(np.eye(link.shown))[0, 0]
+    totals = base + points.sum(axis=0)
+    after = {"Total": show(totals[total])}
+    rivals = [k for k in np.argsort(-totals, kind="stable")[:_MOST_CLASSES] if k != total]
+    after |= {f"Total for {view.favoured[k]}": show(totals[k]) for k in rivals}
+    if labels := view.target.labels:
+        prediction = f"{labels[int(first)]} ({percent_text(others[int(first)])})"
+        shown = labels.index(view.adverse) if len(labels) == 2 else int(first)
+        after[f"Probability of {labels[shown]}"] = percent_text(others[shown])
+    elif link.risks:
+        after |= dict(zip(link.risks.values(), map(percent_text, others), strict=True))
+        prediction = f"a risk of {percent_text(others[-1])} by {list(link.risks.values())[-1].split()[-1]}"
+    else:
+        prediction = after["Prediction"] = telling_texts(
+            view.target, np.r_[first, link.table()["prediction"]]
+        )[0]
+    lines = _lines(pd.Series(points[:, total], view.names, float), _term_values(view, row), most)
+    outcome = view.favoured[total] if labels else ""
+    found = RowExplanation(title, prediction, outcome, "points", *lines)
+    header = ["Term", "Value", f"Points for {outcome}" if labels else "Points"]
+    return _with_table(found, header, show, {"Base": show(base[total])}, after)
+
+
+def _term_values(view: PointsModel, row: Dataset) -> list[str]:
+    cells, found = row.dense(), []
+    for term in view.model.terms:
+        sides, values = [row.attributes[j] for j in term.columns], [cells[:, j] for j in term.columns]
+        if isinstance(term, Table):
+            sides, values = term.sides(row.attributes), list(term.along(values))
+        found.append(" & ".join(value_text(side, x[0]) for side, x in zip(sides, values, strict=True)))
+    return found
+
+
+def _lines(
+    amounts: pd.Series, values: list[str], most: int, **more: np.ndarray
+) -> tuple[pd.DataFrame, int, float]:
+    """The strongest, and the number and sum of the others."""
+    lines = pd.DataFrame({"name": amounts.index, "value": values, "amount": amounts.to_numpy(), **more})
+    lines = lines.iloc[np.argsort(-amounts.abs().to_numpy(), kind="stable")]
+    return lines[:most], len(lines[most:]), lines["amount"][most:].sum()
+
+
+def _with_table(
+    row: RowExplanation,
+    header: list[str],
+    show: Show,
+    before: dict[str, str],
+    after: dict[str, str],
+    shift: Show | None = None,
+) -> RowExplanation:
+    lines = [
+        [x.name, shortened(x.value, 60), *([signed(shift(x.shift))] if shift else []), signed(show(x.amount))]
+        for x in row.lines.itertuples()
+    ]
+    weaker = {f"{row.weaker:,} weaker": signed(show(row.rest))} if row.weaker else {}
+    above, below = (
+        [[name, *[""] * (len(header) - 2), text] for name, text in each.items()]
+        for each in (before, weaker | after)
+    )
+    title = f"{row.title}: predicted {row.prediction}"
+    return replace(row, table=TextTable(title, header, [*above, *lines, *below], left=(0, 1)))
 
 
 def _words(found: pd.DataFrame, most: int) -> pd.DataFrame:
@@ -95,7 +192,3 @@ def _target_text(model: Any, value: float) -> str:
     if model.target_.kind == "date" or not 1e-5 < high - low < 1e12:
         return format_cells(model.target_, np.array([value, low, high]))[0]
     return difference_format(model.target_, (high - low) / 10)(value)
-
-
-def _percent(probability: float) -> str:
-    return "over 99.9%" if probability > 0.999 else f"{probability:.1%}"

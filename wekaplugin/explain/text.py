@@ -8,6 +8,7 @@ import pandas as pd
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.data.schema.frames import label_text
 from wekaplugin.explain.effects import GlobalExplanation
+from wekaplugin.text.cells import elided
 from wekaplugin.text.tables import align_columns
 
 ATTRIBUTES_SHOWN = 12
@@ -61,7 +62,7 @@ def difference_format(target: Attribute, typical: float) -> Callable[[float], st
 def shortened(text: str, most: int = 40) -> str:
     """On one line. The end is kept, since long names often differ only there."""
     text = " ".join(text.splitlines())
-    return text if len(text) <= most else f"{text[: most - 3 - most // 3]}...{text[-(most // 3) :]}"
+    return text if len(text) <= most else elided(text, most - 3 - most // 3, most // 3, "...")
 
 
 def signed(number: str) -> str:

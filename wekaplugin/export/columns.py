@@ -25,13 +25,6 @@ def points_columns(view: PointsModel) -> list[Attribute]:
     return columns
 
 
-def answer_columns(target: Attribute, *, with_interval: bool) -> list[Attribute]:
-    """What ``predict`` adds to a row."""
-    if target.is_nominal:
-        return [replace(target, name="prediction"), *(Attribute(f"probability_{k}") for k in target.labels)]
-    return [replace(target, name=name) for name in ("prediction", "lower", "upper")[: 1 + 2 * with_interval]]
-
-
 def named_apart(columns: Sequence[Attribute], taken: Collection[str]) -> list[Attribute]:
     """The table may hold another model's predictions already."""
     number, suffix = 1, ""

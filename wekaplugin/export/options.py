@@ -16,5 +16,19 @@ ROWS = Option(
     "-rows", "rows", int, None,
     "Prepare formulas for this many rows. Default: 1,000, or fewer in a large model.", low=1, high=100_000,
 )  # fmt: skip
+TITLE = Option("-title", "title", str, None, "The page's name. Default: the target's.", metavar="TEXT")
+REASONS = Option(
+    "-reasons", "reasons", int, None, "Also return the N terms that counted most against each row.",
+    low=1, high=20,
+)  # fmt: skip
+REASON_CODES = Option(
+    "-reason-codes", "reason_codes", str, None, "A table of attributes, with your own codes and wording.",
+    metavar="FILE",
+)  # fmt: skip
 
-BY_ENDING = {".sql": (TABLE, DIALECT, POINTS), ".xlsx": (ROWS,), ".html": ()}
+BY_ENDING = {
+    ".sql": (TABLE, DIALECT, POINTS, REASONS, REASON_CODES),
+    ".xlsx": (ROWS,),
+    ".html": (TITLE,),
+    ".pmml": (REASONS, REASON_CODES),
+}

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaplugin.data.dataset import DAY, Attribute
-from wekaplugin.estimator.decision import rule_text
 from wekaplugin.explain.points import PointsModel
 from wekaplugin.explain.rows import value_text
 from wekaplugin.model.axes import Knots
-from wekaplugin.model.rules import LeastCost
+from wekaplugin.model.rules import LeastCost, Threshold
 from wekaplugin.model.tables import Table
 
 _MOST_DECIMALS = 20
@@ -34,7 +33,8 @@ class Precision:
         if "upper" in (last := view.link.table()):
             # The narrower rows' noise, since a skewed target's range would hide their differences.
             width = float(np.quantile(last["upper"] - last["lower"], 0.25) or abs(last["upper"]).max() or 1)
-        are_whole = not (numbers % 1).any() and not (view.link.base[: view.link.shown] % 1).any()
+            width = min(width, float(np.median(last["prediction"]))) if view.link.multiplier[0] else width
+        are_whole = view.has_whole_points
         return cls(_decimals(width), 0 if are_whole else _decimals(largest or 1), width < 7 * DAY, largest)
 
 
@@ -48,19 +48,21 @@ def range_text(attribute: Attribute, ends: np.ndarray) -> str:
 
 
 def remark(view: PointsModel) -> str:
-    """Why a prediction may be neither the total nor the likeliest class; or nothing."""
+    """Why a prediction may not be the likeliest class; or nothing."""
     if not view.favoured:
-        return "A last table turns the total of the points into the prediction."
+        return ""
     if isinstance(view.rule, LeastCost):
         return "It predicts the class of least expected cost."
-    return rule_text(view.rule, view.target.labels)
+    if isinstance(view.rule, Threshold):
+        return f"It predicts {view.target.labels[view.rule.positive]} from {100 * view.rule.threshold:g}% up."
+    return ""
 
 
 def _usual_points(view: PointsModel, table: Table) -> np.ndarray:
     """Without the knots beyond the training range, whose points would dwarf the others."""
     numbers = view.link.points(table.points)
-    for side, (axis, j) in enumerate(zip(table.axes, table.columns, strict=True)):
-        if isinstance(axis, Knots):
+    for side, (axis, j) in enumerate(zip(table.axes, table.columns, strict=False)):
+        if isinstance(axis, Knots) and len(table.axes) == len(table.columns):
             low, high = view.ranges[j]
             numbers = np.delete(numbers, np.flatnonzero((axis.values < low) | (axis.values > high)), side)
     return numbers

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from wekaplugin.gam.response import Response
 from wekaplugin.gam.search.stepwise import add_terms, run_all, settle_terms
 from wekaplugin.gam.tabulation import Points, tabulate
 from wekaplugin.gam.terms.layout import lay_out
-from wekaplugin.model.links import OddsLink
+from wekaplugin.model.links import OddsLink, ScoreLink
 
 _TRUST_IN_THE_SLOPE = 30.0
 
@@ -28,7 +29,7 @@ def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Poi
         return Points.none(), OddsLink(np.zeros(1), np.zeros(1), curves)
 
     def response(rows: Rows, total: int) -> Response:
-        return Response.of(Binomial(), rows, curves[total][rows.y])
+        return Response.of(Binomial(), rows, curves[total][rows.y]).offset_by(rows)
 
     def loss(fits: Sequence[Fit]) -> float:
         return sum(fit.response.loss(fit.held_out()) for fit in fits)
@@ -42,10 +43,29 @@ def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Poi
     fit_jointly(fits, settings)
     held_out = finish(fits, partial(response, rows), rows, settings)
     points = tabulate(fits, sample.weights, settings.constraints.signs)
-    if len(fits) == 1 and len(sample) < len(rows) and not rows.groups:  # all rows know the odds best
-        return points, OddsLink(points.base, np.zeros(2), curves)
+    # All rows know the odds best.
+    if design.is_plain or (len(fits) == 1 and len(sample) < len(rows) and not rows.groups):
+        return points, OddsLink(points.base, np.zeros(curves.shape[1]), curves)
     # Odds within a group are steeper than those over new ones (Zeger, Liang and Albert, 1988).
     flatter = (1 + 0.346 * np.mean([fit.ratio if isinstance(fit, GroupedFit) else 0 for fit in fits])) ** -0.5
     points, held_out = points.times(flatter), held_out * flatter
     slope, base = fit_odds(sample, held_out - points.base[:, None], points.base, curves, _TRUST_IN_THE_SLOPE)
     return points.times(slope), OddsLink(base, np.zeros(curves.shape[1]), curves)
+
+
+class ScoreScale(NamedTuple):
+    """So many `points` at these `odds` against the positive class, and more for each `doubling` of them."""
+
+    points: float
+    odds: float
+    doubling: float
+
+    @property
+    def factor(self) -> float:
+        return float(self.doubling / np.log(2))
+
+    def link(self, log_odds: float, curves: np.ndarray) -> ScoreLink:
+        """For a model whose base is these `log_odds` for the class that `curves` speak for."""
+        even = self.points - self.factor * np.log(self.odds)
+        against = (1 - curves) / self.factor
+        return ScoreLink(np.array([even - self.factor * log_odds]), -even * against[0], against)

@@ -14,6 +14,7 @@ from wekaplugin.gam.choices import FAMILY_CHOICES
 from wekaplugin.model.expression import Values, linear
 from wekaplugin.model.outcomes import log_sum_exp
 
+LOG_LINK = "exp(total)"
 _KNEE = 0.05  # where a square root bends, so that no mean is zero
 _LARGEST_LOG = 40  # so that a wild step overflows nothing, even in single precision
 
@@ -99,7 +100,7 @@ class Gaussian(Family):
 class Tweedie(Family):
     """A log link, and a variance of mean^`power`: 1 is Poisson's family, and 2 the gamma."""
 
-    formula = "exp(total)"
+    formula = LOG_LINK
 
     power: float
 

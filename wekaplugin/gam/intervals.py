@@ -129,17 +129,21 @@ def with_mean(table: TableLink, mean: Expression, shift: float) -> ExactLink:
     """`mean` gives the prediction, once the totals have been shifted by so much."""
     base, lines = np.r_[table.base[0] + shift, table.base[1:]], table.totals + shift
     means = mean.at([lines])
-    high = 1000 * max(table.quantiles.max(), means.max())  # far beyond any row, but finite
-    return ExactLink(base, lines, means, table.levels, table.quantiles, 0.0, float(high), mean)
+    high = 1000 * float(max(np.abs(table.quantiles).max(), means.max()))  # far beyond any row, but finite
+    return ExactLink(
+        base, lines, means, table.levels, table.quantiles, -high * (mean.op == "total"), high, mean
+    )
 
 
-def balance(rows: Rows, totals: np.ndarray, predict: Callable[[np.ndarray], np.ndarray]) -> float:
+def balance(
+    rows: Rows, totals: np.ndarray, predict: Callable[[np.ndarray], np.ndarray], span: float = 0
+) -> float:
     """The shift of all totals under which the predictions add up to the targets."""
 
     def excess(shift: float) -> float:
         return rows.mean(predict(totals + shift) - rows.y)
 
-    reach = np.abs(totals).max() + 40
+    reach = np.abs(totals).max() + span + 40
     return float(brentq(excess, -reach, reach)) if excess(-reach) < 0 < excess(reach) else 0.0
 
 

@@ -59,7 +59,8 @@ class Groups:
 class Rows:
     """`y` holds numbers or class codes. Sparse cells are stored by column.
 
-    The weights add up to the evidence: see `weights.evidence`.
+    The weights add up to the evidence: see `weights.evidence`. `offset` is added to each row's total, and
+    has a mean of about 0. If it `is_exposure`, it is the logarithm of one.
     """
 
     X: Any
@@ -68,6 +69,8 @@ class Rows:
     weights: np.ndarray
     groups: Groups | None = None
     are_counts: bool = False
+    offset: np.ndarray | None = None
+    is_exposure: bool = False
 
     def __len__(self) -> int:
         return len(self.y)
@@ -76,6 +79,10 @@ class Rows:
     def cases(self) -> np.ndarray:
         """How many each row stands for. They are held out one at a time."""
         return np.maximum(self.weights, 1) if self.are_counts else np.ones(len(self))
+
+    @property
+    def offsets(self) -> np.ndarray | float:
+        return 0.0 if self.offset is None else self.offset
 
     @property
     def independent(self) -> float:
@@ -90,7 +97,8 @@ class Rows:
 
     def take(self, rows: np.ndarray) -> Self:
         groups = self.groups and self.groups.take(rows)
-        return replace(self, X=self.X[rows], y=self.y[rows], weights=self.weights[rows], groups=groups)
+        own = {"X": self.X[rows], "y": self.y[rows], "weights": self.weights[rows]}
+        return replace(self, groups=groups, offset=None if self.offset is None else self.offset[rows], **own)
 
     def rescaled(self) -> tuple[Self, float]:
         """With a target whose range is about 1, and the unit of that. A power of two rounds nothing."""
@@ -111,6 +119,9 @@ class Constraints:
     keep: tuple[int, ...] = ()
     straight: frozenset[int] = frozenset()
     """The scores of texts. Each must be one straight line and in no pair, or words would not add up."""
+    special: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
+    offsets: Mapping[int, bool] = field(default_factory=dict)
+    """The column that is added to the total, and whether it is an exposure. It gets no table."""
 
     @property
     def forced(self) -> set[int]:
@@ -126,6 +137,8 @@ class Settings:
     seed: int = 1
     slots: int = 1
     family: str = "auto"
+    shape: str = "auto"
+    max_subtotals: int = 0
     dates: frozenset[int] = frozenset()
     """The columns whose round values are those of the calendar."""
     started: float = field(default_factory=time.monotonic)

@@ -7,7 +7,7 @@ from scipy.optimize import isotonic_regression, minimize
 
 from wekaplugin.errors import DataError
 from wekaplugin.gam.families import Gaussian, class_family
-from wekaplugin.gam.intervals import Errors, balance, ends_of, smoothed, times, with_mean
+from wekaplugin.gam.intervals import Errors, balance, ends_of, smoothed, times
 from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.response import Response
 from wekaplugin.model.links import OddsLink
@@ -22,7 +22,7 @@ def recalibrated_table(old: TableLink, rows: Rows) -> TableLink:
     if not np.ptp(rows.y):
         raise DataError("recalibrating needs rows whose targets differ")
     if isinstance(old, ExactLink):
-        return _recalibrated_level(old, rows)
+        return levelled_table(old, rows)
     rows, unit = rows.rescaled()
     old, totals, lines = times(old, 1 / unit), rows.X[:, 0], old.totals
     widths = np.ptp(np.clip(old.quantiles, old.low, old.high), axis=1)
@@ -48,16 +48,26 @@ def recalibrated_table(old: TableLink, rows: Rows) -> TableLink:
     return times(errors.table(old.base, *errors.sizes(), ends_of(rows.y), rows.X[:, 1:].sum(axis=1)), unit)
 
 
-def _recalibrated_level(old: ExactLink, rows: Rows) -> ExactLink:
-    """The link stays, so only the base can move."""
-    if (rows.y < 0).any():
+def levelled_table(old: TableLink, rows: Rows) -> TableLink:
+    """The link stays, so only the base and the quantiles can move."""
+    if isinstance(old, ExactLink) and not old.is_identity and (rows.y < 0).any():
         raise DataError("under this model's family no target may be negative")
-    shift = balance(rows, rows.X[:, 0], old.predict)
-    totals, lines = rows.X[:, 0] + shift, old.totals + shift
-    spreads = np.ptp(old.quantiles, axis=1) + 1e-9 * old.predictions
-    errors = Errors(rows, totals, rows.y - old.predict(totals), lines, old.predict(lines), spreads)
-    table = errors.table(old.base, *errors.sizes(), (0.0, np.inf), rows.X[:, 1:].sum(axis=1))
-    return with_mean(replace(table, totals=old.totals), old.mean, shift)
+    shift = balance(rows, rows.X[:, 0], old.predict, np.ptp(old.totals))
+    totals, spreads = rows.X[:, 0] + shift, np.ptp(old.quantiles, axis=1)
+    spreads = spreads + 1e-9 * (np.abs(old.predictions) + spreads.max()) + 1e-300
+    errors = Errors(rows, totals, rows.y - old.predict(totals), old.totals, old.predictions, spreads)
+    table = errors.table(old.base, *errors.sizes(), (old.low, old.high), rows.X[:, 1:].sum(axis=1))
+    return replace(
+        old, base=old.base + shift * np.eye(len(old.base))[0], levels=table.levels, quantiles=table.quantiles
+    )
+
+
+def levelled_odds(old: OddsLink, rows: Rows) -> OddsLink:
+    """Only the base moves."""
+    unit, logs = old.curves.max(), old.logs
+    start = unit * old.base + (logs if len(old.base) > 1 else logs[old.favoured] - logs[1 - old.favoured])
+    _, base = fit_odds(rows, unit * (rows.X - old.base).T, start, (old.curves > 0) * 1.0, np.inf)
+    return replace(old, base=old.base + (base - start) / unit)
 
 
 def recalibrated_odds(old: OddsLink, rows: Rows) -> OddsLink:
@@ -71,21 +81,22 @@ def fit_odds(
 ) -> tuple[float, np.ndarray]:
     """The slope and new base under which `points`, as totals by rows, predict best.
 
-    `trust` holds the log slope near 0.
+    `trust` holds the log slope near 0, or if it is infinite, at 0.
     """
-    sizes = curves.max(axis=1, keepdims=True)
+    sizes, is_fixed = curves.max(axis=1, keepdims=True), trust == np.inf
+    trust = 0 if is_fixed else trust
     family, y = class_family(len(curves)), (curves > 0)[:, rows.y].astype(np.float64)
     weights = rows.weights * rows.independent / rows.weights.sum()
 
     def cost(guess: np.ndarray) -> tuple[float, np.ndarray]:
         slope = np.exp(guess[0])
-        totals, moved = sizes * (guess[1:, None] + slope * points), guess[1:] - slope * base
+        totals, moved = sizes * (guess[1:, None] + slope * points) + rows.offsets, guess[1:] - slope * base
         gradient = sizes * family.derivatives(y, totals)[0] * weights
         penalty = trust * guess[0] ** 2 + 0.1 * moved @ moved
         by_slope = slope * ((gradient * points).sum() - 0.1 * moved @ base) + trust * guess[0]
         loss = (family.loss(y, totals) @ weights).sum()
         return loss + penalty / 2, np.r_[by_slope, gradient.sum(axis=1) + 0.1 * moved]
 
-    bounds = [(-5, 3), *[(None, None)] * len(base)]
+    bounds = [(0, 0) if is_fixed else (-5, 3), *[(None, None)] * len(base)]
     best = minimize(cost, np.r_[0, base], jac=True, method="L-BFGS-B", bounds=bounds).x
     return float(np.exp(best[0])), best[1:]

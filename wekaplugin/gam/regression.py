@@ -49,32 +49,44 @@ class Regression(NamedTuple):
 def fit_numbers(rows: Rows, settings: Settings) -> Regression:
     if not np.ptp(rows.y):
         return Regression(Points.none(), _constant_table(float(rows.y[0])), "gaussian", np.zeros(0))
+    is_identity = rows.offset is not None and settings.family == "gaussian"
     names = [settings.family] if settings.family != "auto" else _candidates(rows.y)
-    own = {name: family_named(name).scaled_to(rows.y, rows.weights) for name in names}
+    own = {
+        name: family_named(name).scaled_to(rows.y - is_identity * rows.offsets, rows.weights)
+        for name in names
+    }
+    if is_identity:
+        rows = replace(rows, offset=np.asarray(rows.offset) / own["gaussian"].unit)
     rows, unit = rows.rescaled()
     families = {name: replace(f, origin=f.origin / unit, unit=f.unit / unit) for name, f in own.items()}
-    sample, is_exact = sample_of(rows, settings), asked_formula(settings.family)
-    ends = (0.0, np.inf) if is_exact else ends_of(rows.y)
+    sample, is_exact = sample_of(rows, settings), bool(asked_formula(settings.family))
+    ends = (-np.inf, np.inf) if is_identity else (0.0, np.inf) if is_exact else ends_of(rows.y)
     design = lay_out(sample, np.sqrt(sample.y - rows.y.min())[:, None], settings, rows)
     name, fit = _best_family(design, sample, families, ends, settings)
     (fit,) = settle_terms([fit], settings)
     family, signs = fit.response.family, settings.constraints.signs
-    (held_out,) = finish([fit], lambda _: Response.of(family, rows), rows, settings)
-    points = tabulate([fit], sample.weights, signs)
-    lines = lines_for(fit.totals, points.reach())
-    shift = balance(rows, points.totals(rows.column, len(rows))[:, 0], partial(_predicted, family, ends))
-    means = _predicted(family, ends, lines + shift)
+    (held_out,) = finish([fit], lambda _: Response.of(family, rows).offset_by(rows), rows, settings)
+    points, totals = tabulate([fit], sample.weights, signs), fit.totals + sample.offsets
+    lines = lines_for(totals, points.reach())
+    predict = partial(_predicted, family, ends)
+    shift = balance(rows, points.totals(rows.column, len(rows))[:, 0] + rows.offsets, predict)
+    means = predict(lines + shift)
     # The errors are those of the tables, which have fewer lines than the fit.
-    held_out += points.totals(sample.column, len(sample))[:, 0] - fit.totals
-    spreads = np.sqrt(family.variance(family.mean(np.clip(lines, *np.quantile(fit.totals, [0.01, 0.99])))))
-    errors = Errors(sample, fit.totals, sample.y - np.interp(held_out, lines, means), lines, means, spreads)
+    held_out += points.totals(sample.column, len(sample))[:, 0] - fit.totals + sample.offsets
+    spreads = np.sqrt(family.variance(family.mean(np.clip(lines, *np.quantile(totals, [0.01, 0.99])))))
+    errors = Errors(sample, totals, sample.y - np.interp(held_out, lines, means), lines, means, spreads)
     (typical, scaled), stretches = errors.sizes(), np.zeros(1)
     if settings.has_time(policy.Deadline.EXTRAS) and (spread := _spread(fit, sample, scaled, settings)):
         points, stretches = tabulate([fit, spread], sample.weights, signs), spread.held_out()
     table = times(errors.table(points.base, typical, scaled, ends, stretches), unit)
-    if is_exact:
+    if is_identity:
+        units = np.r_[own[name].unit, np.ones(len(table.base) - 1)]
+        points, table = points.times(units), replace(table, base=table.base * units, totals=lines * units[0])
+        table = with_mean(table, some_totals(1)[0], own[name].origin + shift * units[0])
+    elif is_exact:
         mean, further = own[name].inverse_link(*some_totals(1))
-        table = with_mean(table, mean, shift + further)
+        is_count = name == "poisson" and not (rows.y * unit % 1).any()
+        table = replace(with_mean(table, mean, shift + further), is_whole=is_count)
     else:
         points, table = _in_target_units(points, table, fit.totals)
     return Regression(points, table, name, errors.errors * unit)
@@ -91,7 +103,10 @@ def _best_family(
     design: Design, sample: Rows, families: dict[str, Family], ends: Ends, settings: Settings
 ) -> tuple[str, Fit]:
     """By held-out error. The first pairs may favour another link, so the runner-up is offered them too."""
-    names, responses = list(families), {name: Response.of(each, sample) for name, each in families.items()}
+    names, responses = (
+        list(families),
+        {name: Response.of(each, sample).offset_by(sample) for name, each in families.items()},
+    )
     fits = {names[0]: (fit := start_fit(design, responses[names[0]], sample.groups))}
     fit.run(rounds := policy.first_rounds(len(sample)))
     for name in names[1:]:
@@ -99,6 +114,8 @@ def _best_family(
             fits[name] = fit = fit.turned_to(responses[name]).run(rounds - 2)
 
     def judge(fits: Sequence[Fit]) -> float:
+        if len(names) == 1 and (fit.response.family.formula or sample.offset is not None):
+            return fit.response.loss(fits[0].held_out()) / fit.dispersion  # the deviance that was asked for
         return _loss(fits[0], sample, ends)
 
     def loss(name: str) -> float:
@@ -115,6 +132,12 @@ def _best_family(
     if gain > 0:
         (fits[best],) = with_pairs([fits[best]], judge, settings)
     return best, fits[best]
+
+
+def family_for_exposure(y: np.ndarray) -> str:
+    """Whole numbers are counts, unless they leap from 0 to large ones, as amounts do."""
+    are_counts = not (y % 1).any() and (y.min() > 0 or y[y > 0].min(initial=np.inf) < 10)
+    return "poisson" if are_counts else "tweedie"
 
 
 def _candidates(y: np.ndarray) -> list[str]:
@@ -139,7 +162,7 @@ def _loss(fit: Fit, rows: Rows, ends: Ends) -> float:
 def _spread(fit: Fit, rows: Rows, errors: np.ndarray, settings: Settings) -> Fit | None:
     """A second total, if some attributes clearly widen or narrow the errors beyond what the first says."""
     design = fit.design
-    if rows.independent < 100 or design.width == 1:
+    if rows.independent < 100 or design.width == 1 or design.is_plain:
         return None
     spread = start_fit(design, size_response(rows, errors), rows.groups)
     is_single = np.bincount(design.term_of)[design.term_of] == 1

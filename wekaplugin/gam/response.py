@@ -1,6 +1,6 @@
 """What one total is fitted to: a target on some rows, under a family."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -26,6 +26,12 @@ class Response:
         scaled = ((rows.y if y is None else y) - family.origin) / family.unit
         return cls(family, scaled, rows.weights, rows.cases)
 
+    def offset_by(self, rows: Rows) -> Self:
+        """Twice the exposure is twice the evidence, whatever the family's variance."""
+        power = getattr(self.family, "power", 1) if rows.is_exposure else 1
+        weights = self.weights if power == 1 else self.weights * np.exp((power - 1) * rows.offsets)
+        return replace(self, weights=weights, offset=rows.offsets)
+
     @cached_property
     def total_variance(self) -> float:
         return self.family.total_variance(self.y, self.weights)
@@ -33,7 +39,7 @@ class Response:
     def intercept(self) -> float:
         """A start for a fit. Half an imagined case keeps it finite."""
         mean = (self.weights @ self.y + 0.25) / (self.weights.sum() + 0.5) * np.ones(1)
-        return float(self.family.link(mean)[0] - np.mean(self.offset))
+        return float(self.family.link(mean)[0])
 
     def loss(self, totals: np.ndarray) -> float:
         """In nats, at a dispersion of 1."""

@@ -44,8 +44,8 @@ class Points:
         return self.base[0] + low, self.base[0] + high
 
     def times(self, units: np.ndarray | float) -> Self:
-        tables = tuple(replace(table, points=table.points * units) for table in self.tables)
-        supports = tuple(replace(each, errors=each.errors * units) for each in self.supports)
+        tables = tuple(replace(table, points=table.points * units + 0.0) for table in self.tables)
+        supports = tuple(replace(each, errors=each.errors * np.abs(units)) for each in self.supports)
         return type(self)(self.base * units, tables, supports)
 
 
@@ -61,9 +61,9 @@ class _Lines:
     def of(cls, each: Basis, axis: Axis, knots: np.ndarray | None) -> Self:
         """`axis` is one of the basis's two."""
         if isinstance(axis, Knots) and knots is not None:
-            fewer = Knots(axis.values[knots])
-            spread = read_lines(np.eye(fewer.lines), fewer.locate(np.r_[axis.values, np.nan])).T
-            return cls(np.r_[knots, len(spread) - 1], fewer, spread)
+            fewer = replace(axis, values=axis.values[knots])
+            spread = read_lines(np.eye(fewer.lines), fewer.locate(np.r_[axis.values, axis.special, np.nan])).T
+            return cls(np.r_[knots, axis.known : axis.lines], fewer, spread)
         lines = np.r_[axis.groups, -2, -1] if isinstance(axis, Labels) else np.arange(axis.lines)
         spread = sparse.eye_array(axis.lines, format="csr")[lines]
         return cls(np.arange(axis.lines), axis, spread if axis is each.axis else spread.toarray())
@@ -94,17 +94,18 @@ def tabulate(fits: Sequence[Fit], weights: np.ndarray, signs: Mapping[int, int])
         sign, lookup = signs.get(each.column, 0), design.lookups[each.axis]
         own = [(term.bases.index(each), *joint[term]) for term in joint if sign and each in term.bases]
         line_costs = np.column_stack([line_sums(each.axis, lookup, column) for column in costs.T])
-        needed = [lines[side].kept[:-1] for side, lines, *_ in own]
+        needed = [lines[side].kept[: lines[side].axis.known] for side, lines, *_ in own]
         lines = _Lines.of(each, each.axis, _fewest_knots(each, curves[each], line_costs, spare, needed))
         points, shares = curves[each][lines.kept], line_sums(each.axis, lookup, weights) @ lines.spread
+        known = lines.axis.known
         if sign:
             beside = [
-                along[side].spread[lines.kept] @ _along(table.points[..., 0], side)
+                along[side].spread[lines.kept[:known]] @ _along(table.points[..., 0], side)
                 for side, along, table, _ in own
             ]
-            points[:-1, 0] = _repaired(points[:-1, 0], shares[:-1], beside, sign)
+            points[:known, 0] = _repaired(points[:known, 0], shares[:known], beside, sign)
         # What was never seen, a blank or a new label, is no evidence: it stays at zero.
-        is_seen = (shares > 0) | (np.arange(len(shares)) < len(shares) - each.unknown_lines)
+        is_seen = (shares > 0) | (np.arange(len(shares)) < known)
         base += (centre := shares @ points)
         left_out = np.sqrt(each.mass @ (curves[each] - lines.spread @ points) ** 2)  # with the other knots
         errors = np.hypot(np.column_stack([_errors(fit, each, lines.kept) for fit in fits]), left_out)
@@ -162,8 +163,8 @@ def _fewest_knots(
     """Knots are added where they save most, until straight lines between them lose under `spare` nats."""
     if not isinstance(each.axis, Knots):
         return None
-    x, points, costs = each.axis.values, points[:-1], costs[:-1]
-    first, last = np.flatnonzero(each.mass[:-1] > 0)[[0, -1]]
+    x, points, costs = each.axis.values, points[: each.axis.known], costs[: each.axis.known]
+    first, last = np.flatnonzero(each.mass[: len(x)] > 0)[[0, -1]]
     kept = np.zeros(len(x), bool)
     kept[np.concatenate([[first, last], *needed])] = True
     kept[[0, -1]] |= ~np.isclose(points[[0, -1]], points[[first, last]], atol=0).all(axis=1)
@@ -180,7 +181,7 @@ def _fewest_knots(
 
 def _repaired(points: np.ndarray, shares: np.ndarray, pairs: Sequence[np.ndarray], sign: int) -> np.ndarray:
     """Each step is made just steep enough to outweigh its pairs' steps the other way, and rounding."""
-    needed = np.maximum(-sum((sign * np.diff(grid[:-1], axis=0)).min(axis=1) for grid in pairs), 0)
+    needed = np.maximum(-sum((sign * np.diff(grid, axis=0)).min(axis=1) for grid in pairs), 0)
     steps = np.maximum(sign * np.diff(points), needed * (1 + 1e-9))
     repaired = np.r_[0, sign * np.cumsum(steps)]
     return np.asarray(repaired + shares @ (points - repaired) / shares.sum())

@@ -1,7 +1,7 @@
 """How an attribute's cells pick the lines of a table."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -24,41 +24,64 @@ class Axis(Part, ABC):
     @abstractmethod
     def locate(self, x: np.ndarray) -> Lookup: ...
 
+    @property
+    @abstractmethod
+    def known(self) -> int:
+        """How many of the first lines are for ordinary values."""
+
     def suits(self, attribute: Attribute) -> bool:
         return attribute.kind not in LABELLED
 
 
 @dataclass(frozen=True, eq=False)
-class Knots(Axis, kind="knots"):
+class Scale(Axis):
+    """Of numbers. Each `special` code has a line of its own, before that of a missing value."""
+
+    special: tuple[float, ...] = field(default=(), kw_only=True)
+
+    @property
+    def lines(self) -> int:
+        return self.known + len(self.special) + 1
+
+    def apart(self, x: np.ndarray) -> np.ndarray:
+        """The line of each cell that is no ordinary value, and 0 for the others."""
+        lines = np.isnan(x) * (self.lines - 1)
+        for line, code in enumerate(self.special, self.known):
+            lines[x == code] = line
+        return lines
+
+
+@dataclass(frozen=True, eq=False)
+class Knots(Scale, kind="knots"):
     """A line for each of `values`. The term is straight between two, and level beyond the ends."""
 
     values: np.ndarray
 
     @property
-    def lines(self) -> int:
-        return len(self.values) + 1
+    def known(self) -> int:
+        return len(self.values)
 
     def locate(self, x: np.ndarray) -> Lookup:
-        missing = np.isnan(x)
-        left, ahead = between(self.values, np.where(missing, self.values[0], x))
-        return [(np.where(missing, len(self.values), left), 1 - ahead), (left + 1, ahead)]
+        apart = self.apart(x)
+        left, ahead = between(self.values, np.where(apart, self.values[0], x))
+        return [(left + apart, 1 - ahead), (left + 1, ahead)]
 
     def is_sound(self) -> bool:
         return ascends(self.values) and len(self.values) > 1
 
 
 @dataclass(frozen=True, eq=False)
-class Steps(Axis, kind="steps"):
+class Steps(Scale, kind="steps"):
     """Line i is for (cuts[i - 1], cuts[i]]. The first and the last interval are endless."""
 
     cuts: np.ndarray
 
     @property
-    def lines(self) -> int:
-        return len(self.cuts) + 2
+    def known(self) -> int:
+        return len(self.cuts) + 1
 
     def locate(self, x: np.ndarray) -> Lookup:
-        return [(np.where(np.isnan(x), self.lines - 1, self.cuts.searchsorted(x)), None)]
+        return [(np.where(apart := self.apart(x), apart, self.cuts.searchsorted(x)), None)]
 
     def is_sound(self) -> bool:
         return ascends(self.cuts)
@@ -79,6 +102,10 @@ class Labels(Axis, kind="labels"):
     @cached_property
     def lines(self) -> int:
         return int(self.groups.max()) + 3
+
+    @property
+    def known(self) -> int:
+        return self.lines - 2
 
     def locate(self, x: np.ndarray) -> Lookup:
         places = np.minimum(self.codes.searchsorted(x), len(self.codes) - 1)

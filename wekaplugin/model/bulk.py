@@ -21,6 +21,8 @@ class Places(NamedTuple):
         left, ahead = np.empty(len(x), np.int32), np.zeros(len(x))
         if isinstance(axis, Knots):
             _locate(axis.values, np.ascontiguousarray(x), left, ahead)
+            if axis.special:
+                left[:], ahead[:] = np.where(apart := axis.apart(x), apart, left), ahead * (apart == 0)
         else:
             left[:] = axis.locate(x)[0][0]
         return cls(left, ahead.astype(dtype, copy=False), axis.lines)

@@ -22,8 +22,8 @@ Values = Any
 
 CHAINED = ("add", "minimum", "maximum")
 """Each takes two arguments or more."""
-FUNCTIONS = dict.fromkeys([*CHAINED, "subtract", "multiply", "divide", "power", "greater_equal"], 2)
-FUNCTIONS |= {"exp": 1, "log": 1, "sqrt": 1, "where": 3}
+FUNCTIONS = dict.fromkeys([*CHAINED, "subtract", "multiply", "divide", "power", "greater_equal", "equal"], 2)
+FUNCTIONS |= {"exp": 1, "log": 1, "sqrt": 1, "floor": 1, "isnan": 1, "where": 3}
 """numpy's names, and how many arguments each takes."""
 
 
@@ -108,6 +108,11 @@ def some_totals(count: int) -> list[Expression]:
 
 def named(name: str, values: Values) -> Values:
     return replace(values, name=values.name or name) if isinstance(values, Expression) else values
+
+
+def whole(values: Values) -> Values:
+    """The nearest whole number. Languages differ in how they round a half, but not in this."""
+    return np.floor(values + 0.5)
 
 
 def linear(constant: float, factors: Iterable[float], values: Iterable[Values]) -> Values:

@@ -4,12 +4,14 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import pairwise
 
 import numpy as np
 
+from wekaplugin.data.rounding import round_grid
 from wekaplugin.model.expression import Values, linear, named
 from wekaplugin.model.outcomes import Outcomes
-from wekaplugin.model.parts import Prior, are_points
+from wekaplugin.model.parts import Prior, are_points, ascends
 
 NINETY = np.array([0.05, 0.95])
 _CHANCES = np.array([1, 2, 5, *range(10, 91, 10), 95, 98, 99]) / 100
@@ -30,6 +32,21 @@ class Link(Prior):
     def shown(self) -> int:
         """How many of the totals bear on the prediction."""
         return max(len(self.favoured), 1)
+
+    @property
+    def risks(self) -> dict[str, str]:
+        """The names and titles of the probabilities that follow a predicted number, in place of quantiles."""
+        return {}
+
+    @property
+    def multiplier(self) -> tuple[str, float]:
+        """What exp(points * this unit) is called, if points multiply the answer."""
+        return "", 1.0
+
+    @property
+    def is_score(self) -> bool:
+        """Whether its points are on a scale that the user chose, and a higher total is the safer."""
+        return False
 
     def points(self, numbers: np.ndarray) -> np.ndarray:
         """From a term's own numbers."""
@@ -93,6 +110,74 @@ class OddsLink(Link, kind="odds prior"):
     def is_sound(self) -> bool:
         fits = self.base.ndim == self.logs.ndim == 1 and self.curves.shape == (self.base.size, self.logs.size)
         return fits and are_points(self.base, self.logs, self.curves)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreLink(OddsLink, kind="score link"):
+    """Of two classes, on a lender's scale. The total speaks against the class that the table gives."""
+
+    @property
+    def is_score(self) -> bool:
+        return True
+
+    def table(self, totals: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        usual = super().table()["total"]
+        totals = round_grid(usual[0], usual[-1], 25) if totals is None else totals
+        return {"total": totals, "probability": self.answers([totals])[1 - self.favoured[0]]}
+
+
+@dataclass(frozen=True, eq=False)
+class OrdinalLink(Link, kind="ordinal link"):
+    """Proportional odds: the log odds of a class above the k-th are unit * total - cuts[k].
+
+    `order` lists the classes from the lowest, by their positions.
+    """
+
+    base: np.ndarray
+    cuts: np.ndarray
+    order: tuple[int, ...]
+    unit: float = 1.0
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return _Ordered(np.zeros(len(self.order)), start=self.base, link=self)
+
+    @property
+    def favoured(self) -> np.ndarray:
+        return np.array(self.order[-1:])
+
+    def towards(self, points: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
+        """Points speak for the classes from the median of a row with none upwards."""
+        median = max(self.cuts.searchsorted(self.unit * self.base[0]), 1)
+        is_high = True if classes is None else np.argsort(self.order)[classes] >= median
+        return np.asarray((points[..., 0].T * np.where(is_high, 1, -1)).T)
+
+    def answers(self, totals: Sequence[Values], levels: Sequence[float] | np.ndarray = ()) -> list[Values]:
+        """In a form in which nothing cancels, so that a small probability keeps its digits."""
+        logs = (np.clip(linear(-cut, [self.unit], totals[:1]), -200, 200) for cut in self.cuts.tolist())
+        odds = [named("odds", np.exp(each)) for each in logs]
+        shares = -np.expm1(-np.diff(self.cuts))
+        inner = (s * a / (1 + a) / (1 + b) for s, (a, b) in zip(shares, pairwise(odds), strict=True))
+        found = [1 / (1 + odds[0]), *inner, odds[-1] / (1 + odds[-1])]
+        return [found[rank] for rank in np.argsort(self.order)]
+
+    def table(self, totals: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        if totals is None:
+            totals = round_grid((self.cuts[0] - 4) / self.unit, (self.cuts[-1] + 4) / self.unit, 30)
+        answers = self.answers([totals])
+        return {"total": totals} | {str(k): answers[k] for k in self.order}
+
+    def is_sound(self) -> bool:
+        fits = self.base.shape == (1,) and sorted(self.order) == list(range(self.cuts.size + 1))
+        return fits and self.cuts.size > 0 and ascends(self.cuts) and self.unit > 0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Ordered(Outcomes):
+    link: OrdinalLink
+
+    def log_joint(self, totals: np.ndarray) -> np.ndarray:
+        return np.log(np.column_stack(self.link.answers([totals[:, 0]])))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.model.links import Link
 from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.model.parts import Part, Prior, Reader, Term
 from wekaplugin.model.quantiles import TableLink
+from wekaplugin.model.sums import Offset
 from wekaplugin.model.tables import Table
 from wekaplugin.model.words import Words
 from wekaplugin.parallel import checkpoint
@@ -52,6 +54,10 @@ class Model(Part, kind="model"):
     @cached_property
     def texts(self) -> list[Words]:
         return [term for term in self.terms if isinstance(term, Words)]
+
+    @cached_property
+    def offsets(self) -> list[Offset]:
+        return [term for term in self.terms if isinstance(term, Offset)]
 
     def bound_to(self, data: Dataset) -> Self:
         return replace(self, terms=tuple(term.bound_to(data) for term in self.terms)) if self.texts else self
@@ -120,15 +126,9 @@ class Model(Part, kind="model"):
         self, X: Any, outcomes: Outcomes, read: Callable[[np.ndarray, slice], np.ndarray]
     ) -> np.ndarray:
         parts = row_chunks(X.shape[0], outcomes)
-        is_bulk = X.shape[0] >= _BULK_ROWS and not sparse.issparse(X) and self._tables is not None
+        is_bulk = X.shape[0] >= _BULK_ROWS and not sparse.issparse(X) and isinstance(self.prior, Link)
         totals = self._bulk_totals if is_bulk else self.totals
         return np.concatenate([read(outcomes.log_joint(totals(X[rows], outcomes)), rows) for rows in parts])
-
-    @cached_property
-    def _tables(self) -> list[Table] | None:
-        """The terms, if they are all tables of one or two attributes."""
-        tables = [term for term in self.terms if isinstance(term, Table) and len(term.axes) <= 2]
-        return tables if len(tables) == len(self.terms) else None
 
     def _bulk_totals(self, X: np.ndarray, outcomes: Outcomes) -> np.ndarray:
         from wekaplugin.model.bulk import Places, add_points
@@ -137,11 +137,12 @@ class Model(Part, kind="model"):
         for start in range(0, len(X), _BULK_BLOCK):
             checkpoint()
             cells, own = X[start : start + _BULK_BLOCK], totals[start : start + _BULK_BLOCK]
-            for table in self._tables or ():
-                places = [
-                    Places.of(axis, cells[:, j]) for axis, j in zip(table.axes, table.columns, strict=True)
-                ]
-                add_points(table.points, places, own)
+            for term in self.terms:
+                if isinstance(term, Table) and len(term.axes) <= 2:
+                    values = term.along([cells[:, j] for j in term.columns])
+                    add_points(term.points, list(map(Places.of, term.axes, values)), own)
+                else:
+                    own += self.reader(term, outcomes)(cells[:, term.columns])
         return totals
 
     def _sparse_totals(self, X: sparse.csc_array, outcomes: Outcomes) -> np.ndarray:

@@ -59,6 +59,9 @@ class Term(Part, ABC):
     def reader(self, outcomes: Outcomes) -> Reader:
         """It gives a row's points: one number for each total. NaN is missing, and -1 a new label."""
 
+    def name(self, header: Sequence[Attribute]) -> str:
+        return " & ".join(header[j].name for j in self.columns)
+
     def bound_to(self, data: Dataset) -> "Term":
         """The term that reads these rows' cells. Only that of a text needs to see them."""
         return self

@@ -1,13 +1,13 @@
 """The link of a numeric target: a table from the total to the prediction and its quantiles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from wekaplugin.model.expression import Expression, Values, interpolated, linear, named
+from wekaplugin.model.expression import Expression, Values, interpolated, linear, named, whole
 from wekaplugin.model.links import NINETY, Link
 from wekaplugin.model.outcomes import Outcomes, between
 from wekaplugin.model.parts import are_points, ascends
@@ -24,7 +24,7 @@ class TableLink(Link, kind="table prior"):
     `quantiles` has a column for each of `levels`, whose middle one is 0.5. The prediction depends on the
     first total alone. A second one, if there is any, multiplies each quantile's distance from the median
     by exp(total). No quantile passes `low` or `high`, which are those of the levels 0 and 1,
-    but by the `widening`, whose variance may follow a row's totals.
+    but by the `widening`, whose variance may follow a row's totals. The quantiles of a count are `is_whole`.
     """
 
     base: np.ndarray
@@ -35,6 +35,7 @@ class TableLink(Link, kind="table prior"):
     low: float
     high: float
     widening: Widening = field(default=Widening(), kw_only=True)
+    is_whole: bool = field(default=False, kw_only=True)
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -71,7 +72,8 @@ class TableLink(Link, kind="table prior"):
                 k: self.widening.applied(found[k], self.all_levels[k], median, variance[0], ends)
                 for k in wanted
             }
-        return [prediction, *(linear(0, blend.values(), [found[k] for k in blend]) for blend in blends)]
+        quantiles = [linear(0, blend.values(), [found[k] for k in blend]) for blend in blends]
+        return [prediction, *(map(whole, quantiles) if self.is_whole else quantiles)]
 
     def table(self, totals: np.ndarray | None = None) -> dict[str, np.ndarray]:
         totals = self.totals if totals is None else totals
@@ -93,16 +95,27 @@ class TableLink(Link, kind="table prior"):
 
 @dataclass(frozen=True, eq=False)
 class ExactLink(TableLink, kind="exact link"):
-    """The prediction is the formula `mean`, and the table's quantiles are in proportion to it."""
+    """The prediction is the formula `mean`, and the table's quantiles are in proportion to it.
+
+    Where it is the total itself, they keep their distance from it.
+    """
 
     mean: Expression
 
+    @property
+    def is_identity(self) -> bool:
+        return self.mean.op == "total"
+
+    @property
+    def multiplier(self) -> tuple[str, float]:
+        return "factor" * (self.mean.op == "exp"), 1.0
+
     def _read(self, total: Values, curves: dict[str, np.ndarray]) -> list[Values]:
         exact, (tabled, *quantiles) = self.mean.at([total]), super()._read(total, curves)
-        return [exact, *(each / tabled * exact for each in quantiles)]
+        return [exact, *(x - tabled + exact if self.is_identity else x / tabled * exact for x in quantiles)]
 
     def is_sound(self) -> bool:
-        return super().is_sound() and bool((self.predictions > 0).all())
+        return super().is_sound() and (self.is_identity or bool((self.predictions > 0).all()))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -126,6 +139,8 @@ class _Tabled(Outcomes):
 
     def log_density(self, log_joint: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Averaged over a narrow window, so that it has no steps, and is finite where many targets tie."""
+        if self.table.is_whole:
+            return replace(self.table, is_whole=False).outcomes.log_density(log_joint, y)
         if self.table.low == self.table.high:
             return np.where(np.isnan(y), np.nan, np.where(y == self.table.low, np.inf, -np.inf))
         found = self.quantiles(log_joint, self.table.all_levels)

@@ -9,6 +9,7 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.model.axes import Axis
+from wekaplugin.model.expression import Values
 from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.model.parts import Reader, Term, are_points
 
@@ -29,8 +30,23 @@ class Table(Term, kind="table"):
         return self.read
 
     def read(self, cells: np.ndarray) -> np.ndarray:
-        lookups = [axis.locate(x) for axis, x in zip(self.axes, cells.T, strict=True)]
+        return self.at(self.along(list(cells.T)))
+
+    def at(self, values: Sequence[np.ndarray]) -> np.ndarray:
+        """Given a value along each axis."""
+        lookups = [axis.locate(x) for axis, x in zip(self.axes, values, strict=True)]
         return reduce(np.add, map(self._corner, product(*lookups)))
+
+    def along(self, cells: Sequence[Values]) -> Sequence[Values]:
+        """What its axes measure, from its attributes' cells."""
+        return cells
+
+    def sides(self, header: Sequence[Attribute]) -> list[Attribute]:
+        """The same as attributes."""
+        return [header[j] for j in self.columns]
+
+    def name(self, header: Sequence[Attribute]) -> str:
+        return " & ".join(side.name for side in self.sides(header))
 
     def _corner(self, picks: tuple[tuple[np.ndarray, np.ndarray | None], ...]) -> np.ndarray:
         points = self.points[tuple(lines for lines, _ in picks)]
@@ -40,9 +56,10 @@ class Table(Term, kind="table"):
         return self.points.shape[-1] == totals
 
     def suits(self, header: Sequence[Attribute]) -> bool:
-        sides = zip(self.axes, self.columns, strict=True)
-        return super().suits(header) and all(axis.suits(header[j]) for axis, j in sides)
+        if not super().suits(header):
+            return False
+        return all(axis.suits(side) for axis, side in zip(self.axes, self.sides(header), strict=True))
 
     def is_sound(self) -> bool:
         fits = self.points.shape[:-1] == tuple(axis.lines for axis in self.axes)
-        return fits and are_points(self.points) and 0 < len(self.axes) == len(set(self.columns))
+        return fits and are_points(self.points) and 0 < len(self.axes) <= len(set(self.columns))

@@ -21,7 +21,11 @@ class Measure:
     @property
     def noun(self) -> str:
         """Its title, within a sentence."""
-        return self.title if self.title.isupper() or self.title.startswith("Brier") else self.title.lower()
+        return (
+            self.title
+            if self.title.isupper() or self.title.startswith(("Brier", "Harrell", "Gini"))
+            else self.title.lower()
+        )
 
 
 def _share(title: str, needs: str = "") -> Measure:
@@ -42,6 +46,12 @@ MEASURES = {
     "ppv": _share("PPV", "-positive"),
     "npv": _share("NPV", "-positive"),
     "average_cost": Measure("Average cost", needs="-m", bounds=(-math.inf, math.inf)),
+    "concordance": Measure("Harrell's C", ("survival",), higher_is_better=True),
+    "integrated_brier": Measure("Brier score", ("survival",)),
+    "deviance": Measure("Deviance", ("count",), bounds=(0, math.inf)),
+    "gini": Measure("Gini", ("count",), higher_is_better=True, bounds=(-1, 1)),
+    "lift": Measure("Lift", ("count",), higher_is_better=True, bounds=(0, math.inf)),
+    "actual_over_expected": Measure("Actual/expected", (), bounds=(0, math.inf)),
 }
 
 HIGHER_IS_BETTER = frozenset(name for name, measure in MEASURES.items() if measure.higher_is_better)
@@ -54,7 +64,8 @@ class _MeasureName(Option):
         return super().parse(next((name for name in MEASURES if name.replace("_", "") == letters), text))
 
 
+_COMPARED = tuple(name for name, measure in MEASURES.items() if measure.targets)
 COMPARE = _MeasureName(
-    "-compare", "compare", str, None, f"What the tests compare: {', '.join(MEASURES)}.",
-    choices=tuple(MEASURES), metavar="MEASURE",
+    "-compare", "compare", str, None, f"What the tests compare: {', '.join(_COMPARED)}.",
+    choices=_COMPARED, metavar="MEASURE",
 )  # fmt: skip

@@ -106,3 +106,42 @@ class ColumnList(Option):
     @property
     def expected(self) -> str:
         return "a list of attributes"
+
+
+class OneColumn(Option):
+    """An attribute. A command line gives its name or its position in the file, and Python its name or index."""
+
+    def resolve(self, value: Any, columns: Callable[[str], list[str]]) -> Any:
+        if len(names := columns(value)) != 1:
+            raise OptionError(f"{self.flag} takes one column, not {len(names)}")
+        return names[0]
+
+    def accepts(self, value: Any) -> bool:
+        return super().accepts(value) or (isinstance(value, Integral) and not isinstance(value, bool))
+
+    @property
+    def expected(self) -> str:
+        return "an attribute's name"
+
+
+class Numbers(Option):
+    """``365,1825``. In Python, one number or a list. Each is above `low`."""
+
+    def resolve(self, value: Any, columns: Callable[[str], list[str]]) -> Any:
+        return self.numbers(value)
+
+    def numbers(self, value: Any) -> tuple[float, ...]:
+        parts = value.split(",") if isinstance(value, str) else [value] if isinstance(value, Real) else value
+        return tuple(map(float, parts))
+
+    def accepts(self, value: Any) -> bool:
+        try:
+            return value is None or (
+                all(self.low < x < math.inf for x in self.numbers(value)) and bool(self.numbers(value))
+            )
+        except (TypeError, ValueError):
+            return False
+
+    @property
+    def expected(self) -> str:
+        return f"numbers above {self.low:g}, as in {self.metavar}"

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.data.schema.frames import label_text
 from wekaplugin.estimator.explainable import NO_TERMS
 from wekaplugin.explain.effects import GlobalExplanation
-from wekaplugin.explain.points import BAND
+from wekaplugin.explain.points import BAND, PointsModel
 from wekaplugin.explain.sections import Captions
 from wekaplugin.explain.text import ATTRIBUTES_SHOWN, difference_format
+from wekaplugin.report.adding import add_tables
 from wekaplugin.report.card import add_card
 from wekaplugin.report.page import Page
 from wekaplugin.report.plots.effects import effect_gallery, importance_panel
@@ -32,9 +32,22 @@ def strongest(explanation: GlobalExplanation, model: Any, most: int) -> list[Att
     return [by_name[name] for name in ranked.loc[ranked["importance"] > 0, "attribute"].head(most)]
 
 
-def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
+def drawable(explanation: GlobalExplanation, model: Any) -> list[Attribute]:
+    """The model's attributes, and its subtotals."""
+    assert explanation.effects is not None
+    names = {attribute.name for attribute in model.attributes_}
+    return [
+        *model.attributes_,
+        *(Attribute(n) for n in explanation.effects["attribute"].unique() if n not in names),
+    ]
+
+
+def add_effects(
+    page: Page, model: Any, most: int = ATTRIBUTES_SHOWN, *, name: str = "", is_brief: bool = False
+) -> None:
+    """`name` is the model's, for its card. If it `is_brief` there are only the plots of the terms."""
     if card := model.score_card():
-        add_card(page, card)
+        add_card(page, card, name)
     explanation = model.explain_global()
     importances, target = explanation.importances, model.target_
     if importances is None:
@@ -50,9 +63,18 @@ def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
         page.section("Words", "A text gets the points of each word that it has, once.")
         page.add(word_gallery(explanation.words))
     if "low" in explanation.effects:
-        _add_points(page, explanation, shown, target)
-        if shown:
+        view = model.points_model()
+        _add_points(
+            page, explanation, [*shown, *drawable(explanation, model)[len(model.attributes_) :]], view
+        )
+        if shown and not is_brief:
+            if not card:
+                add_tables(page, view)
             add_importances(page, importances, target, captions)
+        if view.history:
+            page.section("Revisions")
+            for sentence in view.history:
+                page.note(sentence)
         return
     if not shown:
         page.section(captions.heading, "No attribute changes the prediction.")
@@ -68,40 +90,44 @@ def add_effects(page: Page, model: Any, most: int = ATTRIBUTES_SHOWN) -> None:
     add_importances(page, importances, target, captions)
 
 
-def gallery_of(effects: pd.DataFrame, attributes: Sequence[Attribute], target: Attribute) -> Gallery:
+def gallery_of(explanation: GlobalExplanation, attributes: Sequence[Attribute], target: Attribute) -> Gallery:
     """A points model's effects have bands."""
-    return (
-        points_gallery(effects, attributes)
-        if "low" in effects
-        else effect_gallery(effects, attributes, target)
-    )
+    effects = explanation.effects
+    assert effects is not None
+    if "low" in effects:
+        return points_gallery(effects, attributes, explanation.quantiles)
+    return effect_gallery(effects, attributes, target)
 
 
 def _add_points(
-    page: Page, explanation: GlobalExplanation, shown: Sequence[Attribute], target: Attribute
+    page: Page, explanation: GlobalExplanation, shown: Sequence[Attribute], view: PointsModel
 ) -> None:
     effects, pairs, totals = explanation.effects, explanation.pairs, explanation.totals
     assert effects is not None
     if not shown:
         page.section("Points", "No attribute changes the prediction.")
         return
-    if shown := [attribute for attribute in shown if attribute.kind != "string"]:
+    if shown := [attribute for attribute in shown if (effects["attribute"] == attribute.name).any()]:
+        note = f"Each term's points, with {BAND:.0%} bands. With the base they add up to a row's total."
+        marks = " The marks under a curve cut the training rows into equal parts."
         page.section(
-            "Points", f"The model's own tables, with {BAND:.0%} bands. A row's points add up to its total."
+            "Points", note + marks * (explanation.quantiles is not None and not view.has_whole_points)
         )
         if (in_use := effects["attribute"].nunique()) > len(shown):
             page.note(f"The strongest {len(shown)} of the {in_use:,} attributes in use.")
-        page.add(points_gallery(effects, shown))
+        page.add(points_gallery(effects, shown, explanation.quantiles))
     if pairs is not None:
-        page.section(
-            "Pairs", "What two attributes add together, beyond their own points. A cross marks thin data."
-        )
+        note = "A cross marks a cell with few training rows, and a star a line beyond them all."
+        page.section("Pairs", f"What two attributes add together, beyond their own points. {note}")
         page.add(pair_gallery(pairs))
     if totals is not None:
         page.section("From the total to the prediction")
-        lines = effects if explanation.words is None else explanation.words
-        meaning = f"Probability of {label_text(lines['class'].iloc[0])}" if target.is_nominal else target.name
-        page.add(totals_panel(totals, target, meaning))
+        subject = "Risk" if view.link.risks else "Probability" if view.favoured else view.target.name
+        page.add(
+            totals_panel(
+                totals, view.target, subject + f" of {view.adverse}" if "probability" in totals else subject
+            )
+        )
 
 
 def add_importances(page: Page, importances: pd.DataFrame, target: Attribute, captions: Captions) -> None:

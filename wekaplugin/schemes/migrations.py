@@ -6,8 +6,8 @@ import numpy as np
 
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.estimator.base import saved_attribute
-from wekaplugin.model import kernels
 from wekaplugin.model.axes import Knots, Labels
+from wekaplugin.model.densities import kernels
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import to_state
 from wekaplugin.model.tables import Table

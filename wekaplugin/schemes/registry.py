@@ -15,11 +15,11 @@ from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.options.option import Option
 from wekaplugin.schemes.cso.options import CSO_OPTIONS, SEARCH_OPTIONS
 from wekaplugin.schemes.nbr.options import NBR_OPTIONS
-from wekaplugin.schemes.pooled.options import FAMILY, POOLED_OPTIONS
+from wekaplugin.schemes.pooled.options import CLASSIFIER_OPTIONS, REGRESSOR_OPTIONS, SAVED, SURVIVAL_OPTIONS
 from wekaplugin.schemes.snb.options import SNB_OPTIONS, WEKA_SELECTORS
 
-Target = Literal["numeric", "nominal"]
-TARGETS: tuple[Target, ...] = ("numeric", "nominal")
+Target = Literal["numeric", "nominal", "survival"]
+TARGETS: tuple[Target, ...] = ("numeric", "nominal", "survival")
 Code = str | type
 """A class, or its place, such as "wekaplugin.schemes.nbr.estimator:NBRegressor"."""
 
@@ -53,6 +53,8 @@ class Scheme:
     uses_every_attribute: bool = False
 
     weka_class: str | None = None
+    weka_options: tuple[Option, ...] = ()
+    """Those of its WEKA class alone."""
     options_around_weka: tuple[Option, ...] = ()
     """If its WEKA class can train a WEKA learner, named by -W: the options that then apply."""
     weka_selectors: Mapping[str, tuple[Option, ...]] = field(default_factory=dict)
@@ -114,6 +116,36 @@ def _snb_variant(name: str, **particulars: Any) -> Scheme:
     return replace(variant, revision=_SNB.revision, **particulars)
 
 
+_POOLED_NBR = Scheme(
+    "PooledNBR",
+    {"numeric": "wekaplugin.schemes.pooled.regressor:PooledNBRegressor"},
+    REGRESSOR_OPTIONS,
+    revision=3,
+    default_for=("numeric",),
+    precedence=7,
+    cost=40,
+    weka_class="weka.classifiers.bayes.PooledNBR",
+    weka_options=(SAVED,),
+)
+_POOLED_SURVIVAL = Scheme(
+    "PooledSurvival",
+    {"survival": "wekaplugin.schemes.pooled.survival:PooledSurvival"},
+    SURVIVAL_OPTIONS,
+    default_for=("survival",),
+    precedence=7,
+    cost=10,
+    fold_settings={"horizons": None},  # a fold's follow-up may end before one
+)
+
+
+def _plain(name: str, parent: Scheme, shape: str, **particulars: Any) -> Scheme:
+    """A field's usual baseline. It is told only what the target and the columns are."""
+    kept = ("family", "exposure", "offset", "special_values", "event", "horizons", "positive")
+    fixed = {o.name: o.default for o in parent.options if o.name not in (*kept, "random_state", "n_jobs")}
+    own: dict[str, Any] = {"fixed": fixed | {"shape": shape}, "fold_settings": parent.fold_settings}
+    return Scheme(name, parent.estimators, parent.options, precedence=shape == "linear", **own, **particulars)
+
+
 SCHEMES: list[Scheme] = [
     Scheme(
         "NBR",
@@ -147,30 +179,27 @@ SCHEMES: list[Scheme] = [
         options_around_weka=SEARCH_OPTIONS,
         weka_jobs="wekaplugin.schemes.cso.weka",
     ),
-    Scheme(
-        "PooledNBR",
-        {"numeric": "wekaplugin.schemes.pooled.regressor:PooledNBRegressor"},
-        (*POOLED_OPTIONS, FAMILY),
-        revision=3,
-        default_for=("numeric",),
-        precedence=7,
-        cost=40,
-        weka_class="weka.classifiers.bayes.PooledNBR",
-    ),
+    _plain("Rate", _POOLED_NBR, "constant"),
+    _plain("GLM", _POOLED_NBR, "linear"),
+    _POOLED_NBR,
     Scheme(
         "PooledNB",
         {"nominal": "wekaplugin.schemes.pooled.classifier:PooledNBClassifier"},
-        (*POOLED_OPTIONS, *DECISION_OPTIONS),
+        CLASSIFIER_OPTIONS,
         revision=2,
         default_for=("nominal",),
         precedence=5,
         cost=10,
         weka_class="weka.classifiers.bayes.PooledNB",
+        weka_options=(SAVED,),
     ),
     _snb_variant("1NB", precedence=1),
     _snb_variant("NB", precedence=2, is_reference=True),
     _snb_variant("MNB", precedence=4),
     _SNB,
+    _plain("KM", _POOLED_SURVIVAL, "constant", default_for=("survival",)),
+    _plain("Cox", _POOLED_SURVIVAL, "linear", default_for=("survival",)),
+    _POOLED_SURVIVAL,
 ]
 """In the order of the tables."""
 
@@ -212,7 +241,7 @@ def scheme_of(estimator: Any) -> Scheme:
 
 def weka_classes() -> dict[str, tuple[Option, ...]]:
     """Each of our WEKA classes, and its options."""
-    classifiers = {scheme.weka_class: scheme.options for scheme in SCHEMES if scheme.weka_class}
+    classifiers = {s.weka_class: (*s.options, *s.weka_options) for s in SCHEMES if s.weka_class}
     return classifiers | {name: each for scheme in SCHEMES for name, each in scheme.weka_selectors.items()}
 
 

@@ -1,20 +1,19 @@
 """Saved models: one JSON document, whose loading runs no code."""
 
-import hashlib
 import json
 import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin import __version__
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator.base import Estimator
+from wekaplugin.estimator.checksums import digest, dump
 from wekaplugin.files import StrPath, write_text
-from wekaplugin.model import kernels, normal  # noqa: F401  (a kind is known once imported)
+from wekaplugin.model import hazards  # noqa: F401
+from wekaplugin.model.densities import kernels, normal  # noqa: F401  (a kind is known once imported)
 from wekaplugin.schemes import registry
 from wekaplugin.schemes.migrations import migrated
 
@@ -49,14 +48,18 @@ def load_model(path: StrPath) -> Any:
     return model_from_text(text, path)
 
 
-def model_to_text(model: Estimator) -> str:
+def check_ours(model: object) -> None:
     if not isinstance(model, Estimator) or type(model).__name__ not in registry.classes():
         raise OptionError(f"only wekaplugin's own estimators can be saved, not {type(model).__name__}")
     check_is_fitted(model)
+
+
+def model_to_text(model: Estimator) -> str:
+    check_ours(model)
     body = model.saved_form()
-    text = _dump(body)
+    text = dump(body)
     envelope = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
-    return f"{_dump(envelope | {'sha256': _digest(json.loads(text))})[:-1]},{text[1:]}\n"
+    return f"{dump(envelope | {'sha256': digest(json.loads(text))})[:-1]},{text[1:]}\n"
 
 
 def model_from_text(text: str, source: StrPath | None = None) -> Any:
@@ -77,12 +80,12 @@ def model_from_text(text: str, source: StrPath | None = None) -> Any:
         )
     try:
         body = {key: document[key] for key in ("class", "options", "header", "fitted")}
-        if version not in range(1, FORMAT_VERSION + 1) or _digest(body) != document["sha256"]:
+        if version not in range(1, FORMAT_VERSION + 1) or digest(body) != document["sha256"]:
             raise ValueError("its version or checksum is wrong")
         kind, body = migrated(body, document["format_version"])
         if kind is None:
             raise ValueError(f"{body['class']!r} is not one of our estimators")
-        return kind.from_saved(body)
+        return kind.from_saved(body, document["sha256"] * (version != FORMAT_VERSION))
     except KeyError as error:
         raise DataError(f"the model is damaged: it lacks {error}", source) from None
     except (
@@ -95,22 +98,3 @@ def model_from_text(text: str, source: StrPath | None = None) -> Any:
         ValueError,
     ) as error:
         raise DataError(f"the model is damaged: {error}", source) from None
-
-
-def _dump(value: Any, *, sort_keys: bool = False) -> str:
-    return json.dumps(value, default=_plain, allow_nan=False, separators=(",", ":"), sort_keys=sort_keys)
-
-
-def _digest(body: dict[str, Any]) -> str:
-    """Of the content rather than the bytes, so that a file may be indented or have its line ends changed."""
-    return hashlib.sha256(_dump(body, sort_keys=True).encode()).hexdigest()
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, np.random.RandomState):
-        return None
-    if isinstance(value, pd.Interval):  # a class, as `positive`
-        return str(value)
-    raise OptionError(f"a model that holds a {type(value).__name__} cannot be saved without code")

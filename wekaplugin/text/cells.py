@@ -39,6 +39,28 @@ def format_cells(attribute: Attribute, cells: np.ndarray, digits: int = 3) -> li
     return format_numbers(cells, digits)
 
 
+def telling_texts(attribute: Attribute, cells: np.ndarray) -> list[str]:
+    """As `format_cells`, with up to three more digits where the smallest would have fewer than two."""
+    sizes = np.abs(cells[cells != 0])
+    ratio = (np.ptp(cells) or sizes.max()) / sizes.min() if len(sizes) and (cells >= 0).all() else 1
+    return format_cells(attribute, cells, int(np.clip(np.ceil(np.log10(ratio)) + 2, 3, 6)))
+
+
+def percent_text(share: float) -> str:
+    return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+def elided(text: str, head: int, tail: int, mark: str) -> str:
+    """Its first and last so many characters. No cut falls within a number, whose rest would be another."""
+    tail = len(text) - tail
+    for number in re.finditer(r"-?\d[\d.,:-]*(e[-+]?\d+)?", text):
+        start, end = number.span()
+        is_short = end - start <= 24
+        head = (end if is_short else start) if start < head < end else head
+        tail = (start if is_short else end) if start < tail < end else tail
+    return text if tail - head <= len(mark) else f"{text[:head]}{mark}{text[tail:]}"
+
+
 def cut_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
     """In full, since a value may lie just beside one."""
     if attribute.kind == "date":
@@ -53,6 +75,8 @@ def interval_texts(cuts: np.ndarray, attribute: Attribute) -> list[str]:
     ends = cut_texts(cuts, attribute)
     if not ends:
         return ["present"]
+    if attribute.habits.is_flag and len(cuts) == 1 and 0 <= cuts[0] < 1:
+        return ["0", "1"]
     return [f"<= {ends[0]}", *(f"({low}, {high}]" for low, high in pairwise(ends)), f"> {ends[-1]}"]
 
 

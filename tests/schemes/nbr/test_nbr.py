@@ -14,8 +14,8 @@ from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.synthetic import peak
 from wekaplugin.evaluation.catalogue import build_scheme
 from wekaplugin.evaluation.protocols import first_rows_train
-from wekaplugin.model import kernels
-from wekaplugin.model.kernels import Pairs
+from wekaplugin.model.densities import kernels
+from wekaplugin.model.densities.kernels import Pairs
 from wekaplugin.schemes.nbr import bandwidth
 from wekaplugin.schemes.nbr.fitting import COARSE, FINE, fit_nbr
 

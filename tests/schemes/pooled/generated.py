@@ -51,3 +51,35 @@ def rmse(predicted, y):
 def coverage(model, X, y):
     low, high = model.predict_interval(X).T
     return np.mean((low <= y) & (y <= high))
+
+
+def lending(rows, seed=0):
+    """Applicants, and a target of each kind. "total" is the truth behind them all."""
+    rng = np.random.default_rng(seed)
+    score, code = rng.normal(650, 60, rows).round(), rng.choice([0, -999, -998], rows, p=[0.84, 0.08, 0.08])
+    X = pd.DataFrame(
+        {
+            "bureau": np.where(code, code, score),
+            "income": np.where(rng.random(rows) < 0.05, np.nan, rng.lognormal(10.5, 0.5, rows).round(-2)),
+            "age": rng.integers(18, 80, rows),
+            "region": pd.Categorical(rng.choice(["north", "south", "007"], rows)),
+            "owner": rng.integers(2, size=rows),
+            "years": rng.uniform(0.1, 2, rows).round(2),
+        }
+    )
+    total = np.select([code == -999, code == -998], [-0.4, 2], (650 - score) / 80) - 0.7 * X["owner"]
+    total += (
+        -np.log(X["income"].fillna(36_000) / 36_000) + 0.5 * (X["region"] == "south") - (X["age"] - 50) / 60
+    )
+    times, ends = rng.exponential(4 * np.exp(-total)), rng.uniform(0, 8, rows)
+    grades = np.digitize(total + rng.logistic(size=rows), [-1.5, 0, 1.5])
+    targets = {
+        "default": np.where(total - 1 + rng.logistic(size=rows) > 0, "yes", "no"),
+        "grade": pd.Categorical.from_codes(grades, ["poor", "fair", "good", "best"], ordered=True),
+        "claims": rng.poisson(X["years"] * np.exp(0.5 * total)),
+        "spend": total + X["years"] + rng.normal(size=rows),
+        "time": np.minimum(times, ends).round(1),
+        "event": times < ends,
+        "total": total,
+    }
+    return X, pd.DataFrame(targets)

@@ -113,7 +113,7 @@ def test_a_printed_price_adds_up_to_the_prediction(tmp_path, capsys):
     assert values.astype(float) == pytest.approx(model.predict(X), abs=0.0501)
     bounds = np.array([each.split(" to ") for each in ranges], float)
     assert bounds == pytest.approx(model.predict_interval(X), abs=0.0501)
-    assert re.search(r"over 202\d-\d\d-01", text) and "(any other)" in text
+    assert re.search(r"over 202\d-\d\d-3[01]", text) and "(any other)" in text
 
 
 def test_a_printed_card_for_three_classes_adds_up_to_the_probabilities(tmp_path, capsys):

@@ -157,7 +157,7 @@ def test_fractional_weights_give_the_weighted_shares(scale):
 
 def test_huge_weights_get_bounded_memory(monkeypatch):
     monkeypatch.setattr("wekaplugin.schemes.snb.modl.copies._MOST_ROWS", 400)
-    model = SNBClassifier().fit([[0], [1]], ["a", "b"], [1e12, 3e12])
+    model = SNBClassifier().fit([[0], [1]] * 2, list("aabb"), [1e12, 1e12, 2e12, 4e12])
     assert model.bayes_.class_sizes.tolist() == [100, 300]
     with pytest.raises(DataError, match="not negative"):
         model.fit([[0], [1]], ["a", "b"], [1, -1])

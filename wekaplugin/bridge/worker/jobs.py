@@ -19,7 +19,7 @@ from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.options.decisions import refuse_decisions
 from wekaplugin.schemes.registry import Target
-from wekaplugin.schemes.saving import model_from_text, model_to_text
+from wekaplugin.schemes.saving import load_model, model_from_text, model_to_text
 
 AskJava = Callable[[list[Any]], list[Any]]
 Cells = Sequence[np.ndarray]
@@ -71,7 +71,10 @@ class Jobs:
 
     def _fit(self, scheme: str, words: Sequence[str], data: Dataset, target: int) -> list[Any]:
         estimator = _estimator(scheme, words, data, target)
-        estimator.fit(*data.separate(target, text=_named_texts(estimator, data)))
+        if path := keywords(scheme, words, data.names).get("saved"):
+            estimator = _saved(path, type(estimator), data, target)
+        else:
+            estimator.fit(*data.separate(target, text=_named_texts(estimator, data)))
         text = model_to_text(estimator)
         key = hashlib.sha256(repr((text, target, data.attributes)).encode()).hexdigest()
         model = KeptModel(estimator, data.attributes, target)
@@ -118,6 +121,20 @@ def _estimator(weka_class: str, words: Sequence[str], data: Dataset, target: int
     if kind == "numeric":
         refuse_decisions(arguments, "the target is numeric")
     return estimator.set_params(**{name: value for name, value in arguments.items() if name in taken})
+
+
+def _saved(path: str, kind: Any, data: Dataset, target: int) -> Any:
+    with _importing:
+        model = load_model(path)
+    if not isinstance(model, kind):
+        raise DataError(f"this is a {type(model).__name__}, and the scheme needs a {kind.__name__}", path)
+    own, given = model.target_, data.attributes[target]
+    if (own.name, own.kind) != (given.name, given.kind) or not set(own.labels) <= set(given.labels):
+        raise DataError(f"the model predicts {own.name!r}, which is not this class attribute", path)
+    for each in model.attributes_:
+        if (found := data.attributes[data.index(each.name)].kind) != each.kind:
+            raise DataError(f"attribute {each.name!r} is {found}, but was {each.kind} in training", path)
+    return model
 
 
 def _named_texts(estimator: Any, data: Dataset) -> list[str]:

@@ -128,7 +128,9 @@ def _files(arguments: Arguments) -> tuple[str, str | None]:
         *protocol.PROTOCOL_OPTIONS,
     ]
     reason = "-l tests the saved model as it is, on all the file's rows"
-    arguments.refuse([*fitting, *choices.scheme_options()], reason)
+    arguments.refuse(
+        [*fitting, *(o for o in choices.scheme_options() if o.flag not in ("-event", "-horizon"))], reason
+    )
     files = choices.named_files(arguments)
     if TEST not in arguments and len(files) != 1:
         raise OptionError("name one file to test on, as in: wekaplugin evaluate -l model.json -T test.arff")

@@ -24,13 +24,17 @@ _SUBGROUPS_SHOWN = 50
 
 def main_measures(problem: Problem) -> list[str]:
     usual = ["rmse", "mae", "correlation"] if problem.classes is None else ["accuracy", "auc", "log_loss"]
+    usual = list(problem.field.measures) if problem.field else usual
     costs = [] if problem.stakes.costs is None else ["average_cost"]
     return list(dict.fromkeys([*usual, *costs, problem.measure]))
 
 
 def format_of(evaluation: Evaluation, measure: str) -> Show:
-    if measure == "average_cost":
-        return number_format((result.scores[measure] for result in evaluation.results.values()), 3)
+    if measure in ("average_cost", "deviance"):
+        return number_format(
+            (result.scores[measure] for result in evaluation.results.values()),
+            4 if measure == "deviance" else 3,
+        )
     if measure in ("rmse", "mae") and evaluation.problem.classes is None:
         return number_format(result.scores["rmse"] for result in evaluation.results.values())
     return fixed(".2%" if MEASURES[measure].is_percentage else ".3f" if measure == "correlation" else ".4f")
@@ -41,7 +45,7 @@ def fixed(pattern: str) -> Show:
 
 
 def requested_tables(evaluation: Evaluation) -> list[TextTable]:
-    """Those of -repeats, -positive and -by."""
+    """Those of -repeats or a test file, of -positive, of the field and of -by."""
     problem, tables = evaluation.problem, []
     if problem.shows_confidence:
         tables.append(_confidence(evaluation, main_measures(problem)))
@@ -49,7 +53,39 @@ def requested_tables(evaluation: Evaluation) -> list[TextTable]:
         tables.append(_detection(evaluation, positive, problem.classes[positive]))
         if problem.shows_confidence:
             tables.append(_confidence(evaluation, [*_DETECTION, "brier"], f": {problem.classes[positive]}"))
-    return tables + [_subgroups(evaluation, column) for column in evaluation.by]
+    return tables + _of_the_field(evaluation) + [_subgroups(evaluation, column) for column in evaluation.by]
+
+
+def _of_the_field(evaluation: Evaluation) -> list[TextTable]:
+    details, name, share = (
+        evaluation.results[evaluation.featured].details,
+        short_name(evaluation.featured),
+        fixed(".1%"),
+    )
+    if (lift := details.get("lift_groups")) is not None:
+        show, mass = number_format(lift["expected"], 3), number_format(lift["exposure"], 1)
+        rows = [[str(k), mass(size), *map(show, rates)] for k, size, *rates in lift.itertuples(index=False)]
+        return [
+            TextTable(
+                f"{name}, by its predicted rate", ["Group", "Exposure", "Expected", "Actual"], rows, left=()
+            )
+        ]
+    if not details:
+        return []
+    rows = [
+        [short_name(scheme), f"{x.horizon:.15g}", share(x.expected), share(x.observed), f"{x.brier:.4f}"]
+        for scheme, result in evaluation.results.items()
+        for x in result.details["calibration"].itertuples()
+    ]
+    horizons, groups = details["calibration"]["horizon"], []
+    for group, curve in details["risk_groups"].groupby("group"):
+        risks = 1 - curve.set_index("time")["survival"].reindex(horizons)
+        groups.append([str(group), f"{curve['rows'].iloc[0]:,}", *map(share, risks)])
+    header = ["Group", "Rows", *(f"Risk by {each:.15g}" for each in horizons)]
+    return [
+        TextTable("Calibration", ["Scheme", "Horizon", "Expected", "Observed", "Brier score"], rows),
+        TextTable(f"Kaplan-Meier risks, by the total of {name}", header, groups, left=()),
+    ]
 
 
 def _confidence(evaluation: Evaluation, measures: Sequence[str], subject: str = "") -> TextTable:
@@ -62,6 +98,7 @@ def _confidence(evaluation: Evaluation, measures: Sequence[str], subject: str = 
     ]
     has_gaps = any(NO_FIGURE in row for row in rows)
     notes = ["A figure has none if all folds agree on it, or fewer than two have it."] * has_gaps
+    notes = notes if len(evaluation.problem.folds) > 1 else ["By the bootstrap, over the test rows."]
     header = ["Scheme", *(MEASURES[measure].title for measure in measures)]
     return TextTable(f"{CONFIDENCE:.0%} confidence intervals{subject}", header, rows, notes)
 
@@ -91,7 +128,7 @@ def _subgroups(evaluation: Evaluation, column: pd.Series) -> TextTable:
     columns |= measure_columns(evaluation, [*main_measures(problem), *_DETECTION[:2] * is_detecting])
     if "coverage" in result.scores:
         columns["Covered"] = "coverage", fixed(".1%")
-    if problem.classes is None:
+    if problem.kind == "numeric":
         target, mean = problem.data.attributes[problem.target], format_of(evaluation, "rmse")
         if target.kind == "date":
             mean = lambda value: format_cells(target, np.array([value]))[0]  # noqa: E731

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from wekaplugin.cli.evaluate.command import EvaluateRequest
 from wekaplugin.cli.evaluate.text import evaluation_tables, evaluation_text, model_origin
 from wekaplugin.cli.shared import data_input, notices
 from wekaplugin.cli.shared.outputs import check_outputs
-from wekaplugin.data.dataset import Dataset
+from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.data.io.reading import read_table
 from wekaplugin.data.io.source import ReadingPlan
 from wekaplugin.data.io.writing import write_arff
@@ -24,6 +24,8 @@ from wekaplugin.evaluation import catalogue, protocols
 from wekaplugin.evaluation.comparison import Evaluation, evaluate
 from wekaplugin.evaluation.configurations import Configuration
 from wekaplugin.evaluation.experiment.store import make_folder
+from wekaplugin.evaluation.fields.choosing import with_field
+from wekaplugin.evaluation.fields.survival import Survival
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.files import write_text
 from wekaplugin.options.common import BACKEND
@@ -80,12 +82,16 @@ def _fresh(request: EvaluateRequest) -> _Work:
         problem = protocols.supplied_test(
             loaded.train, loaded.test, target, loaded.groups, unlabelled=unlabelled
         )
-    problem = request.judging.applied(problem)
+    given = {flag: loaded.resolve(flag, value) for flag, value in request.settings.items()}
+    event, horizons, exposure = map(given.get, ("-event", "-horizon", "-exposure"))
+    positive, family = request.judging.decision.positive, given.get("-family", "auto")
+    problem = request.judging.applied(with_field(problem, event, horizons, positive, exposure, family))
+    if isinstance(problem.field, Survival):
+        given["-horizon"] = problem.field.horizons
     notices.mention_two_valued_target(problem)
     names, feature = request.schemes or catalogue.default_names(problem), None
     if request.feature is not None:
         names, feature = catalogue.with_feature(names, request.feature)
-    given = {flag: loaded.resolve(flag, value) for flag, value in request.settings.items()}
     given[BACKEND.flag] = request.backend
     schemes = [catalogue.build_scheme(name, problem, given, paper=request.paper) for name in names]
     notices.mention_copies(problem)
@@ -100,8 +106,14 @@ def _saved(request: EvaluateRequest, path: str) -> _Work:
         raise DataError("this model selects attributes, and makes no predictions", path)
     missing = tuple({word for each in estimator.attributes_ for word in each.habits.missing})
     habits = replace(estimator.target_.habits, missing=missing)
+    is_survival = hasattr(estimator, "predict_survival")
+    event = request.settings.get("-event") or estimator.event or "event" if is_survival else None
     header, target = (
-        (*estimator.attributes_, replace(estimator.target_, habits=habits)),
+        (
+            *estimator.attributes_,
+            *[Attribute(str(event), "nominal")] * is_survival,
+            replace(estimator.target_, habits=habits),
+        ),
         estimator.target_.name,
     )
     test, by = data_input.load_for_model(request.reading, request.tested_file, header)
@@ -110,9 +122,22 @@ def _saved(request: EvaluateRequest, path: str) -> _Work:
     labels_in_file = test.attributes[test.index(target)].labels
     _, test = merge_labels(Dataset(header, np.empty((0, len(header))), np.empty(0)), test)
     problem = protocols.without_training(test, len(header) - 1, unlabelled=request.predictions is not None)
+    family = (
+        estimator.family_ if getattr(estimator, "exposure", None) else getattr(estimator, "family", "auto")
+    )
+    positive = request.judging.decision.positive or getattr(estimator, "positive", None)
+    horizons = _horizons(request, estimator) if is_survival else None
+    if horizons:
+        estimator.predict_from_points([0], horizons)  # it refuses a time beyond its own follow-up
+    problem = with_field(problem, event, horizons, positive, getattr(estimator, "exposure", None), family)
     problem = request.judging.applied_to_saved(problem, estimator, labels_in_file)
-    scheme = catalogue.saved_scheme(estimator)
+    scheme = catalogue.saved_scheme(estimator, problem)
     return _Work(problem, [scheme], scheme, by)
+
+
+def _horizons(request: EvaluateRequest, estimator: Any) -> tuple[float, ...]:
+    given = request.settings.get("-horizon")
+    return tuple(map(float, given.split(",")) if given else estimator.horizons_)
 
 
 def _seeds(request: EvaluateRequest, scheme: Configuration) -> Sequence[int | None]:

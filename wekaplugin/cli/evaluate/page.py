@@ -20,6 +20,7 @@ from wekaplugin.report.page import Page
 from wekaplugin.report.particulars import add_particulars
 from wekaplugin.report.plots import results as result_plots
 from wekaplugin.report.plots import style
+from wekaplugin.report.plots.fields import field_gallery
 from wekaplugin.report.plots.panel import THIRD, Panel
 from wekaplugin.report.plots.probabilities import CURVES, ClassCurves
 from wekaplugin.text.tables import TextTable, counted
@@ -44,7 +45,9 @@ def evaluation_page(evaluation: Evaluation, tables: Sequence[TextTable], origin:
     if is_tested:
         _add_comparison(page, evaluation, tables)
     if evaluation.estimator is not None:
-        add_effects(page, evaluation.estimator)
+        add_effects(
+            page, evaluation.estimator, name=f"{featured}, from {Path(data.source or data.relation).name}"
+        )
     if is_tested:
         _add_predictions(page, evaluation)
     if evaluation.estimator is not None:
@@ -66,6 +69,7 @@ def _add_comparison(page: Page, evaluation: Evaluation, tables: Sequence[TextTab
     if problem.data.attributes[problem.target].kind == "date":
         page.note("The tables give errors in milliseconds, as WEKA does.")
     measures = ["rmse"] if problem.classes is None else ["accuracy", "auc", "log_loss"]
+    measures = list(problem.field.measures[:2]) if problem.field else measures
     measures = list(dict.fromkeys([problem.measure, *measures]))[:3]
     panels = [_comparison(evaluation, measure) for measure in measures if part or len(evaluation.results) > 1]
     page.add(*tables[:1], *panels * (len(panels) == 1), marked=short_name(evaluation.featured))
@@ -83,7 +87,7 @@ def _comparison(evaluation: Evaluation, measure: str) -> Panel:
     problem, target = evaluation.problem, evaluation.problem.data.attributes[evaluation.problem.target]
     unit, name = style.differences(target)
     meanings = {"rmse": f"RMSE of {name}", "accuracy": "Rows classified correctly (%)"}
-    if problem.classes is not None:
+    if problem.classes is not None or problem.field:
         unit, meanings["rmse"] = 0.01 if MEASURES[measure].is_percentage else 1, "RMSE of the probabilities"
     scores, parts = {}, {}
     for scheme, result in evaluation.results.items():
@@ -109,13 +113,18 @@ def _add_predictions(page: Page, evaluation: Evaluation) -> None:
     is_repeated = any(len(result.runs) > 1 for result in evaluation.results.values())
     which = f"{', in one run of each scheme' * is_repeated}{', in the first repeat' * (problem.repeats > 1)}"
     page.section("Predicted against actual", f"The test rows{which}.")
+    if problem.field:
+        page.add(field_gallery(evaluation.results[evaluation.featured].details, target.name))
+        return
     if problem.classes is None:
         page.add(result_plots.prediction_gallery(target, actual, predicted, weights))
         return
     matrix = confusion_matrix(actual, predicted[short_name(evaluation.featured)], weights, problem.stakes)
     page.add(result_plots.confusion_panel(short_name(evaluation.featured), matrix, target))
     shown = classes_to_show(actual, weights, problem.stakes.positive)
-    curves = ClassCurves(problem.classes, shown, actual, predicted, weights)
+    curves = ClassCurves(
+        problem.classes, shown, actual, predicted, weights, problem.stakes.decision.threshold
+    )
     if len(shown) == 1:
         page.section(
             "ROC curves and calibration", f"For {problem.classes[shown[0]]}, against the rest{which}."

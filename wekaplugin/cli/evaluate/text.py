@@ -31,7 +31,9 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
     blocks = [_heading(evaluation), *(table.text() for table in tables)]
     problem, stakes = evaluation.problem, evaluation.problem.stakes
     mean, first = (", the mean of the repeats", ", the first repeat") if problem.repeats > 1 else ("", "")
-    blocks += [f"=== Summary: {title}{mean} ===", summary_text(run.scores)]
+    blocks += (
+        [f"=== Summary: {title}{mean} ===", summary_text(run.scores)] if problem.kind != "survival" else []
+    )
     if problem.classes is not None:
         if stakes.positive is not None:
             blocks.append(detection_text(run.scores, problem.classes[stakes.positive]))
@@ -40,7 +42,11 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
         matrix = evaluation.confusion_matrix(evaluation.featured)
         blocks += ["=== Confusion Matrix ===", confusion_text(matrix, problem.classes)]
     if prediction_columns is not None:
-        predictions = predictions_text(evaluation.problem, result.predicted, prediction_columns)
+        predictions = predictions_text(
+            problem,
+            result.predicted[:, 0] if problem.kind == "survival" else result.predicted,
+            prediction_columns,
+        )
         blocks += [f"=== Predictions: {title}{first} ===", predictions]
     elif evaluation.model is not None:
         model = evaluation.model.describe().strip("\n")
@@ -50,7 +56,7 @@ def evaluation_text(evaluation: Evaluation, *, paper: bool, prediction_columns: 
 
 def evaluation_tables(evaluation: Evaluation, *, paper: bool) -> list[TextTable]:
     tables = [_comparison(evaluation)]
-    if paper and evaluation.problem.classes is None:
+    if paper and evaluation.problem.kind == "numeric":
         data = evaluation.problem.data
         tables.append(
             table2_line(evaluation, dataset_name(data.source or data.relation), format_of(evaluation, "rmse"))
@@ -74,9 +80,10 @@ def _heading(evaluation: Evaluation) -> str:
     problem = evaluation.problem
     data, target = problem.data, problem.data.attributes[problem.target]
     kind = target.kind if problem.classes is None else f"{len(problem.classes):,} classes"
+    kind = "a time to an event" if problem.kind == "survival" else kind
     kind += "; errors in milliseconds" if target.kind == "date" else ""
     rows = problem.first_row_of_tested_file or len(data)
-    sizes = f"{counted(rows, 'row')}, {counted(len(data.attributes) - 1, 'attribute')}"
+    sizes = f"{counted(rows, 'row')}, {counted(len(data.attributes) - 1 - (problem.kind == 'survival'), 'attribute')}"
     return (
         f"Data:       {data.source or data.relation} ({sizes}{', weighted' if data.is_weighted else ''})\n"
         f"Target:     {target.name} ({kind})\n"

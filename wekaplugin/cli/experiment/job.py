@@ -227,11 +227,11 @@ def _written(
 
 def _write_report(request: ExperimentRequest, path: str, results: dict[str, _Results]) -> None:
     from wekaplugin.cli.experiment.page import StudySection, experiment_page
-    from wekaplugin.report.plots.peak import peak_figure
+    from wekaplugin.report.plots.peak import peak_gallery
 
     studies = [
         StudySection(
-            name, result.tables, result.experiment, [peak_figure(result.peak)] if result.peak else []
+            name, result.tables, result.experiment, [peak_gallery(result.peak)] if result.peak else []
         )
         for name, result in results.items()
     ]

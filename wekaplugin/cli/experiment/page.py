@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from wekaplugin.evaluation.catalogue import short_name
 from wekaplugin.evaluation.experiment.running import Experiment
@@ -25,7 +24,7 @@ class StudySection:
     name: str
     tables: Sequence[TextTable]
     experiment: Experiment | None
-    figures: Sequence[Figure] = ()
+    figures: Sequence[Gallery] = ()
 
 
 def experiment_page(studies: Sequence[StudySection], test_mode: str) -> Page:

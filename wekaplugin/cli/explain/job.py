@@ -62,7 +62,7 @@ def run(request: ExplainRequest) -> None:
         page = (
             card_page(model, path)
             if request.only_card
-            else explanation_page(model, path, found.explained, found.context)
+            else explanation_page(model, path, found.explained, found.context, request.data_file)
         )
         page.write(request.outputs.report, request.outputs.command_line)
     ending = [*filter(None, [found.note]), *(f"Wrote {output}" for output in outputs)]

@@ -1,31 +1,47 @@
 """The page of ``wekaplugin explain``."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wekaplugin.data.dataset import Attribute
-from wekaplugin.explain.rows import RowExplanation
+from wekaplugin.estimator.decision import rule_text
+from wekaplugin.explain.rows import RowExplanation, rows_note
 from wekaplugin.explain.sections import Context
 from wekaplugin.report.card import add_card
 from wekaplugin.report.model import add_effects
 from wekaplugin.report.page import Page
 from wekaplugin.report.particulars import add_particulars
 from wekaplugin.report.plots.rows import row_panels
+from wekaplugin.text.tables import counted
 
 MOST_ROWS = 20
 
 
-def explanation_page(model: Any, path: str, explained: Sequence[RowExplanation], context: Context) -> Page:
+def explanation_page(
+    model: Any, path: str, explained: Sequence[RowExplanation], context: Context, data_file: str | None
+) -> Page:
     is_selector = not hasattr(model, "predict")
-    page = Page(
-        f"{'Attributes for' if is_selector else 'What predicts'} {model.target_.name}",
-        {"File": Path(path).name, "Scheme": type(model).__name__, "Attributes": f"{model.n_features_in_:,}"},
-    )
+    facts = {
+        "File": Path(path).name,
+        "Scheme": type(model).__name__,
+        "Attributes": f"{model.n_features_in_:,}",
+    }
+    if rule := hasattr(model, "rule_") and rule_text(model.rule_, model.target_.labels):
+        facts["Decision"] = rule.partition(":\n")[0]
+    page = Page(f"{'Attributes for' if is_selector else 'What predicts'} {model.target_.name}", facts)
+    if explained and data_file and len(explained[0].lines):
+        shown = explained[:MOST_ROWS]
+        source = (
+            f"{len(shown):,} of the {counted(len(context.row_numbers), 'row')} of {Path(data_file).name}."
+        )
+        page.section("Rows", f"{source} {rows_note(shown[0], model.target_)}")
+        for row in shown:
+            page.heading(row.table.title)
+            panels = (replace(panel, title="", figure="") for panel in row_panels(row, model.target_))
+            page.add(replace(row.table, title=""), *panels)
     if not is_selector:
-        add_effects(page, model, context.most)
-    if explained and len(explained[0].lines):
-        _add_rows(page, explained, model.target_)
+        add_effects(page, model, context.most, name=Path(path).name)
     add_particulars(page, model, context)
     page.section("Model")
     page.folded("The model as text", model.describe())
@@ -34,15 +50,5 @@ def explanation_page(model: Any, path: str, explained: Sequence[RowExplanation],
 
 def card_page(model: Any, path: str) -> Page:
     page = Page(f"What predicts {model.target_.name}", {"File": Path(path).name})
-    add_card(page, model.score_card())
+    add_card(page, model.score_card(), f"{Path(path).name}, checksum {model.checksum()[:12]}")
     return page
-
-
-def _add_rows(page: Page, explained: Sequence[RowExplanation], target: Attribute) -> None:
-    note = "Evidence adds up to the log posterior, with the prior and a normaliser."
-    if explained[0].has_contributions:
-        note = "With the baseline, the contributions add up to the prediction."
-    elif not target.is_nominal:
-        note = f"A shift is how far one attribute moves the prediction, given the others. {note}"
-    page.section("Rows", note + f" The first {MOST_ROWS} rows are drawn." * (len(explained) > MOST_ROWS))
-    page.add(*(panel for row in explained[:MOST_ROWS] for panel in row_panels(row, target)))

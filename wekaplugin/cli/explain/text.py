@@ -1,13 +1,14 @@
 """What ``wekaplugin explain`` prints."""
 
+import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.explain.rows import RowExplanation
+from wekaplugin.explain.rows import RowExplanation, rows_note
 from wekaplugin.explain.sections import Context
 from wekaplugin.explain.text import difference_format, shortened, signed
-from wekaplugin.text.cells import format_cells
 from wekaplugin.text.tables import TextTable
 
 
@@ -17,19 +18,8 @@ def explanation_text(model: Any, explained: Sequence[RowExplanation], context: C
     blocks = [text.partition("\n\n")[0] if explained else text]
     blocks += [table.text() for table in model.tables_about(context)]
     blocks += [_words_table(row, target).text() for row in explained if row.words is not None]
-    days = ", in days" if target.kind == "date" else ""
-    if explained and explained[0].has_contributions:
-        blocks += [_contributions_table(row, target).text() for row in explained]
-        blocks.append(
-            f"Contributions are in the target's units{days}. With the baseline they add up to the prediction."
-        )
-    elif explained:
-        blocks += [_row_table(row, target).text() for row in explained]
-        blocks.append(
-            "Evidence is in nats, and adds up. A shift is how far one attribute moves "
-            f"the {'probability' if target.is_nominal else 'prediction'}{days},\n"
-            "given the others; shifts do not add up."
-        )
+    blocks += [replace(row.table, rows=_short(row.table.rows)).text() for row in explained]
+    blocks += [textwrap.fill(rows_note(row, target), 100) for row in explained[:1]]
     return "\n\n".join(blocks)
 
 
@@ -46,35 +36,5 @@ def _words_table(row: RowExplanation, target: Attribute) -> TextTable:
     )
 
 
-def _contributions_table(row: RowExplanation, target: Attribute) -> TextTable:
-    lines, ends = row.lines, row.parts[["baseline", "prediction"]].to_numpy(float)
-    show = difference_format(target, lines["amount"].abs().max())
-    baseline, prediction = format_cells(target, ends) if target.kind == "date" else map(show, ends)
-    rows = [[shortened(x.name), shortened(x.value), signed(show(x.amount))] for x in lines.itertuples()]
-    rows += [[f"{row.weaker:,} weaker", "", signed(show(row.rest))]] * bool(row.weaker)
-    rows = [["Baseline", "", baseline], *rows, ["Prediction", "", prediction]]
-    return TextTable(
-        f"{row.title}: predicted {row.prediction}", ["Term", "Value", "Contribution"], rows, left=(0, 1)
-    )
-
-
-def _row_table(row: RowExplanation, target: Attribute) -> TextTable:
-    shift = (
-        "{:z.1%}".format if target.is_nominal else difference_format(target, row.lines["shift"].abs().max())
-    )
-    nats = "{:+z.3f}".format
-    rows = [
-        [shortened(line.name), shortened(line.value), signed(shift(line.shift)), nats(line.amount)]
-        for line in row.lines.itertuples()
-    ]
-    sums = {f"{row.weaker:,} weaker": row.rest} if row.weaker else {}
-    sums |= {
-        "Prior": row.parts["log_prior"],
-        "Normaliser": row.parts["normaliser"],
-        f"Log {'probability of' if target.is_nominal else 'density at'} {row.outcome}": row.parts[
-            "log_posterior"
-        ],
-    }
-    rows += [[name, "", "", nats(amount)] for name, amount in sums.items()]
-    header = ["Attribute", "Value", "Shift", "Evidence"]
-    return TextTable(f"{row.title}: predicted {row.prediction}", header, rows, left=(0, 1))
+def _short(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    return [[shortened(name, 60), shortened(value), *rest] for name, value, *rest in rows]

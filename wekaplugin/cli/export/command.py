@@ -1,4 +1,4 @@
-"""``wekaplugin export``: a saved model as a query, a workbook or a calculator."""
+"""``wekaplugin export``: a saved model as a query, a workbook, a calculator or PMML."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,16 +9,16 @@ from wekaplugin.errors import OptionError
 from wekaplugin.export.options import BY_ENDING, COVERAGE
 from wekaplugin.options.option import Option
 
-OUTPUT = Option("-o", "output", str, None, "The file to write: .sql, .xlsx or .html.", metavar="FILE")
+OUTPUT = Option("-o", "output", str, None, "The file to write: .sql, .xlsx, .html or .pmml.", metavar="FILE")
 
 
 def command() -> Command:
     return Command(
         "export",
         "MODEL -o FILE [options]",
-        "Write a saved PooledNBR, PooledNB or SNB in a form that predicts with no Python: one SQL SELECT, a "
-        "workbook of live formulas, or a calculator page that works offline.",
-        {"Output": (OUTPUT, COVERAGE)} | {f"For {end}": own for end, own in BY_ENDING.items() if own},
+        "Write a saved points model or SNB in a form that predicts with no Python: one SQL SELECT, a "
+        "workbook of live formulas, a calculator page that works offline, or PMML 4.4.",
+        {"Output": (OUTPUT, COVERAGE)} | {f"For {end}": own for end, own in BY_ENDING.items()},
     )
 
 
@@ -35,6 +35,8 @@ def request(arguments: Arguments) -> ExportRequest:
     ending = Path(arguments[OUTPUT]).suffix.lower()
     for other, options in BY_ENDING.items():
         if ending in BY_ENDING and ending != other:
-            arguments.refuse(options, f"it is for {other} files")
+            arguments.refuse(
+                (each for each in options if each not in BY_ENDING[ending]), f"it is for {other} files"
+            )
     keywords = arguments.keywords([COVERAGE, *BY_ENDING.get(ending, ())])
     return ExportRequest(arguments.files[0], arguments[OUTPUT], keywords)

@@ -6,6 +6,8 @@ from wekaplugin.export.exporting import export_model
 
 
 def run(request: ExportRequest) -> None:
-    check_outputs([request.output], [request.model_file])
+    check_outputs(
+        [request.output], [request.model_file, *filter(None, [request.keywords.get("reason_codes")])]
+    )
     export_model(request.model_file, request.output, **request.keywords)
     print(f"Wrote {request.output}")

@@ -9,7 +9,7 @@ from wekaplugin.cli.shared import choices
 from wekaplugin.cli.shared.parser import Arguments, Command
 from wekaplugin.cli.shared.reading import Reading
 from wekaplugin.errors import OptionError
-from wekaplugin.export.options import COVERAGE, POINTS
+from wekaplugin.export.options import COVERAGE, POINTS, REASON_CODES
 from wekaplugin.options.data import FORMAT_OPTIONS, IGNORE, NOMINAL, NUMERIC
 from wekaplugin.options.option import Option
 
@@ -24,6 +24,13 @@ FORMAT = Option(
 REASONS = Option(
     "-reasons", "reasons", int, None, "Add the N terms that moved each row furthest, in words.", low=1
 )  # fmt: skip
+AGAINST = Option(
+    "-against",
+    "against",
+    bool,
+    False,
+    "Give only reasons that count against a row, by the points that it lost.",
+)
 
 
 def command() -> Command:
@@ -34,7 +41,7 @@ def command() -> Command:
         "class probabilities. Columns are matched by name, and the target may be absent. -ignore leaves "
         "columns out of the output.",
         {
-            "Output": (OUTPUT, FORMAT, COVERAGE, POINTS, REASONS),
+            "Output": (OUTPUT, FORMAT, COVERAGE, POINTS, REASONS, AGAINST, REASON_CODES),
             "Reading": (IGNORE, NOMINAL, NUMERIC, *FORMAT_OPTIONS),
         },
     )
@@ -50,6 +57,8 @@ class PredictRequest:
     coverage: float
     points: bool
     reasons: int
+    against: bool | str = False
+    """A text is the file of the reasons' codes."""
 
 
 def request(arguments: Arguments) -> PredictRequest:
@@ -61,7 +70,8 @@ def request(arguments: Arguments) -> PredictRequest:
     (model_file, data_file), output = arguments.files, arguments[OUTPUT]
     output_format = _output_format(output, arguments[FORMAT])
     reading = choices.chosen_reading(arguments)
-    added = arguments[COVERAGE], arguments[POINTS], arguments[REASONS] or 0
+    against = arguments[REASON_CODES] or arguments[AGAINST]
+    added = arguments[COVERAGE], arguments[POINTS], arguments[REASONS] or 4 * bool(against), against
     return PredictRequest(model_file, data_file, reading, output, output_format, *added)
 
 

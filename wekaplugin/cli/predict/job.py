@@ -32,11 +32,15 @@ _WRITERS = {"xlsx": write_workbook, "parquet": write_parquet}
 def run(request: PredictRequest) -> None:
     if (output := request.output) is not None:
         check_writable(output)
-        inputs = map(Path, (request.model_file, request.data_file))
+        inputs = map(Path, (request.model_file, request.data_file, str(request.against)))
         if Path(output).is_file() and any(path.exists() and path.samefile(output) for path in inputs):
             raise OptionError(f"-o {output} would overwrite an input file")
     predictor = Predictor(
-        request.model_file, request.coverage, points=request.points, reasons=request.reasons
+        request.model_file,
+        request.coverage,
+        points=request.points,
+        reasons=request.reasons,
+        against=request.against,
     )
     with data_input.opened(request.reading, request.data_file) as table:
         chunks = predicted_chunks(predictor, table, request.reading)

@@ -86,7 +86,9 @@ def chosen_schemes(arguments: Arguments) -> list[str] | None:
 
 def chosen_reading(arguments: Arguments) -> Reading:
     columns = arguments.keywords([CLASS, IGNORE, NOMINAL, NUMERIC, TEXT, GROUP, WEIGHT, BY])
-    return Reading(**columns, file_format=arguments.keywords(FORMAT_OPTIONS))
+    return Reading(
+        **columns, has_classes="-ordinal" in arguments.given, file_format=arguments.keywords(FORMAT_OPTIONS)
+    )
 
 
 def chosen_outputs(arguments: Arguments) -> Outputs:

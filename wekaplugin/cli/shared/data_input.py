@@ -60,7 +60,10 @@ def load(
         targets, ignored = _targets_and_ignored(reading, table, several_targets, roles)
         unused = frozenset(j for j in ignored if table.names[j] not in roles.typed)
         plan, texts = column_plan(reading, table), _text_columns(reading, table, targets, ignored)
-        data = read_table(table, replace(plan, nominal=plan.nominal | texts, unused=unused)).with_texts(texts)
+        data = read_table(
+            table,
+            replace(plan, nominal=plan.nominal.union(texts, targets * reading.has_classes), unused=unused),
+        ).with_texts(texts)
     _check_rows(data)
     data, groups = roles.weighted(data), roles.groups(data)
     for target in targets:

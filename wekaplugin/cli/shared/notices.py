@@ -43,7 +43,7 @@ def mention_two_valued_target(problem: Problem) -> None:
     """A CSV file's 0/1 column is read as numbers, though it is mostly meant as a class."""
     target = problem.data.attributes[problem.target]
     values = sorted({value for value in problem.targets.tolist() if not math.isnan(value)})
-    if target.kind == "numeric" and len(values) == 2:
+    if target.kind == "numeric" and not problem.field and len(values) == 2:
         notice = f"the target {target.name!r} holds only {values[0]:g} and {values[1]:g}"
         warnings.warn(
             f"{problem.data.source}: {notice}; -nominal makes it a class", DataWarning, stacklevel=2

@@ -17,4 +17,6 @@ class Reading:
     group: str | None = None
     weight: str | None = None
     by: str | None = None
+    has_classes: bool = False
+    """Whether the target is to be read as labels."""
     file_format: Mapping[str, Any] = field(default_factory=dict)

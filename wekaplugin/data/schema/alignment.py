@@ -57,6 +57,10 @@ def without_missing(data: Dataset, habits: Mapping[int, Habits]) -> Dataset:
     return replace(data, attributes=tuple(attributes), values=mapped(data, functions)) if functions else data
 
 
+def without_codes(data: Dataset, codes: Mapping[int, Sequence[float]]) -> Dataset:
+    return replace(data, values=mapped(data, {j: partial(_without, own) for j, own in codes.items()}))
+
+
 def merge_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
     """Both tables under one header: that of `train`, with the labels that only `test` has appended."""
     found = {attribute.name: attribute for attribute in test.attributes}

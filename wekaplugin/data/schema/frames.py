@@ -87,7 +87,8 @@ def encode_categories(column: pd.Series, name: str) -> tuple[Attribute, np.ndarr
     ]
     code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
     codes = np.array([*(code_of[text] for text in texts), np.nan])
-    return Attribute(name, "nominal", tuple(code_of)), codes[categorical.codes]
+    habits = Habits(is_ordered=bool(categorical.ordered))
+    return Attribute(name, "nominal", tuple(code_of), habits=habits), codes[categorical.codes]
 
 
 def as_numbers(array: np.ndarray) -> np.ndarray:

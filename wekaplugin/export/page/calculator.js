@@ -36,12 +36,6 @@ const form = document.querySelector("form");
 const all = selector => [...document.querySelectorAll(selector)];
 const fields = all("input, select, textarea");
 
-function fixed(number, decimals, signDisplay = "auto") {
-  const rounded = Number(number.toFixed(decimals)) || 0;
-  const style = {minimumFractionDigits: decimals, maximumFractionDigits: decimals, signDisplay};
-  return rounded.toLocaleString(undefined, style).replace("-", "\u2212");
-}
-
 function targetText(value) {
   if (model.target.kind === "nominal") return model.target.labels[value];
   if (model.target.kind !== "date") return fixed(value, model.decimals.target);
@@ -49,30 +43,35 @@ function targetText(value) {
   return Number.isNaN(day.getTime()) ? "?" : day.toISOString().slice(0, model.hasTimes ? -5 : -14).replace("T", " ");
 }
 
-function percent(share) {
-  if (share > 0.999) return `>${fixed(99.9, 1)}%`;
-  return share < 0.001 ? `<${fixed(0.1, 1)}%` : `${fixed(100 * share, 1)}%`;
+const styles = {
+  target: targetText,
+  share: percent,
+  points: value => fixed(value, model.decimals.points),
+  score: value => fixed(value, 0),
+};
+
+/** A field's value, which is NaN if it is blank; or its fault; and whether it lies outside the training rows. */
+function read(field) {
+  if (field.type === "textarea") return {value: field.value, isBlank: field.value.trim() === ""};
+  if (field.validity.badInput) return {value: NaN, fault: "This date is not complete"};
+  if (field.value.trim() === "") return {value: NaN, isBlank: true};
+  const {missing = [], special = [], percent: hundred} = JSON.parse(field.dataset.reading ?? "{}");
+  const {value = NaN, fault} = field.type === "text" ? readNumber(field.value, hundred)
+    : {value: field.options ? Number(field.value) : field.valueAsNumber};
+  if (missing.includes(value)) return {value: NaN, isBlank: true};
+  const isOutside = value < Number(field.dataset.low) || value > Number(field.dataset.high);
+  return {value, fault, isUnusual: isOutside && !special.includes(value)};
 }
 
-function valueOf(field) {
-  if (field.type === "textarea") return field.value;
-  if (JSON.parse(field.dataset.missing ?? "[]").includes(field.valueAsNumber)) return NaN;
-  return field.value === "" ? NaN : field.options ? Number(field.value) : field.valueAsNumber;
-}
-
-/** Writes the line below a field, and returns whether that is a warning. */
-function check(field) {
-  const value = valueOf(field), hint = field.nextElementSibling, {range} = hint.dataset;
-  let warning = "";
-  if (field.validity.badInput) {
-    warning = field.type === "number" ? "This is not a number" : "This date is not complete";
-  } else if (value < Number(field.dataset.low) || value > Number(field.dataset.high)) {
-    warning = field.options ? "Not seen in training" : `Outside the training range, ${range}`;
-  }
+/** Below a field: its hint or warning, and its whole text for print, or for where the field would cut it. */
+function annotate(field, {fault, isUnusual}) {
+  const whole = field.nextElementSibling, hint = whole.nextElementSibling, {range} = hint.dataset;
+  const warning = fault ?? (!isUnusual ? "" : field.options ? "Not seen in training" : `Outside the training range, ${range}`);
   hint.textContent = warning || range;
   hint.classList.toggle("warning", warning !== "");
-  field.setAttribute("aria-invalid", field.validity.badInput);
-  return warning !== "";
+  field.setAttribute("aria-invalid", Boolean(fault));
+  whole.textContent = field.options ? field.selectedOptions[0].text : field.type === "datetime-local" ? field.value.replace("T", " ") : field.value;
+  whole.classList.toggle("needed", field.type !== "textarea" && 10 * whole.textContent.length + 36 > field.clientWidth);
 }
 
 /** NaN leaves the element empty. */
@@ -96,22 +95,31 @@ function showWords(field, at, total) {
   const {words, layers} = model.texts[at], points = layers[total];
   const strongest = linesOf(at, field.value).slice(0, -1).sort((a, b) => Math.abs(points[b]) - Math.abs(points[a]));
   const listed = strongest.slice(0, 10).map(line => `${words[line]} ${fixed(points[line], model.decimals.points, "exceptZero")}`);
-  field.nextElementSibling.textContent = listed.map(each => each.replaceAll(" ", "\u00a0")).join(", ");
+  field.parentElement.lastElementChild.textContent = listed.map(each => each.replaceAll(" ", "\u00a0")).join(", ");
+}
+
+/** Of many classes, the chosen one and the likeliest others stay in view. */
+function showClasses(shares, prediction) {
+  const rank = at => at === prediction ? 2 : shares[at] || 0;
+  const order = all("#classes tr").map((_, at) => at).sort((a, b) => rank(b) - rank(a));
+  all("#classes tr").forEach((row, at) => {
+    drawBar(row, 0, shares[at]);
+    row.classList.toggle("chosen", model.target.kind === "nominal" ? at === prediction : true);
+    row.classList.toggle("minor", order.indexOf(at) >= model.classesInView);
+  });
 }
 
 function update() {
-  const doubtful = fields.filter(check);
-  const unreadable = fields.filter(field => field.validity.badInput);
-  const {answers, points} = score(fields.map(valueOf));
-  const shown = value => unreadable.length ? NaN : value;
-  const [prediction, ...certainty] = answers.map(shown);
-  show(document.getElementById("prediction"), prediction, targetText);
-  all("#interval data").forEach((bound, at) => show(bound, certainty[at], targetText));
-  all("#classes tr").forEach((row, at) => {
-    show(row.querySelector("data"), certainty[at], percent);
-    drawBar(row, 0, certainty[at]);
-    row.classList.toggle("chosen", at === prediction);
-  });
+  const entries = fields.map(read), those = test => fields.filter((_, at) => entries[at][test]);
+  fields.forEach((field, at) => annotate(field, entries[at]));
+  const [doubtful, unreadable, blanks] = ["isUnusual", "fault", "isBlank"].map(those);
+  const isEmpty = fields.length > 0 && blanks.length === fields.length;
+  const {answers, points} = score(entries.map(({value}) => value));
+  const shown = value => isEmpty || unreadable.length ? NaN : value;
+  all("#answer data").forEach((element, at) => show(element, shown(answers[at]), styles[model.styles[at]]));
+  showClasses(answers.slice(1).map(shown), shown(answers[0]));
+  document.getElementById("blanks").textContent = isEmpty ? "Nothing has been entered yet."
+    : blanks.length ? `${blanks.length} of ${fields.length} left blank.` : "";
 
   // With a total for each class, the predicted one's is shown.
   const total = model.favoured.length > 1 ? answers[0] : 0, favoured = model.favoured[total];
@@ -132,6 +140,7 @@ function update() {
 
 // A date that is only partly filled in sends no input event.
 for (const kind of ["input", "keyup", "focusout"]) form.addEventListener(kind, update);
+document.getElementById("all")?.addEventListener("click", () => document.getElementById("answer").classList.toggle("open"));
 form.addEventListener("reset", () => setTimeout(update));
 form.addEventListener("submit", event => event.preventDefault());
 update();

@@ -12,6 +12,7 @@ from wekaplugin.model.axes import Knots, Steps
 from wekaplugin.model.expression import Grid
 
 _FUNCTIONS = {"minimum": "min", "maximum": "max", "power": "pow"}
+_FORMS = {"where": "({} ? {} : {})", "isnan": "Number.isNaN({})", "equal": "({} === {})"}
 
 
 class Script(Language):
@@ -43,14 +44,14 @@ class Script(Language):
         return [f"lookUp({len(self.grids) - 1}, {layer}, {_listed(values)})" for layer in range(len(layers))]
 
     def call(self, function: str, *arguments: str) -> str:
-        if function == "where":
-            return "({} ? {} : {})".format(*arguments)
+        if function in _FORMS:
+            return _FORMS[function].format(*arguments)
         return f"Math.{_FUNCTIONS.get(function, function)}({', '.join(arguments)})"
 
     def best(self, merits: Sequence[str]) -> str:
         return f"{_listed(merits)}.indexOf({self.call('maximum', *merits)})"
 
-    def function(self, formulas: Formulas) -> str:
+    def function(self, formulas: Formulas[str]) -> str:
         """`score`, whose `points` has a line for the base, one for each term, and one for the totals."""
         points = _listed(map(_listed, [formulas.base, *formulas.points, formulas.totals]))
         result = f"return {{answers: {_listed(formulas.answers)}, points: {points}}};"

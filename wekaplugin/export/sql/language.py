@@ -72,12 +72,18 @@ class Sql(Language):
     def call(self, function: str, *arguments: str) -> str:
         if function == "where":
             return _case([(arguments[0], arguments[1])], arguments[2])
+        if function in ("isnan", "equal"):
+            return ("({} IS NULL)" if function == "isnan" else "({} = {})").format(*arguments)
         names = {"log": "LN", "minimum": self._dialect.least, "maximum": self._dialect.greatest}
         return f"{names.get(function, function.upper())}({', '.join(arguments)})"
 
     def best(self, merits: Sequence[str]) -> str:
         *first, last = map(self._dialect.text, self._target.labels)
         return _case(zip(merits, first, strict=False), last, self.call("maximum", *merits)) if first else last
+
+    def pick(self, place: str, texts: Sequence[str]) -> str:
+        """NULL beyond the last."""
+        return _case(((str(at), self._dialect.text(text)) for at, text in enumerate(texts)), None, place)
 
     def number(self, value: float) -> str:
         text, exponent = super().number(value), self._dialect.exponent

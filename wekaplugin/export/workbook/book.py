@@ -46,8 +46,7 @@ def _write_case(
     sheet.put(0, 0, view.target.name, {"bold": True, "font_size": 18})
     sheet.own.set_row(0, 28)
     sheet.put(1, 0, "Fill in the yellow cells. Leave empty what you do not know.", MUTED)
-    bounds = [f"{100 * coverage:g}% interval: {end}" for end in ("from", "to")]
-    names = ["Prediction", *([f"Probability of {label}" for label in view.target.labels] or bounds)]
+    names = [each.title for each in working.answers]
     answers, points = working.of_empty_case(coverage)
     for at, (name, style) in enumerate(zip(names, working.answer_styles(), strict=False)):
         look = _ANSWER | ({} if at else {"bold": True, "font_size": 14, "font_color": "#2A6FB0"})

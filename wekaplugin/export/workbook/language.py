@@ -18,7 +18,7 @@ from wekaplugin.export.workbook.tables import LabelLists, Placed, Tables
 from wekaplugin.model.axes import Knots, Steps
 from wekaplugin.model.expression import Grid
 
-_FUNCTIONS = {"log": "LN", "minimum": "MIN", "maximum": "MAX", "where": "IF"}
+_FUNCTIONS = {"log": "LN", "minimum": "MIN", "maximum": "MAX", "where": "IF", "floor": "INT"}
 BAD = '"bad"'
 """The value of an input that cannot be read. A missing one is empty, and a new label is 0."""
 
@@ -60,6 +60,8 @@ class Spreadsheet(Language):
         return [f"({each}-{DAYS_BEFORE_1970})*{DAY}" for each in found] if kind == "date" else found
 
     def call(self, function: str, *arguments: str) -> str:
+        if function in ("isnan", "equal"):
+            return "({}={})".format(*arguments, '""')
         return f"{_FUNCTIONS.get(function, function.upper())}({','.join(arguments)})"
 
     def best(self, merits: Sequence[str]) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 
 from wekaplugin.data.dataset import DAY, Dataset
 from wekaplugin.explain.points import PointsModel
-from wekaplugin.export.columns import answer_columns
 from wekaplugin.export.formulas import formulate
 from wekaplugin.export.showing import Precision
 from wekaplugin.export.workbook.language import BAD, Spreadsheet, in_row
@@ -34,12 +33,17 @@ class Working:
         self, sheet: Worksheet, view: PointsModel, coverage: float, tables: Tables, lists: LabelLists
     ) -> None:
         self._sheet, self._view = sheet, view
-        self.answers = answer_columns(view.target, with_interval=coverage > 0)
+        self.answers = view.columns(coverage)
         self.first_hidden = len(self.answers) + 1
         self._first_input = self.first_hidden + len(_CHECKS)
         language = Spreadsheet(view, tables, lists, self._first_input)
         self.formulas, self._steps = formulate(view, language, coverage), language.steps
-        self.names = [*(a.name for a in self.answers), "note", *_CHECKS, *(step.name for step in self._steps)]
+        self.names = [
+            *(a.column.name for a in self.answers),
+            "note",
+            *_CHECKS,
+            *(step.name for step in self._steps),
+        ]
         self.precision = Precision.of(view)
 
     def row(self, row: int, is_filled: str, given: Sequence[str]) -> list[Formula]:
@@ -100,7 +104,8 @@ class Working:
         value, low, high = (
             self._sheet.cell(row, self._first_input + at) for row in (_CASE, _LEAST, _GREATEST)
         )
-        is_unusual = f"AND(ISNUMBER({value}),OR({value}<{low},{value}>{high}))"
+        codes = "".join(f",{value}<>{x:.17g}" for x in list(self._view.used.values())[at].habits.special)
+        is_unusual = f"AND(ISNUMBER({value}),OR({value}<{low},{value}>{high}){codes})"
         return Formula(f'IF({value}={BAD},"{unreadable}",IF({is_unusual},"{unusual}","{fine}"))').showing(
             fine
         )
@@ -110,20 +115,21 @@ class Working:
         view, link = self._view, self._view.link
         row = Dataset(tuple(view.attributes), np.full((1, len(view.attributes)), np.nan), np.ones(1))
         points = np.vstack([link.base[: link.shown], view.read(row)[0]])
-        totals = link.outcomes.beside(view.model.totals(row.values, link.outcomes), row.values)
-        levels = [(1 - coverage) / 2, (1 + coverage) / 2] * (coverage > 0)
-        lines = [*points.tolist(), points.sum(axis=0).tolist()]
-        if not view.target.is_nominal:
-            return in_sheet(view.target.kind, np.hstack(link.answers(list(totals.T), levels))).tolist(), lines
-        chances = np.hstack(link.answers(lines[-1]))
-        return [view.target.labels[view.rule.decide(chances[None])[0]], *chances.tolist()], lines
+        first, *rest = in_sheet(view.target.kind, view.answer_rows(row, coverage)[0]).tolist()
+        first = view.target.labels[int(first)] if view.target.is_nominal else first
+        return [first, *rest], [*points.tolist(), points.sum(axis=0).tolist()]
 
     def answer_styles(self) -> list[Style]:
-        target = self._view.target
-        if target.is_nominal:
-            return [{"align": "right"}, *[{"num_format": "0.0%"}] * len(target.labels)]
-        shown = date_format(has_times=self.precision.has_times) if target.kind == "date" else None
-        return [{"num_format": shown or number_format(self.precision.target)}] * len(self.answers)
+        is_date, precision = self._view.target.kind == "date", self.precision
+        formats = {
+            "target": date_format(has_times=precision.has_times)
+            if is_date
+            else number_format(precision.target),
+            "share": "0.0%",
+            "points": number_format(precision.points),
+            "score": "0",
+        }
+        return [{"num_format": formats[each.style], "align": "right"} for each in self.answers]
 
     def _checks(self) -> list[str]:
         """The column of the last input that cannot be read, and of the last that is unusual; or 0."""
@@ -131,7 +137,9 @@ class Working:
             return ["0", "0"]
         inputs = f"{in_row(self._first_input)}:{in_row(self._first_input + count - 1)}"
         low, high = (self._sheet.area(row, self._first_input, 1, count) for row in (_LEAST, _GREATEST))
-        faults = f"({inputs}={BAD})", f"ISNUMBER({inputs})*(({inputs}<{low})+({inputs}>{high}))"
+        special = sorted({x for each in self._view.used.values() for x in each.habits.special})
+        codes = "".join(f"*({inputs}<>{x:.17g})" for x in special)
+        faults = f"({inputs}={BAD})", f"ISNUMBER({inputs})*(({inputs}<{low})+({inputs}>{high})){codes}"
         return [f"SUMPRODUCT(MAX({fault}*COLUMN({inputs})))" for fault in faults]
 
     def _name(self, column: str) -> str:

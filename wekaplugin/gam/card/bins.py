@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import count, pairwise
@@ -34,17 +34,22 @@ class Bins:
     is_given: bool = False
 
     @classmethod
-    def given(cls, column: int, x: np.ndarray, cuts: Sequence[float]) -> Self:
-        axis = Steps(np.array(cuts))
+    def given(cls, column: int, x: np.ndarray, cuts: Sequence[float], special: tuple[float, ...]) -> Self:
+        axis = Steps(np.array(cuts), special=special)
         return cls(column, axis, axis.locate(x)[0][0], np.ones(len(cuts)), is_given=True)
 
     @classmethod
-    def of_numbers(cls, column: int, x: np.ndarray, weights: np.ndarray, *, are_dates: bool) -> Self:
+    def of_numbers(
+        cls, column: int, x: np.ndarray, weights: np.ndarray, special: tuple[float, ...], *, are_dates: bool
+    ) -> Self:
         """`x` starts with the real rows, which have `weights`."""
-        known = np.flatnonzero(~np.isnan(x[: len(weights)]))
+        known = np.flatnonzero((~np.isnan(x) & ~np.isin(x, special))[: len(weights)])
         roundest = _roundest_date if are_dates else _roundest
         found = dict(roundest(*gap) for gap in _gaps(x[known], weights[known]))
-        axis, digits = Steps(np.array([*found], np.float64)), np.array([*found.values()], np.float64)
+        axis, digits = (
+            Steps(np.array([*found], np.float64), special=special),
+            np.array([*found.values()], np.float64),
+        )
         prices = 1 + _PRICE_OF_A_DIGIT * (digits - digits.min(initial=np.inf))
         return cls(column, axis, axis.locate(x)[0][0], prices)
 
@@ -77,12 +82,17 @@ class Stairs:
     def axis(self) -> Steps | Labels:
         if isinstance(fine := self.bins.axis, Labels):
             return Labels(fine.codes, self.steps.astype(np.int32))
-        return Steps(fine.cuts[np.diff(self.steps) > 0])
+        return replace(fine, cuts=fine.cuts[np.diff(self.steps) > 0])
 
     @cached_property
     def lines(self) -> np.ndarray:
         """Of the rows."""
-        return np.asarray(np.r_[self.steps, self.count, self.count + 1][self.bins.lines])
+        return np.asarray(self.of_bins[self.bins.lines])
+
+    @property
+    def of_bins(self) -> np.ndarray:
+        """The line of each of the bins' lines."""
+        return np.r_[self.steps, self.count : self.axis.lines]
 
     @property
     def price(self) -> float:

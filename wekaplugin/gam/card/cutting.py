@@ -58,8 +58,7 @@ class Wishes:
 
     def points(self, stairs: Stairs) -> np.ndarray:
         """The best points on those steps, as channels by rows."""
-        lines = np.r_[stairs.steps, stairs.count, stairs.count + 1][: len(self.sums)]
-        together = lines[:, None] == lines
+        together = stairs.of_bins[:, None] == stairs.of_bins
         return np.asarray(
             (together @ self.sums / (together @ self.masses + self._imagined)).T[:, self.bins.lines]
         )

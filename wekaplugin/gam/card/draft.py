@@ -63,8 +63,8 @@ class CardLayout:
         found = np.zeros((self.width, self.width))
         for term, span in self.spans.items():
             rows = np.eye(span.stop - span.start)
-            if len(term) == 1 and isinstance(self.stairs[term[0]].axis, Steps):
-                rows = np.vstack([np.diff(rows[:-1], axis=0), rows[-1]])
+            if len(term) == 1 and isinstance(axis := self.stairs[term[0]].axis, Steps):
+                rows = np.vstack([np.diff(rows[: axis.known], axis=0), rows[axis.known :]])
             found[span, span] = rows.T @ rows * (IMAGINED_ROWS if len(term) == 1 else _IMAGINED_IN_A_PAIR)
         return found / len(self.weights)
 
@@ -76,7 +76,7 @@ class CardLayout:
             places = np.arange(span.start, span.stop).reshape(self.shapes[term])
             for side, j in enumerate(term):
                 if sign := self.constraints.signs.get(j):
-                    steps = np.moveaxis(places, side, 0)[:-1][::sign]
+                    steps = np.moveaxis(places, side, 0)[: self.stairs[j].count][::sign]
                     found.append(np.column_stack([steps[:-1].ravel(), steps[1:].ravel()]))
         return np.vstack(found)
 

@@ -3,17 +3,15 @@
 So a card learns no noise that the full model has smoothed away, and inherits its handling of groups.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from wekaplugin.data.dataset import Attribute
 from wekaplugin.gam import policy
 from wekaplugin.gam.card.bins import Bins
 from wekaplugin.gam.card.distillation import Examples
 from wekaplugin.gam.card.goals import Chances, Goal, Means
-from wekaplugin.gam.card.rounding import MOST_POINTS, Rounded, rounded
+from wekaplugin.gam.card.rounding import Rounded, rounded
 from wekaplugin.gam.card.search import Search
 from wekaplugin.gam.classification import fit_classes
 from wekaplugin.gam.fit.finishing import sample_of
@@ -29,25 +27,25 @@ from wekaplugin.model.tables import Table
 
 
 def can_be_card(model: Model) -> bool:
-    """Whether its terms are steps with small whole points."""
+    """Whether its terms are steps with whole points."""
     return all(
         isinstance(term, Table)
         and not any(isinstance(axis, Knots) for axis in term.axes)
-        and np.isin(term.points, np.arange(-MOST_POINTS, MOST_POINTS + 1)).all()
+        and not (term.points % 1).any()
         for term in model.terms
     )
 
 
 def card_for_classes(
-    rows: Rows, curves: np.ndarray, settings: Settings, steps: int, attributes: Sequence[Attribute]
+    rows: Rows, curves: np.ndarray, settings: Settings, steps: int, unit: float | None
 ) -> tuple[Points, OddsLink]:
-    """As `fit_classes`."""
-    points, prior = fit_classes(rows, curves, _for_the_full_model(settings))
+    """As `fit_classes`. A point is worth `unit` in log odds, if that is given."""
+    points, prior = fit_classes(rows, curves, for_the_full_model(settings))
     if curves.shape[1] == 1:
         return points, prior
     examples = Examples(sample_of(rows, settings, are_classes=True), settings.seed)
     goal = Chances(examples.totals(points, prior.base).T, examples.weights)
-    card = _card(points, goal, examples, settings, steps, attributes)
+    card = distilled(points, goal, examples, settings, steps, unit)
     if len(curves) == 1 or not card.points.tables:
         return card.points, OddsLink(card.points.base, card.base @ curves, card.unit * curves)
     # Each class starts from a whole number, and a point multiplies its odds by a short one.
@@ -58,18 +56,16 @@ def card_for_classes(
     )
 
 
-def card_for_numbers(
-    rows: Rows, settings: Settings, steps: int, attributes: Sequence[Attribute]
-) -> Regression:
+def card_for_numbers(rows: Rows, settings: Settings, steps: int) -> Regression:
     """As `fit_numbers`, whose errors are those of its sample."""
-    points, prior, family, errors = fit_numbers(rows, full := _for_the_full_model(settings))
+    points, prior, family, errors = fit_numbers(rows, full := for_the_full_model(settings))
     if not len(errors):
         return Regression(points, replace(prior, base=np.zeros(1)), family, errors)
     sample, span = sample_of(rows, full), np.ptp(rows.y)
     examples, relative = Examples(sample, settings.seed), errors / span
     totals = examples.totals(points, prior.base)[:, 0]
     goal = Means(prior, totals, examples.weights, span * np.sqrt(sample.mean(relative**2)))
-    card = _card(points, goal, examples, settings, steps, attributes)
+    card = distilled(points, goal, examples, settings, steps)
     real = slice(len(sample))
     whole = examples.totals(card.points, np.zeros(1))[real]
     scored = replace(sample, X=whole, is_nominal=np.zeros(1, bool))
@@ -103,21 +99,21 @@ def _widened(table: TableLink, factor: float) -> TableLink:
     return replace(table, quantiles=median + max(factor, 1) * (table.quantiles - median))
 
 
-def _for_the_full_model(settings: Settings) -> Settings:
+def for_the_full_model(settings: Settings) -> Settings:
     seconds = settings.seconds * policy.Share.BEFORE_A_CARD
-    return replace(settings, max_features=None, max_pairs=0, seconds=seconds)
+    return replace(settings, max_features=None, max_pairs=0, max_subtotals=0, seconds=seconds)
 
 
-def _card(
+def distilled(
     full: Points,
     goal: Goal,
     examples: Examples,
     settings: Settings,
     steps: int,
-    attributes: Sequence[Attribute],
+    unit: float | None = None,
 ) -> Rounded:
     """Only what the full model uses is a candidate."""
-    rows, constraints, strengths = examples.rows, settings.constraints, np.zeros(len(attributes))
+    rows, constraints, strengths = examples.rows, settings.constraints, np.zeros(examples.rows.X.shape[1])
     for table, support in zip(full.tables, full.supports, strict=True):
         squares = (table.points[..., : len(goal.start)] ** 2).sum(axis=-1)
         strengths[list(table.columns)] += (squares * support.shares).sum()
@@ -125,13 +121,13 @@ def _card(
     forced = constraints.forced & {j for table in full.tables for j in table.columns}
 
     def bins(j: int) -> Bins:
-        x = examples.column(j)
+        x, special = examples.column(j), constraints.special.get(j, ())
         if j in constraints.cuts:
-            return Bins.given(j, x, constraints.cuts[j])
+            return Bins.given(j, x, constraints.cuts[j], special)
         if rows.is_nominal[j]:
             return Bins.of_labels(j, x, len(rows))
-        return Bins.of_numbers(j, x, rows.weights, are_dates=attributes[j].kind == "date")
+        return Bins.of_numbers(j, x, rows.weights, special, are_dates=j in settings.dates)
 
     columns = [*np.argsort(-strengths, kind="stable")[:most].tolist(), *sorted(forced)]
     search = Search(goal, {j: bins(j) for j in columns}, steps, settings)
-    return rounded(search.run(), goal, search.price, rows.independent / rows.weights.sum())
+    return rounded(search.run(), goal, search.price, rows.independent / rows.weights.sum(), unit)

@@ -45,6 +45,20 @@ class Chances(Goal):
         return gradient * self.weights, np.maximum(hessian, np.abs(gradient) / _LONGEST_STEP) * self.weights
 
 
+class Totals(Goal):
+    """The squared distance from the full model's totals. `weights` are the rows' information."""
+
+    def __init__(self, totals: np.ndarray, weights: np.ndarray) -> None:
+        self.weights, self._wanted = weights, totals
+        self.start = np.full(totals.shape, np.average(totals[0], weights=weights))
+
+    def loss(self, totals: np.ndarray) -> float:
+        return float((totals - self._wanted)[0] ** 2 @ self.weights) / 2
+
+    def derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return (totals - self._wanted) * self.weights, self.weights[None]
+
+
 class Means(Goal):
     """The loss whose slope is the error in the full model's mean, read through that model's own table.
 

@@ -1,7 +1,7 @@
 """From a draft to small whole numbers of points."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -27,8 +27,13 @@ class Rounded:
     unit: float
 
 
-def rounded(draft: Draft, goal: Goal, price: float, independent: float) -> Rounded:
-    """Larger numbers lose less, but cost more than a step's `price`. `independent` is a share of rows."""
+def rounded(
+    draft: Draft, goal: Goal, price: float, independent: float, fixed: float | None = None
+) -> Rounded:
+    """Larger numbers lose less, but cost more than a step's `price`. `independent` is a share of rows.
+
+    A `fixed` unit leaves no choice.
+    """
     layout, largest = draft.layout, max(np.abs(draft.points[:, 1:]).max(initial=0), 1e-9)
     hessians = [layout.gram(each) for each in goal.derivatives(draft.totals)[1]]
 
@@ -38,7 +43,11 @@ def rounded(draft: Draft, goal: Goal, price: float, independent: float) -> Round
         loss, base, unit = _scaled(layout.totals(whole), goal, draft.points[:, 0], largest / size)
         return loss + _PRICE_OF_A_POINT * price * size, whole, base, unit
 
-    _, whole, base, unit = min(map(trial, _SIZES), key=lambda found: found[0])
+    if fixed:
+        whole = np.array([_nearest(draft.points[0] / fixed, hessians[0], layout.order, np.inf)])
+        _, base, unit = _scaled(layout.totals(whole), goal, draft.points[:, 0], fixed, 1)
+    else:
+        _, whole, base, unit = min(map(trial, _SIZES), key=lambda found: found[0])
     variances = np.array([np.linalg.inv(layout.centred(each)).diagonal() for each in hessians])
     pinned = np.array([1 / each[0, 0] for each in hessians])[
         :, None
@@ -49,7 +58,7 @@ def rounded(draft: Draft, goal: Goal, price: float, independent: float) -> Round
     return Rounded(points, base, unit)
 
 
-def _nearest(exact: np.ndarray, hessian: np.ndarray, order: np.ndarray, size: int) -> np.ndarray:
+def _nearest(exact: np.ndarray, hessian: np.ndarray, order: np.ndarray, size: float) -> np.ndarray:
     """Rounded, and then moved a point at a time, so that one line's rounding makes up for another's."""
     whole = np.r_[0, np.rint(exact[1:])]
     while (whole[order[:, 0]] > whole[order[:, 1]]).any():  # a tie, which rounding errors have split
@@ -66,7 +75,9 @@ def _nearest(exact: np.ndarray, hessian: np.ndarray, order: np.ndarray, size: in
         whole[place] += 1 - 2 * way
 
 
-def _scaled(whole: np.ndarray, goal: Goal, base: np.ndarray, unit: float) -> tuple[float, np.ndarray, float]:
+def _scaled(
+    whole: np.ndarray, goal: Goal, base: np.ndarray, unit: float, leeway: float = 5
+) -> tuple[float, np.ndarray, float]:
     """The least loss of these totals, with its base and unit."""
     everything = goal.weights.sum() + 1e-300
 
@@ -75,7 +86,7 @@ def _scaled(whole: np.ndarray, goal: Goal, base: np.ndarray, unit: float) -> tup
         gradient = goal.derivatives(totals)[0] / everything
         return goal.loss(totals) / everything, np.r_[unit * (gradient * whole).sum(), gradient.sum(axis=1)]
 
-    bounds = [(0.2, 5), *[(None, None)] * len(base)]
+    bounds = [(1 / leeway, leeway), *[(None, None)] * len(base)]
     best = minimize(cost, np.r_[1, base], jac=True, method="L-BFGS-B", bounds=bounds)
     return best.fun * everything, best.x[1:], float(best.x[0] * unit)
 
@@ -104,8 +115,11 @@ def _joined(table: Table, support: Support) -> tuple[Table, Support]:
         )
     else:
         assert isinstance(axis, Steps)
-        moves = np.diff(table.points[:-1], axis=0).any(axis=1)
-        axis, lines = Steps(axis.cuts[moves]), np.cumsum(np.r_[0, moves, 1])
+        moves = np.diff(table.points[: axis.known], axis=0).any(axis=1)
+        axis, lines = (
+            replace(axis, cuts=axis.cuts[moves]),
+            np.cumsum(np.r_[0, moves, [1] * (axis.lines - axis.known)]),
+        )
     first, errors = (
         np.unique(lines, return_index=True)[1],
         np.full((axis.lines, table.points.shape[1]), np.inf),

@@ -50,7 +50,7 @@ class _Averaged(Fit):
 
 def _with_huber_weights(response: Response, held_out: np.ndarray) -> Response:
     """A wild row counts less, unless such rows hold much of the target, as large claims do."""
-    means = response.family.mean(held_out)
+    means = response.family.mean(held_out + response.offset)
     errors = np.abs(response.y - means)
     sizes = errors / np.sqrt(response.family.variance(means)) + 1e-12
     weights = np.minimum(1, _HUBER * sizes.mean() / sizes)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import linalg, sparse
 
+from wekaplugin.gam.fit.plain import PlainFit
 from wekaplugin.gam.fit.solver import Fit
 from wekaplugin.gam.problem import Groups
 from wekaplugin.gam.response import Response
@@ -12,6 +13,8 @@ _LARGEST_VARIANCE = 25
 
 
 def start_fit(design: Design, response: Response, groups: Groups | None) -> Fit:
+    if design.is_plain:
+        return PlainFit(design, response)
     return Fit(design, response) if groups is None else GroupedFit(design, response, groups)
 
 

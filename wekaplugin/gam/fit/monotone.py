@@ -36,7 +36,7 @@ def constrain(fit: Fit, signs: Mapping[int, int]) -> None:
 def _broken_rules(fit: Fit, each: Basis, sign: int) -> np.ndarray:
     """For each step along the attribute: its rise where its partners make that least, as a linear form."""
     design, coefficients = fit.design, fit.coefficients
-    lines = np.flatnonzero(each.mass[:-1] > 0)
+    lines = np.flatnonzero(each.mass[: each.axis.known] > 0)
     forms = np.zeros((max(len(lines) - 1, 0), design.width))
     forms[:, design.spans[each]] = sign * np.diff(each.shapes[lines], axis=0)
     for term in (term for term in design.interactions if each in term.bases):

@@ -73,11 +73,6 @@ class Basis:
     def sizes(self) -> dict[Kind, int]:
         return {kind: band.shape[1] for kind, band in self.bands.items()}
 
-    @property
-    def unknown_lines(self) -> int:
-        """The last lines, which stand for no value: a new label, and a blank."""
-        return 2 if isinstance(self.axis, Labels) else 1
-
     def points(self, coefficients: np.ndarray) -> np.ndarray:
         return np.asarray(self.shapes @ coefficients)
 
@@ -118,15 +113,17 @@ class SparseBasis(Basis):
         return lines
 
 
-def numeric_basis(column: int, x: np.ndarray, most_knots: int, are_dates: bool = False) -> Basis | None:
+def numeric_basis(
+    column: int, x: np.ndarray, most_knots: int, are_dates: bool = False, special: tuple[float, ...] = ()
+) -> Basis | None:
     """None if the rows are all alike."""
-    known = fenced(x[~np.isnan(x)])
+    known = fenced(x[~np.isnan(x) & ~np.isin(x, special)])
     if not len(known):
         return None
     knots = _round(_knots(known, most_knots), known, are_dates)
     if len(knots) == 1:
-        return _basis(column, Steps(np.empty(0)), x, np.zeros((1, 1)))
-    axis = Knots(_extended(knots, are_dates))
+        return _basis(column, Steps(np.empty(0), special=special), x, np.zeros((1, 1)))
+    axis = Knots(_extended(knots, are_dates), special=special)
     inner = np.clip(axis.values, knots[0], knots[-1])
     scaled = (axis.values - knots[0]) / np.ptp(knots)
     if len(knots) == 2:
@@ -141,10 +138,23 @@ def numeric_basis(column: int, x: np.ndarray, most_knots: int, are_dates: bool =
     return _basis(column, axis, x, -np.abs(places[:, None] - places), lines)
 
 
-def stepped_basis(column: int, x: np.ndarray, cuts: Sequence[float]) -> Basis | None:
+def linear_basis(column: int, x: np.ndarray, special: tuple[float, ...]) -> Basis | None:
+    """One straight line, through outliers too, and on for the whole range beyond each end."""
+    known = x[~np.isnan(x) & ~np.isin(x, special)]
+    if not len(known) or not (span := np.ptp(known)):
+        return numeric_basis(column, x, 2, special=special)
+    axis = Knots(outwards(np.array([known.min() - span, known.max() + span])), special=special)
+    return _basis(column, axis, x, np.diag([0.0, 1]), {Kind.LINE: np.array([0.0, 1])})
+
+
+def stepped_basis(
+    column: int, x: np.ndarray, cuts: Sequence[float], special: tuple[float, ...] = ()
+) -> Basis | None:
     """Neighbouring steps are thought alike, so one that no row fell in lies between its neighbours."""
     places = np.arange(len(cuts) + 1.0)
-    return _basis(column, Steps(np.array(cuts, np.float64)), x, -np.abs(places[:, None] - places))
+    return _basis(
+        column, Steps(np.array(cuts, np.float64), special=special), x, -np.abs(places[:, None] - places)
+    )
 
 
 def nominal_basis(column: int, x: np.ndarray, cases: np.ndarray, most_dense: int) -> Basis | None:
@@ -223,8 +233,9 @@ def _basis(
         bands |= {kind: factors[:, part] for kind, part in _CURVE_BANDS.items()}
     if factors.size:
         factors = factors / np.sqrt(mass @ factors**2 @ np.ones(factors.shape[1]))
-    if mass[-1] > 0:
-        bands[Kind.MISSING] = blank = (np.arange(axis.lines)[:, None] == axis.lines - 1) - mass[-1]
+    apart = np.arange(axis.lines - 1 if isinstance(axis, Labels) else known, axis.lines)
+    if len(apart := apart[mass[apart] > 0]):
+        bands[Kind.MISSING] = blank = (np.arange(axis.lines)[:, None] == apart) - mass[apart]
         factors = np.hstack([factors, blank])
         factors = factors[:, np.argsort(-(mass @ factors**2), kind="stable")]
     bands = {kind: each / np.sqrt((mass @ each**2).sum()) for kind, each in bands.items() if each.size}

@@ -37,6 +37,9 @@ class Columns(NamedTuple):
 class Design:
     """Column 0 is the intercept. The dense bases' columns follow, the sparse ones', and the interactions'."""
 
+    is_plain = False
+    """Whether it is to be fitted with no smoothing and no selection."""
+
     def __init__(self, bases: Collection[Basis], rows: Rows, totals: int = 1, left_out: float = 0) -> None:
         self.rows = len(rows)
         self.lookups = {

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from wekaplugin.gam import policy
 from wekaplugin.gam.problem import Rows, Settings
-from wekaplugin.gam.terms.basis import Basis, nominal_basis, numeric_basis, stepped_basis
+from wekaplugin.gam.terms.basis import Basis, linear_basis, nominal_basis, numeric_basis, stepped_basis
 from wekaplugin.gam.terms.design import Design
 from wekaplugin.gam.terms.interaction import Interaction
 from wekaplugin.parallel import checkpoint
@@ -19,20 +19,28 @@ def lay_out(rows: Rows, signals: np.ndarray, settings: Settings, whole: Rows | N
     if attributes > most.attributes:
         columns = np.union1d(_screened(rows, signals, most.attributes), np.array([*constraints.forced], int))
     bases: dict[int, Basis] = {}
-    for j in columns.tolist():
+    for j in np.setdiff1d(columns, [*constraints.offsets]).tolist() * (settings.shape != "constant"):
         checkpoint()
+        special = constraints.special.get(j, ())
         if j in constraints.cuts:
-            found = stepped_basis(j, rows.column(j), constraints.cuts[j])
+            found = stepped_basis(j, rows.column(j), constraints.cuts[j], special)
         elif rows.is_nominal[j]:
             found = nominal_basis(j, whole.column(j), whole.cases, most.labels)
+        elif settings.shape == "linear":
+            found = linear_basis(j, rows.column(j), special)
         else:
             found = numeric_basis(
-                j, rows.column(j), 2 if j in constraints.straight else most.knots, j in settings.dates
+                j,
+                rows.column(j),
+                2 if j in constraints.straight else most.knots,
+                j in settings.dates,
+                special,
             )
         if found:
             bases[j] = found
     design = Design(bases.values(), rows, signals.shape[1], attributes / max(len(columns), 1) - 1)
-    for j in bases.keys() & constraints.forced:
+    design.is_plain = settings.shape != "auto"
+    for j in bases.keys() if design.is_plain else bases.keys() & constraints.forced:
         design.force(bases[j])
     for own in constraints.interactions:
         if bases.keys() >= set(own):

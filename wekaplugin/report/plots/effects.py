@@ -32,7 +32,7 @@ def importance_panel(
 
     def draw(axes: Axes) -> None:
         _bars(axes, shown["attribute"], shown["importance"] / unit, list(map(show, shown["importance"])), 30)
-        axes.set_xlabel(meaning)
+        axes.set_xlabel(label(meaning, 24 if style.is_narrow(axes) else 60, lines=2))
 
     count = f"the strongest {len(shown):,} of {len(strong):,}" if len(shown) < len(strong) else ""
     return Panel("Importance", draw, HALF, height_for(len(shown)), count)
@@ -75,7 +75,7 @@ def evidence_panel(title: str, amounts: pd.Series, meaning: str, figure: str = "
     def draw(axes: Axes) -> None:
         show = difference_format(Attribute(""), amounts.abs().max())
         _bars(axes, amounts.index, amounts, [signed(show(amount)) for amount in amounts], 36)
-        axes.set_xlabel(label(meaning, 44))
+        axes.set_xlabel(label(meaning, 22 if style.is_narrow(axes) else 44, lines=2))
 
     return Panel(title, draw, HALF, height_for(len(amounts)), figure)
 
@@ -94,7 +94,9 @@ def _bars(
     axes.bar_label(bars, texts, padding=3, fontsize=FONT_SIZE - 1, color=MUTED)
     axes.set_xlim(limits or _with_room(style.padded(np.r_[0, values], 0), texts))
     axes.axvline(0, color=FAINT, linewidth=0.8)
-    axes.locator_params(axis="x", nbins=5 if np.abs(axes.get_xlim()).max() < 1e4 else 3)
+    axes.locator_params(
+        axis="x", nbins=3 if style.is_narrow(axes) or np.abs(axes.get_xlim()).max() >= 1e4 else 5
+    )
 
 
 def _with_room(limits: tuple[float, float], texts: Sequence[str]) -> tuple[float, float]:
@@ -112,11 +114,16 @@ def _curve(axes: Axes, attribute: Attribute, lines: pd.DataFrame, unit: float) -
     axes.plot(x, y, color=BLUE, linewidth=2, marker="o" if len(x) <= 12 else "", markersize=4)
 
 
-def across(axes: Axes, attribute: Attribute, lines: pd.DataFrame) -> np.ndarray:
-    """Set up a numeric attribute's axis, with a mark at each quantile of the training rows."""
+def across(
+    axes: Axes, attribute: Attribute, lines: pd.DataFrame, marks: np.ndarray | None = None
+) -> np.ndarray:
+    """Set up a numeric attribute's axis, with a mark at each quantile of the training rows.
+
+    Those are the `lines` that have a share, unless `marks` are given.
+    """
     values, shares = lines["value"].to_numpy(), lines["share"].to_numpy()
     x = style.plotted(axes.xaxis, attribute, values)
-    name = label(attribute.name)
+    name = label(attribute.name, lines=2)
     if attribute.kind == "numeric":
         has_long_tail = shares[values < values[0] + np.ptp(values) / 8].sum() > 0.8
         if has_long_tail and 0 < 30 * values[0] < values[-1]:
@@ -126,9 +133,8 @@ def across(axes: Axes, attribute: Attribute, lines: pd.DataFrame) -> np.ndarray:
             name = f"{label(attribute.name, 24)} (log scale)"
         elif (values == np.rint(values)).all():
             axes.locator_params(axis="x", integer=True)
-    axes.vlines(
-        x[shares > 0], 0, 0.035, transform=axes.get_xaxis_transform(), color=INK, linewidth=0.7, zorder=3
-    )
+    places = x[shares > 0] if marks is None else style.plotted(axes.xaxis, attribute, marks)
+    axes.vlines(places, 0, 0.035, transform=axes.get_xaxis_transform(), color=INK, linewidth=0.7, zorder=3)
     axes.set_xlabel(name)
     return x
 

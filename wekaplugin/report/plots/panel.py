@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -23,6 +23,10 @@ class Panel:
     width: float = THIRD
     height: float = 2.3
     figure: str = ""
+
+    def narrowed(self) -> "Panel":
+        """For a phone. It is taller, so that names may take two lines."""
+        return replace(self, width=THIRD, height=1.3 * self.height)
 
     def alone(self) -> Figure:
         """Without its title, which a page sets as text."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import count, cycle
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from wekaplugin.data.schema.frames import label_text
 from wekaplugin.report.plots import style
 from wekaplugin.report.plots.effects import across
 from wekaplugin.report.plots.panel import HALF, Gallery, Panel
-from wekaplugin.report.plots.style import BLUE, FAINT, FONT_SIZE, MUTED, ORANGE, RULE, label, name_rows
+from wekaplugin.report.plots.style import BLUE, FAINT, FONT_SIZE, INK, MUTED, ORANGE, RULE, label, name_rows
 
 THIN = 0.1
 """A cell is marked if it has less than this part of the rows that an even spread would give it."""
@@ -24,8 +25,10 @@ _MOST_CELLS_ACROSS = 48
 _HEAT = LinearSegmentedColormap.from_list("points", [ORANGE, "white", BLUE])
 
 
-def points_gallery(effects: pd.DataFrame, attributes: Sequence[Attribute]) -> Gallery:
-    """A panel for each of `attributes`, all on one scale. `effects` is the table of a global explanation."""
+def points_gallery(
+    effects: pd.DataFrame, attributes: Sequence[Attribute], quantiles: pd.DataFrame | None
+) -> Gallery:
+    """A panel for each of `attributes`, all on one scale. The tables are those of a global explanation."""
     effects = effects[effects["attribute"].isin([attribute.name for attribute in attributes])]
     effects = effects.assign(total=effects["class"].map(label_text) if "class" in effects else "")
     colours = style.colours_of(
@@ -43,10 +46,11 @@ def points_gallery(effects: pd.DataFrame, attributes: Sequence[Attribute]) -> Ga
     for attribute in attributes:
         own = lines[attribute.name]
         is_curve = np.isfinite(own["value"].dropna()).all() and own["value"].notna().any()
-        draw = partial(_curves, attribute) if is_curve else _dots
-        count = len(own) // len(colours)
-        left_out = f"the commonest {count} of {len(attribute.labels):,}" * (
-            count == _MOST_LABELS < len(attribute.labels)
+        marks = [] if quantiles is None else quantiles.loc[quantiles["attribute"] == attribute.name, "value"]
+        draw = partial(_curves, attribute, np.array(marks, float)) if is_curve else _dots
+        shown = len(own) // len(colours)
+        left_out = f"the commonest {shown} of {len(attribute.labels):,}" * (
+            shown == _MOST_LABELS < len(attribute.labels)
         )
         panels.append(Panel(attribute.name, partial(draw, own, colours, limits, meaning), figure=left_out))
     return Gallery(panels, colours if len(colours) > 1 else {})
@@ -56,13 +60,13 @@ def pair_gallery(pairs: pd.DataFrame) -> Gallery:
     """With many classes, each pair is drawn for the class that it moves most."""
     panels = []
     for (first, second), cells in pairs.groupby(["first", "second"], sort=False):
-        own, figure = cells, ""
+        own, unit = cells, "Points"
         if "class" in cells:
             strongest = (
                 (cells["effect"].abs() * cells["share"]).groupby(cells["class"], sort=False).sum().idxmax()
             )
-            own, figure = cells[cells["class"] == strongest], f"points for {label_text(strongest)}"
-        panels.append(Panel(f"{first} & {second}", partial(_heat_map, own), HALF, 3.6, figure))
+            own, unit = cells[cells["class"] == strongest], f"Points for {label_text(strongest)}"
+        panels.append(Panel(f"{first} & {second}", partial(_heat_map, own, unit), HALF, 3.6))
     return Gallery(panels)
 
 
@@ -70,9 +74,13 @@ def totals_panel(totals: pd.DataFrame, target: Attribute, meaning: str) -> Panel
     def draw(axes: Axes) -> None:
         axes.grid(color=RULE)
         axes.set(xlabel="Total", ylabel=label(meaning, 30, lines=2))
-        if "probability" in totals:
-            axes.plot(totals["total"], totals["probability"], color=BLUE, linewidth=2)
+        if "lower" not in totals:
+            for name, colour in zip(totals.columns[1:], cycle(style.COLOURS)):
+                text = label(name.partition("_")[2], 20)
+                axes.plot(totals["total"], totals[name], color=colour, linewidth=2, label=f" {text}")
             axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+            if "probability" not in totals:
+                axes.legend(fontsize=FONT_SIZE - 1, edgecolor="none")
             return
         lower, middle, upper = style.plotted(
             axes.yaxis, target, totals[["lower", "prediction", "upper"]].to_numpy().T
@@ -94,6 +102,7 @@ def _shown(lines: pd.DataFrame, attribute: Attribute, totals: int) -> pd.DataFra
 
 def _curves(
     attribute: Attribute,
+    marks: np.ndarray,
     lines: pd.DataFrame,
     colours: Mapping[str, str],
     limits: tuple[float, float],
@@ -105,18 +114,29 @@ def _curves(
     for total, colour in colours.items():
         own = lines[lines["total"] == total]
         known, blank = own[own["value"].notna()], own[own["value"].isna()]
-        x = across(axes, attribute, known)
+        x = across(axes, attribute, known, marks)
         fine = np.union1d(x, np.geomspace(x[0], x[-1], 100)) if axes.get_xscale() == "log" else x
         low, middle, high = (np.interp(fine, x, known[column]) for column in ("low", "effect", "high"))
         axes.fill_between(fine, low, high, color=colour, alpha=0.16, linewidth=0)
         axes.plot(fine, middle, color=colour, linewidth=2 if len(colours) == 1 else 1.4)
         beside = {"transform": axes.get_yaxis_transform(), "clip_on": False, "color": colour}
-        for line in blank.itertuples():
-            axes.plot([1.05, 1.05], [line.low, line.high], linewidth=1, **beside)  # type: ignore[arg-type]
-            axes.plot(1.05, line.effect, "o", markersize=4, **beside)  # type: ignore[arg-type]
-    if len(blank):
+        for place, line in zip(count(1.05, 0.11), blank.itertuples()):
+            axes.plot([place, place], [line.low, line.high], linewidth=1, **beside)  # type: ignore[arg-type]
+            axes.plot(place, line.effect, "o", markersize=4, **beside)  # type: ignore[arg-type]
+    for place, name in zip(count(1.05, 0.11), blank["label"]):
+        text, look = (
+            "?" if name == "missing" else name.split()[-1],
+            {"fontsize": FONT_SIZE - 1, "color": MUTED},
+        )
         axes.text(
-            1.05, -0.03, "?", transform=axes.transAxes, ha="center", va="top", fontsize=FONT_SIZE, color=MUTED
+            place,
+            -0.03,
+            text,
+            look,
+            transform=axes.transAxes,
+            ha="center",
+            va="top",
+            rotation=90 * (text != "?"),
         )
     axes.set(ylim=limits, ylabel=meaning)
 
@@ -135,7 +155,7 @@ def _dots(
     axes.locator_params(axis="x", nbins=5 if np.abs(limits).max() < 1e4 else 3)
 
 
-def _heat_map(cells: pd.DataFrame, axes: Axes) -> None:
+def _heat_map(cells: pd.DataFrame, unit: str, axes: Axes) -> None:
     """A cell for each pair of lines, so the axes are closest where the table changes most."""
     is_first_line = (cells["first_label"] == cells["first_label"].iloc[0]).cummin()
     shape = (-1, int(is_first_line.sum()))
@@ -145,19 +165,28 @@ def _heat_map(cells: pd.DataFrame, axes: Axes) -> None:
     )
     names = cells["first_label"].to_numpy().reshape(shape)[down, 0], cells["second_label"].to_numpy()[right]
     points, shares = points[np.ix_(down, right)], shares[np.ix_(down, right)]
-    is_thin = shares < THIN / shares.size
-    reach = np.abs(points[~is_thin]).max(initial=0) or 1
-    mesh = axes.pcolormesh(points.T, cmap=_HEAT, vmin=-reach, vmax=reach, rasterized=points.size > 400)
-    axes.plot(
-        *(place + 0.5 for place in np.nonzero(is_thin)), "x", color=MUTED, markersize=3, markeredgewidth=0.5
+    names = tuple(
+        np.where(shares.sum(axis=other) > 0, own, own + "*") for own, other in zip(names, (1, 0), strict=True)
     )
+    is_thin, reach, most = (
+        shares < THIN / shares.size,
+        np.abs(points).max() or 1,
+        8 if style.is_narrow(axes) else 14,
+    )
+    mesh = axes.pcolormesh(points.T, cmap=_HEAT, vmin=-reach, vmax=reach, rasterized=points.size > 400)
+    crosses = [place + 0.5 for place in np.nonzero(is_thin)]
+    for colour, width in (("white", 2.2), (INK, 0.8)):  # it must show on any shade
+        axes.plot(
+            *crosses, "x", color=colour, markersize=min(5, 120 / max(points.shape)), markeredgewidth=width
+        )
     for axis, own, side in zip((axes.xaxis, axes.yaxis), names, ("first", "second"), strict=True):
-        ticks = np.arange(0, len(own), 1 + (len(own) - 1) // 14)
+        ticks = np.arange(0, len(own), 1 + (len(own) - 1) // most)
         axis.set_ticks(ticks + 0.5, [label(name, 14) for name in own[ticks]])
-        axis.set_label_text(label(cells[side].iloc[0]))
-    if max(map(len, names[0])) * min(len(names[0]), 14) > 45:
+        axis.set_label_text(label(cells[side].iloc[0], 24, lines=2))
+    if max(map(len, names[0])) * min(len(names[0]), most) > 3 * most:
         for text in axes.get_xticklabels():
             text.set(rotation=45, ha="right", rotation_mode="anchor")
     bar = axes.figure.colorbar(mesh, ax=axes, aspect=25)
+    bar.set_label(label(unit, 30), color=INK, fontsize=FONT_SIZE)
     bar.outline.set_visible(False)  # type: ignore[operator]
     bar.ax.tick_params(color=FAINT, labelcolor=MUTED, labelsize=FONT_SIZE - 0.5)

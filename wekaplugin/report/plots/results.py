@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ def comparison_panel(
             axes.plot(own, np.full(len(own), place), "|", color=FAINT, markersize=8, markeredgewidth=1.2)
             axes.plot(score, place, "o", color=BLUE if featured in (None, name) else INK, markersize=7)
         axes.grid(axis="y", color=RULE)
-        axes.set_xlabel(label(meaning or measure, int(width * 9)))
+        axes.set_xlabel(label(meaning or measure, 26 if style.is_narrow(axes) else 48, lines=2))
 
     direction = f"{'higher' if higher_is_better else 'lower'} is better"
     return Panel(measure, draw, width, height_for(len(scores), 0.28), direction)
@@ -105,7 +106,7 @@ def confusion_panel(name: str, matrix: np.ndarray, target: Attribute) -> Panel:
         for row, column in zip(*np.nonzero(counts), strict=True):
             text = f"{counts[row, column]:{',.0f' if counts[row, column] >= 1 else '.1g'}}"
             colour = "white" if shares[row, column] > 0.6 else INK
-            size = FONT_SIZE - 2 * (len(kept) > 6)
+            size = FONT_SIZE - 1.5 * (len(kept) > 6)
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=size)
         slant = {"rotation": 35, "ha": "right"} if len(kept) > 4 else {}
         axes.set_xticks(places, [label(text, 18 if slant else 44 // len(kept)) for text in names], **slant)  # type: ignore[arg-type]
@@ -138,15 +139,19 @@ def standings_gallery(title: str, table: pd.DataFrame, meaning: str, *, are_rati
             axes.axvline(1, color=FAINT, linewidth=1, zorder=1)
             _ratio_axis(axes, np.r_[1, table.to_numpy().ravel()])
         axes.grid(axis="y", color=RULE)
-        axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=FONT_SIZE, frameon=False)
-        axes.set_xlabel(label(meaning, 80))
+        axes.set_xlabel(label(meaning, 26 if (is_narrow := style.is_narrow(axes)) else 80, lines=3))
+        place: Any = "outside upper left" if is_narrow else "outside right upper"
+        axes.figure.legend(fontsize=FONT_SIZE, frameon=False, loc=place)
 
-    return Gallery([Panel(title, draw, FULL, max(height_for(len(table)), height_for(len(legend), 0.2)))])
+    return Gallery([Panel(title, draw, FULL, height_for(len(table)) + 0.2 * len(legend))])
 
 
 def _ratio_axis(axes: Axes, ratios: np.ndarray) -> None:
     """On a log scale, half and double lie equally far from 1."""
     spread = np.nanmax(ratios) / np.nanmin(ratios)
     axes.set_xscale("log")
-    locator = ticker.MaxNLocator(8, steps=[1, 2, 5, 10]) if spread < 8 else ticker.LogLocator(2, numticks=10)
+    n = 3 if style.is_narrow(axes) else 8
+    locator = (
+        ticker.MaxNLocator(n, steps=[1, 2, 5, 10]) if spread < 8 else ticker.LogLocator(2, numticks=n + 1)
+    )
     axes.xaxis.set(major_locator=locator, minor_locator=ticker.NullLocator(), major_formatter="{x:.4g}")

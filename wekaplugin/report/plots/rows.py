@@ -20,15 +20,17 @@ def row_panels(row: RowExplanation, target: Attribute) -> list[Panel]:
 
 
 def _attribute_panels(row: RowExplanation, target: Attribute) -> list[Panel]:
-    """The contributions, or else the evidence and for a numeric target the shifts."""
+    """The points or contributions, or else the evidence and for a numeric target the shifts."""
     names = [f"{line.name} = {line.value}" for line in row.lines.itertuples()]
     amounts, predicted = pd.Series(row.lines["amount"].to_numpy(), names), f"predicted {row.prediction}"
     if row.weaker:
         amounts[f"{row.weaker:,} weaker, together"] = row.rest
+    if row.amounts == "points":
+        return [evidence_panel(row.title, amounts, row.table.header[-1], predicted)]
     if target.is_nominal:
         return [evidence_panel(row.title, amounts, f"Evidence for {row.outcome} (nats)", predicted)]
     unit, name = style.differences(target)
-    if row.has_contributions:
+    if row.amounts == "contributions":
         return [evidence_panel(row.title, amounts / unit, f"Contribution to {name}", predicted)]
     shifts = pd.Series(row.lines["shift"].to_numpy() / unit, names)
     return [

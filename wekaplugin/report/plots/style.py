@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
 from wekaplugin.data.dataset import Attribute
-from wekaplugin.text.cells import printable
+from wekaplugin.text.cells import elided, printable
 
 INK, MUTED, FAINT, RULE = "#1f2933", "#5f6b7a", "#a9b2bd", "#e6e9ed"
 BLUE, ORANGE = "#2a6fb0", "#d9661f"
@@ -19,6 +19,7 @@ FONT_SIZE = 9
 DAY = 864e5
 OTHERS = "all others"
 
+_NARROW = 4  # inches
 _CALENDAR = (-7e5 * DAY, 2.7e6 * DAY)  # matplotlib's dates end at the years 1 and 9999; margins must fit too
 
 
@@ -42,15 +43,26 @@ def label(text: object, most: int = 34, lines: int = 1) -> str:
     while len(found) < lines - 1 and _width(rest) > most:
         head = _leading(rest, most)
         head = head[: head.rfind(" ") + 1] if " " in head[len(head) // 4 :] else head
+        if head[-1] != " " and rest[len(head)] in "0123456789.":  # a number stays on one line
+            head = head.rstrip("0123456789.-") or head
         found.append(head.rstrip())
         rest = rest[len(head) :]
     if _width(rest) > most:  # long names often differ only at their ends
-        rest = f"{_leading(rest, most - 1 - most // 3)}…{_leading(rest[::-1], most // 3)[::-1]}"
+        rest = elided(
+            rest, len(_leading(rest, most - 1 - most // 3)), len(_leading(rest[::-1], most // 3)), "…"
+        )
     return "\n".join([*found, rest]).replace("$", r"\$")
+
+
+def is_narrow(axes: Axes) -> bool:
+    return bool(axes.figure.bbox.width / axes.figure.dpi < _NARROW)
 
 
 def name_rows(axes: Axes, names: Iterable[object], most: int = 26, lines: int = 1) -> np.ndarray:
     """Write the names down the left side, and return their places."""
+    names, height = list(names), axes.figure.bbox.height / axes.figure.dpi
+    if is_narrow(axes):
+        most, lines = min(most, 20), max(lines, min(int((height - 0.75) / max(len(names), 1) / 0.16), 3))
     texts = [label(name, most, lines) for name in names]
     places = np.arange(len(texts))
     axes.set_yticks(places, texts)

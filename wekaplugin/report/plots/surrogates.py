@@ -51,7 +51,7 @@ def surrogate_gallery(surrogates: np.ndarray, real: np.ndarray, columns: Sequenc
         is_numbered, beyond = len(surrogates) <= _MOST_NUMBERED, beyond_x | beyond_y
         fills = ["white" if hollow else ORANGE for hollow in beyond]
         axes.scatter(
-            own_x, own_y, s=115 if is_numbered else 25, c=fills, edgecolors=ORANGE, clip_on=False, zorder=3
+            own_x, own_y, s=150 if is_numbered else 25, c=fills, edgecolors=ORANGE, clip_on=False, zorder=3
         )
         for number in np.flatnonzero(np.isfinite(own_x + own_y) & is_numbered):
             axes.text(
@@ -59,7 +59,7 @@ def surrogate_gallery(surrogates: np.ndarray, real: np.ndarray, columns: Sequenc
                 own_y[number],
                 str(number + 1),
                 color=ORANGE if beyond[number] else "white",
-                fontsize=FONT_SIZE - 2.5,
+                fontsize=FONT_SIZE - 1.5,
                 fontweight="bold",
                 ha="center",
                 va="center_baseline",

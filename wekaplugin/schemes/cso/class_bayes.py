@@ -20,9 +20,9 @@ from numba import njit
 from wekaplugin.compiling import kernel
 from wekaplugin.data.dataset import Attribute
 from wekaplugin.model.axes import Labels
+from wekaplugin.model.densities.normal import FARTHEST, Normal
 from wekaplugin.model.links import ClassPrior
 from wekaplugin.model.model import Model
-from wekaplugin.model.normal import FARTHEST, Normal
 from wekaplugin.model.parts import Term
 from wekaplugin.model.tables import Table
 from wekaplugin.schemes.cso.problem import Fitness, Objective

@@ -12,7 +12,7 @@ from wekaplugin.data.schema.frames import label_text
 from wekaplugin.estimator.classifier import Classifier
 from wekaplugin.estimator.inputs import encode_nominal_target, encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
-from wekaplugin.model.kernels import KernelPrior
+from wekaplugin.model.densities.kernels import KernelPrior
 from wekaplugin.model.model import Model
 from wekaplugin.options.decisions import DECISION_OPTIONS
 from wekaplugin.parallel import count_slots

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekaplugin.model.kernels import NO_FLOOR, Pairs
+from wekaplugin.model.densities.kernels import NO_FLOOR, Pairs
 from wekaplugin.model.outcomes import log_sum_exp
 
 FACTORS = (0.4, 0.5, 0.6, 0.7, 0.8)

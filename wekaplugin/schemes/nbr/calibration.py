@@ -9,7 +9,7 @@ from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.rounding import outwards
 from wekaplugin.estimator.widening import widened
 from wekaplugin.explain.summary import sample_rows
-from wekaplugin.model.kernels import MARGIN
+from wekaplugin.model.densities.kernels import MARGIN
 from wekaplugin.model.model import FEWEST_ROWS, CalibratedModel, Model
 from wekaplugin.model.quantiles import TableLink
 

@@ -10,7 +10,7 @@ from wekaplugin.data.dataset import Attribute, Dataset
 from wekaplugin.errors import DataWarning
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.estimator.regressor import Regressor
-from wekaplugin.model.kernels import KernelPrior, Kernels, LabelKernels
+from wekaplugin.model.densities.kernels import KernelPrior, Kernels, LabelKernels
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import Fenced
 from wekaplugin.schemes.nbr.calibration import calibrated

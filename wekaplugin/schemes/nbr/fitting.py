@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from wekaplugin.model.kernels import (
+from wekaplugin.model.densities.kernels import (
     FINE_GRID,
     LATTICE_STEPS,
     NO_FLOOR,

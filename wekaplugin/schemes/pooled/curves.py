@@ -11,6 +11,7 @@ class PooledNBRegressor(regressor.PooledNBRegressor):
     """It is explained and saved like any other naive Bayes. Fitted again, it becomes a points model."""
 
     _needs_summary, CAPTIONS = True, Captions()
+    is_explained_in_points = False
     _attributes_described = Regressor._attributes_described
     _effects_text, _effects = Regressor._effects_text, Regressor._effects
     _findings, _state, _load = Regressor._findings, Regressor._state, Regressor._load

@@ -31,10 +31,13 @@ class Knowledge(Constraints):
             for j in find(argument, columns):
                 if signs.setdefault(j, sign) != sign:
                     raise OptionError(f"the prediction cannot both rise and fall with {names[j]!r}")
-        if any(isinstance(given.get(name), str) for name in ("cuts", "pairs")):
-            raise OptionError("in Python, cuts is a dictionary and pairs is a list; neither is text")
+        if any(isinstance(given.get(name), str) for name in ("cuts", "pairs", "special_values")):
+            raise OptionError(
+                "in Python, cuts and special_values are dictionaries and pairs is a list, not text"
+            )
         cuts = {find("cuts", [key])[0]: own for key, own in (given.get("cuts") or {}).items()}
-        if label := next((names[j] for j in (*signs, *cuts) if attributes[j].is_nominal), None):
+        unordered = (j for j in signs if not attributes[j].habits.is_ordered)
+        if label := next((names[j] for j in (*unordered, *cuts) if attributes[j].is_nominal), None):
             raise OptionError(
                 f"{label!r} is nominal: its labels have no order, so it cannot rise, fall or be cut"
             )
@@ -45,12 +48,29 @@ class Knowledge(Constraints):
             raise OptionError(f"{text!r} is text, so it cannot rise, fall, be cut or be in a pair")
         if twice := next((names[first] for first, second in pairs if first == second), None):
             raise OptionError(f"a pair needs two attributes, not {twice!r} twice")
+        special = {
+            find("special_values", [k])[0]: own for k, own in (given.get("special_values") or {}).items()
+        }
+        roles = [name for name in ("offset", "exposure") if given.get(name) is not None]
+        offsets = {j: name == "exposure" for name in roles for j in find(name, [given[name]])}
+        if len(offsets) < len(roles):
+            raise OptionError("one column cannot be both the exposure and the offset")
+        if other := next(
+            (attributes[j] for j in (*special, *offsets) if attributes[j].kind != "numeric"), None
+        ):
+            raise OptionError(
+                f"{other.name!r} is {other.kind}; an offset, exposure or special code is a number"
+            )
         found = cls(
             signs,
             {j: _cut_points(own, attributes[j]) for j, own in cuts.items()},
             tuple(dict.fromkeys((first, second) for first, second in pairs)),
             tuple(dict.fromkeys(find("keep", given.get("keep")))),
+            special={j: _cut_points(own, attributes[j], "special values") for j, own in special.items()},
+            offsets=offsets,
         )
+        if twice := next((names[j] for j in found.forced.union(signs, cuts, special) if j in offsets), None):
+            raise OptionError(f"{twice!r} is added to the total as it is, so it cannot have a term too")
         if len(found.forced) > (most := given.get("max_features") or len(names)):
             raise OptionError(f"{len(found.forced)} attributes are forced in, but at most {most} may be used")
         return found
@@ -58,6 +78,10 @@ class Knowledge(Constraints):
     def check_card(self, steps: int, max_pairs: int, attributes: Sequence[Attribute]) -> None:
         if texts := [attribute.name for attribute in attributes if attribute.kind == "string"]:
             raise OptionError(f"a score card has no room for the words of {texts[0]!r}; leave that text out")
+        if self.offsets:
+            raise OptionError(
+                "a score card has only whole points, so no offset or exposure; -cuts makes steps"
+            )
         if max_pairs not in (0, MAX_PAIRS.default):
             raise OptionError(
                 "a score card has only the pairs that you name: use -force-pairs (pairs), not -pairs"
@@ -77,6 +101,7 @@ class Knowledge(Constraints):
             "cuts": {names[j]: list(cuts) for j, cuts in self.cuts.items()},
             "pairs": [[names[first], names[second]] for first, second in self.interactions],
             "keep": [names[j] for j in self.keep],
+            "special_values": {names[j]: list(codes) for j, codes in self.special.items()},
         }
         return {name: value or None for name, value in found.items()} | {
             "increasing": None,
@@ -121,7 +146,7 @@ def _directions(given: Mapping[str, Any], count: int) -> Iterable[tuple[str, Any
             yield "monotonic_cst", [column], int(sign)
 
 
-def _cut_points(given: Any, attribute: Attribute) -> tuple[float, ...]:
+def _cut_points(given: Any, attribute: Attribute, noun: str = "cuts") -> tuple[float, ...]:
     def cell(value: Any) -> float:
         if attribute.kind != "date" or isinstance(value, int | float):
             return float(value)
@@ -134,5 +159,5 @@ def _cut_points(given: Any, attribute: Attribute) -> tuple[float, ...]:
         cuts = np.zeros(0)
     if not (len(cuts) and np.isfinite(cuts).all()):
         kind = "dates" if attribute.kind == "date" else "numbers"
-        raise OptionError(f"the cuts of {attribute.name!r} must be {kind}, not {given!r}")
+        raise OptionError(f"the {noun} of {attribute.name!r} must be {kind}, not {given!r}")
     return tuple(cuts.tolist())

@@ -8,7 +8,8 @@ from wekaplugin.errors import OptionError
 from wekaplugin.gam.choices import FAMILY_CHOICES
 from wekaplugin.options.common import MAX_FEATURES, ORDERED, SEED, SLOTS, TIME_LIMIT
 from wekaplugin.options.data import TEXT
-from wekaplugin.options.option import ColumnList, Option
+from wekaplugin.options.decisions import DECISION_OPTIONS, POSITIVE
+from wekaplugin.options.option import ColumnList, Numbers, OneColumn, Option
 
 Namer = Callable[[str], list[str]]
 
@@ -21,7 +22,7 @@ class _Cuts(Option):
         for part in re.split("[,;]", value):
             name, has_name, cut = part.strip().rpartition(":" if ":" in part else "=")
             if not (has_name or cuts):
-                raise OptionError(f"{self.flag} takes attributes and their cut points, as in age:40,65")
+                raise OptionError(f"{self.flag} takes attributes and their values, as in age:40,65")
             if has_name:
                 names = columns(name)
             for each in names:
@@ -33,7 +34,7 @@ class _Cuts(Option):
 
     @property
     def expected(self) -> str:
-        return 'cut points by attribute, such as {"age": [40, 65]}'
+        return 'values by attribute, such as {"age": [40, 65]}'
 
 
 class _Pairs(Option):
@@ -53,6 +54,17 @@ class _Pairs(Option):
     @property
     def expected(self) -> str:
         return 'a list of pairs, such as [("age", "sex")]'
+
+
+class _Order(Option):
+    """``poor,fair,good``. In Python, a list of classes, or True if they have an order of their own."""
+
+    def accepts(self, value: Any) -> bool:
+        return value is None or isinstance(value, str | bool | list | tuple)
+
+    @property
+    def expected(self) -> str:
+        return "True, or the classes from the lowest"
 
 
 MAX_PAIRS = Option(
@@ -80,16 +92,45 @@ FORCED_PAIRS = _Pairs(
     "-force-pairs", "pairs", str, None, "Pairs that get a term in any case, as in age:sex.", metavar="PAIRS"
 )
 KEEP = ColumnList("-keep", "keep", str, None, "Attributes that get a term in any case.", metavar="COLUMNS")
-
-KNOWLEDGE_OPTIONS = (INCREASING, DECREASING, CUTS, FORCED_PAIRS, KEEP)
-POOLED_OPTIONS = (
-    TIME_LIMIT,
-    MAX_FEATURES,
-    ORDERED,
-    SEED,
-    SLOTS,
-    MAX_PAIRS,
-    MAX_STEPS,
-    *KNOWLEDGE_OPTIONS,
-    TEXT,
+SPECIAL = _Cuts(
+    "-special", "special_values", str, None, "Codes that get a line of their own, as in bureau:-999,-998.",
+    metavar="CODES",
+)  # fmt: skip
+MAX_SUBTOTALS = Option(
+    "-subtotals", "max_subtotals", int, 3, "At most this many curves of a weighted sum or ratio; 0 for none.",
+    low=0, high=20, weka_name="maxSubtotals",
+)  # fmt: skip
+SHAPE = Option(
+    "-shape", "shape", str, "auto", "linear fits straight lines with no smoothing, and constant no terms.",
+    choices=("auto", "linear", "constant"),
+)  # fmt: skip
+OFFSET = OneColumn("-offset", "offset", str, None, "A column that is added to the total.", metavar="COLUMN")
+EXPOSURE = OneColumn(
+    "-exposure", "exposure", str, None, "A column, such as years, to which the prediction is proportional.",
+    metavar="COLUMN",
+)  # fmt: skip
+ORDINAL = _Order(
+    "-ordinal", "ordinal", str, None, "The classes in order, as in poor,fair,good. They share one total.",
+    metavar="CLASSES",
+)  # fmt: skip
+SCORE_SCALE = Numbers(
+    "-score-scale", "score_scale", str, None,
+    "A score: its points at given odds against the positive class, and the points that double them.",
+    low=0, metavar="600,50,20",
+)  # fmt: skip
+EVENT = OneColumn(
+    "-event", "event", str, None, "The column that says whether a time ended in the event. -positive names it.",
+    metavar="COLUMN",
+)  # fmt: skip
+HORIZONS = Numbers(
+    "-horizon", "horizons", str, None, "The times by which risks are given.", low=0, metavar="365,1825"
 )
+SAVED = Option(
+    "-saved", "saved", str, None, "Use this saved model (.json) in place of fitting one.", metavar="FILE"
+)
+
+KNOWLEDGE_OPTIONS = (INCREASING, DECREASING, CUTS, FORCED_PAIRS, KEEP, SPECIAL, OFFSET)
+_SHARED = (TIME_LIMIT, MAX_FEATURES, ORDERED, SEED, SLOTS, MAX_PAIRS, MAX_SUBTOTALS, MAX_STEPS, SHAPE)
+REGRESSOR_OPTIONS = (*_SHARED, *KNOWLEDGE_OPTIONS, TEXT, FAMILY, EXPOSURE)
+CLASSIFIER_OPTIONS = (*_SHARED, *KNOWLEDGE_OPTIONS, TEXT, ORDINAL, SCORE_SCALE, *DECISION_OPTIONS)
+SURVIVAL_OPTIONS = (*_SHARED, *KNOWLEDGE_OPTIONS, EVENT, HORIZONS, POSITIVE)

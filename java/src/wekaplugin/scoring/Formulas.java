@@ -33,6 +33,7 @@ final class Formulas {
       case "exp": return (totals, values) -> Math.exp(values[from[0]]);
       case "log": return (totals, values) -> Math.log(values[from[0]]);
       case "sqrt": return (totals, values) -> Math.sqrt(values[from[0]]);
+      case "isnan": return (totals, values) -> Double.isNaN(values[from[0]]) ? 1 : 0;
       case "where": return (totals, values) -> values[from[values[from[0]] != 0 ? 1 : 2]];
       case "add": return chained(from, Double::sum);
       case "subtract": return chained(from, (a, b) -> a - b);

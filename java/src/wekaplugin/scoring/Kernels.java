@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import weka.core.Instance;
 
-/** Gaussian kernel estimates, as model/kernels.py, which has the formulas. */
+/** Gaussian kernel estimates, as model/densities/kernels.py, which has the formulas. */
 final class Kernels implements Term {
   private static final double FARTHEST = 1000;
   private static final int LATTICE_STEPS = 1200;

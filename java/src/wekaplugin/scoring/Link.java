@@ -9,12 +9,14 @@ final class Link implements Outcomes {
 
   private final double[] base;
   private final double[] allLevels;
+  private final boolean isWhole;
   private final UnaryOperator<double[]> answers;
 
   Link(Part prior) {
     double[] levels = prior.has("levels") ? prior.ascending("levels") : new double[0];
     Part.require(Arrays.stream(levels).allMatch(level -> level > 0 && level < 1), "its levels are out of range");
     base = prior.numbers("base");
+    isWhole = prior.has("whole");
     answers = prior.has("steps") ? Formulas.of(prior) : Version2.answers(prior);
     allLevels = new double[levels.length + 2];
     System.arraycopy(levels, 0, allLevels, 1, levels.length);
@@ -39,7 +41,8 @@ final class Link implements Outcomes {
   @Override
   public double[] quantiles(double[] totals, double... levels) {
     double[] found = distribution(totals);
-    return Arrays.stream(levels).map(level -> quantile(found, level)).toArray();
+    return Arrays.stream(levels).map(level -> quantile(found, level))
+        .map(x -> isWhole ? Math.floor(x + 0.5) : x).toArray();
   }
 
   /** Averaged over a narrow window. Mass that the window would carry past an end is folded back. */

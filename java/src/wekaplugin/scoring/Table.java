@@ -50,10 +50,10 @@ final class Table implements Term {
     switch (saved.text("kind")) {
       case "knots":
         double[] knots = saved.ascending("values");
-        return new Axis(knots.length + 1, x -> Numbers.place(knots, x));
+        return scale(saved, knots.length, x -> Numbers.place(knots, x));
       case "steps":
         double[] cuts = saved.ascending("cuts");
-        return new Axis(cuts.length + 2, x -> Numbers.countBelow(cuts, x));
+        return scale(saved, cuts.length + 1, x -> Numbers.countBelow(cuts, x));
       case "labels":
         double[] codes = saved.ascending("codes");
         int[] groups = saved.indices("groups", 1 << 30);
@@ -65,6 +65,15 @@ final class Table implements Term {
       default:
         throw saved.unknownKind();
     }
+  }
+
+  /** After so many `known` lines come those of the special codes, which ascend. */
+  private static Axis scale(Part saved, int known, DoubleUnaryOperator place) {
+    double[] special = saved.has("special") ? saved.ascending("special") : new double[0];
+    return new Axis(known + special.length + 1, x -> {
+      int found = Arrays.binarySearch(special, x + 0.0);
+      return found < 0 ? place.applyAsDouble(x) : known + found;
+    });
   }
 
   /** The place of a known value is its line, with a fraction if it lies between two. */

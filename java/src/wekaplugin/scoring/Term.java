@@ -1,5 +1,7 @@
 package wekaplugin.scoring;
 
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
 import weka.core.Instance;
 
 /** What some attributes add to a row's totals. */
@@ -15,6 +17,8 @@ interface Term {
     switch (saved.text("kind")) {
       case "table":
         return new Table(saved, columns, outcomes.base().length);
+      case "formula":
+        return formula(Formulas.of(saved), columns);
       case "words":
         return new Words(saved, columns[0], outcomes.base().length);
       case "normal":
@@ -30,6 +34,16 @@ interface Term {
     }
   }
 
+  /** As model/sums.py. It may have points for only the first totals. */
+  static Term formula(UnaryOperator<double[]> points, int[] columns) {
+    return (totals, row) -> {
+      double[] own = points.apply(Arrays.stream(columns).mapToDouble(row::value).toArray());
+      for (int k = 0; k < own.length; k++) {
+        totals[k] += own[k];
+      }
+    };
+  }
+
   static Term fenced(Term term, int column, double low, double high) {
     return (totals, row) -> {
       Instance inside = (Instance) row.copy();
@@ -38,7 +52,7 @@ interface Term {
     };
   }
 
-  /** As model/normal.py. */
+  /** As model/densities/normal.py. */
   static Term normal(Part saved, int column, int classes) {
     double[] means = saved.numbers("means", classes);
     double[] deviations = saved.numbers("deviations", classes);

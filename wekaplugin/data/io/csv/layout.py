@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
+
+import pandas as pd
 
 from wekaplugin.data.io import limits
 from wekaplugin.data.io.csv.dialect import usual_length
@@ -125,8 +126,7 @@ class _Sample:
                 continue
             upper, lower = rows[top], rows[top + 1]
             repeated = _repeated(lower)
-            above = [cell.strip() for cell in upper.cells]
-            spans: list[str] = list(accumulate(above, lambda last, cell: cell or last))
+            spans = pd.Series([cell.strip() or None for cell in upper.cells], dtype=object).ffill().fillna("")
             cells = [
                 f"{span} {name}".strip() if name in repeated else name or own
                 for name, own, span in zip(map(str.strip, lower.cells), upper.cells, spans, strict=False)

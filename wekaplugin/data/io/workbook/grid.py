@@ -44,12 +44,12 @@ class SheetGrid:
             notice(f"the sheet {name} is read; -sheet chooses another: {', '.join(others)}", source)
 
     def sample(self, first_line: int) -> list[Row]:
-        return without_notes(list(islice(self._rows(first_line), SAMPLE_ROWS)))
+        return without_notes(list(islice(self.rows(first_line), SAMPLE_ROWS)))
 
     def parts(self, first_line: int, usual_length: int) -> Iterator[Part]:
-        return in_parts(self._rows(first_line), usual_length)
+        return in_parts(self.rows(first_line), usual_length)
 
-    def _rows(self, first_line: int) -> Iterator[Row]:
+    def rows(self, first_line: int) -> Iterator[Row]:
         for at in range(max(first_line - self._first_line, 0), len(self._cells)):
             self.share_read = (at + 1) / len(self._cells)
             cells = list(map(_text, self._cells[at]))

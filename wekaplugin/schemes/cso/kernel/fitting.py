@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.compiling import spliced
-from wekaplugin.model.kernels import MARGIN
+from wekaplugin.model.densities.kernels import MARGIN
 from wekaplugin.schemes.cso.kernel.layout import KernelLayout
 from wekaplugin.schemes.cso.kernel.simd import (
     LANES,

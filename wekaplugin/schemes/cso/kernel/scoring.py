@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wekaplugin.compiling import lean_kernel, spliced
-from wekaplugin.model.kernels import FARTHEST, MARGIN
+from wekaplugin.model.densities.kernels import FARTHEST, MARGIN
 from wekaplugin.model.outcomes import node_widths
 from wekaplugin.schemes.cso.kernel.fitting import STEEPNESS, fit
 from wekaplugin.schemes.cso.kernel.layout import BATCH, LOOKAHEAD, QUAD, KernelLayout
