@@ -1,4 +1,4 @@
-"""The Pooled models beside default CatBoost (`pip install catboost`), one thread each.
+"""The Pooled models beside default CatBoost and LightGBM (`pip install catboost lightgbm`), one thread each.
 
 python benchmarks/pooled.py regression DATA        # DATA/board/regression
 python benchmarks/pooled.py classification DATA    # DATA/board/classification
@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from wekaplugin import DataWarning, PooledNBClassifier, PooledNBRegressor, read_dataset
 from wekaplugin.evaluation.paper.sets import PaperSets, published
+from wekaplugin.model.axes import Knots
 
 
 def board_split(y, seed=0):
@@ -45,12 +46,19 @@ def measure(model, X, y, train, test, **more):
         low, high = model.predict_interval(X).T
         found["coverage"] = np.mean((low <= truth) & (truth <= high))
     if hasattr(model, "terms_"):
-        found |= {"terms": len(model.terms_), "pairs": sum(len(term) == 2 for term in model.terms_)}
+        tables = model.model_.terms
+        curves = (
+            np.diff(t.points[:-1, 0]) for t in tables if isinstance(t.axes[0], Knots) and not t.axes[1:]
+        )
+        turns = [np.count_nonzero(np.diff(np.sign(steps[steps != 0]))) for steps in curves]
+        found |= {"terms": len(tables), "pairs": sum(len(table.axes) == 2 for table in tables)}
+        found |= {"numbers": sum(table.points.size for table in tables), "turns": np.mean(turns or [0])}
     return found
 
 
 def beside_catboost(X, y, train, test):
     from catboost import CatBoostClassifier, CatBoostRegressor
+    from lightgbm import LGBMClassifier, LGBMRegressor
 
     are_classes, labels = y.dtype == "category", list(X.select_dtypes("category"))
     theirs, ours = (
@@ -58,10 +66,12 @@ def beside_catboost(X, y, train, test):
     )
     coded = X.assign(**{name: X[name].cat.codes for name in labels})
     rival = theirs(cat_features=labels, thread_count=1, verbose=False, allow_writing_files=False)
+    light = (LGBMClassifier if are_classes else LGBMRegressor)(n_jobs=1, verbose=-1)
     return {
         "CatBoost": measure(rival, coded, y.cat.codes if are_classes else y, train, test),
+        "LightGBM": measure(light, X.set_axis(map(str, range(X.shape[1])), axis=1), y, train, test),
         "Pooled": measure(ours(), X, y, train, test),
-        "no pairs": measure(ours(max_pairs=0), X, y, train, test),
+        "no pairs": measure(ours(max_pairs=0, max_subtotals=0), X, y, train, test),
     }
 
 
@@ -108,7 +118,7 @@ def summary(table):
             "time": own["core_seconds"].sum() / (first["core_seconds"].sum() or np.nan),
             "seconds": own["core_seconds"].sum(),
             **own.filter(["coverage"]).mean(),
-            **own.filter(["terms", "pairs"]).median(),
+            **own.filter(["terms", "pairs", "numbers", "turns"]).median(),
         }
     return pd.DataFrame.from_dict(lines, orient="index").to_string(float_format="{:.3f}".format, na_rep="")
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from jpmml_evaluator import make_evaluator
 
+sys.path[:] = [each for each in sys.path if not Path(each, "java").is_dir()]  # ours would hide JPype's
+
 for path in Path(sys.argv[1]).glob("*.pmml"):
     try:
         evaluator = make_evaluator(str(path)).verify()

@@ -263,4 +263,4 @@ def test_rows_can_be_added_up_from_the_page_alone(opened, name, scheme, width):
     answers = last.iloc[:, 0].str.rstrip("%").astype(float)
     found = np.interp(totals, last.index.astype(float), answers)
     expected = model.predict(X) if name == "concrete" else 100 * model.predict_proba(X)[:, 1]
-    assert found == pytest.approx(expected, abs=0.1 if name == "concrete" else 0.5)
+    assert found == pytest.approx(expected, abs=0.1 if name == "concrete" else 0.2)

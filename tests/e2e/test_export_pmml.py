@@ -29,7 +29,7 @@ def folder(tmp_path_factory):
         export_model(case.model, folder / f"{name}.pmml", reasons=3 if name in WITH_REASONS else None)
         rows = [dict(zip(case.rows.names, row, strict=True)) for row in reference.plain_rows(case.rows)]
         (folder / f"{name}.json").write_text(json.dumps(rows, default=datetime.isoformat))
-    subprocess.run([sys.executable, "-P", Path(__file__).with_name("jpmml.py"), folder], check=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("jpmml.py"), folder], check=True)
     return folder
 
 

@@ -52,7 +52,7 @@ def regressor(header, pairs, totals, *, dates=False, mean=None):
     quantiles = middle[:, None] + unit * np.sort(random.normal(size=(len(lines), len(levels))))
     base = random.normal(size=totals) / 4
     prior = TableLink(base, lines, middle, levels, quantiles, origin + 0.0, origin + 5.0 * unit)
-    prior = prior if mean is None else ExactLink(*astuple(prior)[:-1], mean)
+    prior = prior if mean is None else ExactLink(*astuple(prior)[:-2], mean)
     fitted.model_ = Model(prior, _terms(header, pairs, totals, random))
     if totals > 1:
         fitted.model_.terms[0].points[:, 0] = 0  # it only widens the interval

@@ -67,7 +67,26 @@ def meaning(view: PointsModel, show: Show, totals: np.ndarray | None = None) -> 
         header = [titles.get(name, "Probability") for name in table]
         columns = [list(map(percent_text, each)) for each in table.values()]
     rows = list(zip(lines, *columns, strict=True))
-    return TextTable(f"From the total to {subject}", ["Total", *header], rows, left=())
+    notes = (
+        []
+        if "probability" not in table or (view.has_whole_points and not view.link.is_score)
+        else _formula(view)
+    )
+    return TextTable(f"From the total to {subject}", ["Total", *header], rows, notes, left=())
+
+
+def _formula(view: PointsModel) -> list[str]:
+    """Of the probability, for those who want it more exactly than the table has it."""
+    outcomes, own = view.link.outcomes, view.target.labels.index(view.adverse)
+    if outcomes.curves is None:
+        return []
+    start, slope = (each[1 - own] - each[own] for each in (outcomes.log_prior, outcomes.curves[0]))
+    power = (
+        f"{start:.6g} {'+' if slope > 0 else '-'} {abs(slope):.6g} * total"
+        if (start, slope) != (0, -1)
+        else "-total"
+    )
+    return [f"The probability is 1 / (1 + exp({power}))."]
 
 
 def _is_count(view: PointsModel) -> bool:
@@ -99,6 +118,8 @@ def example_row(view: PointsModel) -> Dataset:
             cells[j] = np.r_[axis.cuts, max(view.ranges[j, 1], *axis.cuts[-1:] + 1, -np.inf)][line]
         elif isinstance(axis, Knots):
             low, high = np.clip(axis.values[min(line, axis.known - 2) :][:2], *view.ranges[j])
+            if spread := view.spread_of(table):
+                low, high = spread[0][(len(spread[0]) - len(axis.special)) // 2 - 1 :][:2]
             step = max((high - low) / 2, float(low % 1 == high % 1 == 0))
             cells[j] = rounded((low + high) / 2, step, are_dates=view.attributes[j].kind == "date")
     for offset in view.model.offsets:

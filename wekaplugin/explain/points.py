@@ -142,8 +142,25 @@ class PointsModel:
     @cached_property
     def strengths(self) -> np.ndarray:
         """The mean size of each table's points."""
-        sizes = (np.abs(table.points[..., : self.link.shown]).mean(axis=-1) for table in self.tables)
-        return np.array([(size * each.shares).sum() for size, each in zip(sizes, self.supports, strict=True)])
+        found = []
+        for table, support in zip(self.tables, self.supports, strict=True):
+            points, shares = table.points, support.shares
+            if isinstance(table.axes[0], Knots) and (spread := self.spread_of(table)):
+                points, shares = table.at([spread[0]]), spread[1]  # knots may lie far from most rows
+            found.append((np.abs(points[..., : self.link.shown]).mean(axis=-1) * shares).sum())
+        return np.array(found)
+
+    def spread_of(self, table: Table) -> tuple[np.ndarray, np.ndarray] | None:
+        """Typical values of a table's one number, and their shares of the training rows."""
+        own = self._spreads.get(table.columns)
+        if own is None or not isinstance(axis := own.axes[0], Steps) or axis.known < 4:
+            return None
+        middles = np.convolve(np.pad(axis.cuts, 1, "edge"), [0.5, 0.5], "valid")
+        return np.r_[middles, axis.special, np.nan], own.points[:, 0]
+
+    @cached_property
+    def _spreads(self) -> dict[tuple[int, ...], Table]:
+        return {table.columns: table for table in self.profile.attributes}
 
     @property
     def strongest_first(self) -> list[int]:

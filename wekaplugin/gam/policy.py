@@ -65,12 +65,12 @@ def resolution(rows: int, attributes: int, seconds: float) -> Resolution:
 
 
 def interaction_width(rows: int) -> int:
-    return int(np.clip(0.15 * rows, 30, 400))
+    return int(np.clip(0.15 * rows, 30, 280))
 
 
 def most_active(totals: int) -> int:
     """Dense columns in one linear solve, whose memory grows with their square and time with their cube."""
-    return int(min(1200, np.sqrt(_MOST_GRAM_CELLS / totals)))
+    return int(min(700, np.sqrt(_MOST_GRAM_CELLS / totals)))
 
 
 def precision(rows: int) -> Any:

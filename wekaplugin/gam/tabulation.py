@@ -10,11 +10,13 @@ from scipy import sparse
 from scipy.linalg import khatri_rao
 
 from wekaplugin.gam.fit.solver import Fit
-from wekaplugin.gam.terms.basis import Basis, SparseBasis
-from wekaplugin.gam.terms.design import Design
+from wekaplugin.gam.terms.basis import Basis, SparseBasis, SumBasis
+from wekaplugin.gam.terms.design import Design, Term
 from wekaplugin.gam.terms.interaction import Interaction
 from wekaplugin.gam.terms.lookups import cell_sums, line_sums, read_lines
+from wekaplugin.gam.turns import calm
 from wekaplugin.model.axes import Axis, Knots, Labels
+from wekaplugin.model.sums import Subtotal
 from wekaplugin.model.support import Support
 from wekaplugin.model.tables import Table
 
@@ -76,7 +78,9 @@ def tabulate(fits: Sequence[Fit], weights: np.ndarray, signs: Mapping[int, int])
         [np.pad(fit.coefficients, (0, design.width - len(fit.coefficients))) for fit in fits]
     )
     used = [term for term, span in design.spans.items() if coefficients[span].any()]
-    bases = sorted({each for term in used for each in term.bases}, key=lambda each: each.column)
+    bases = sorted(
+        {each for term in used for each in term.bases if each in design.spans}, key=lambda each: each.column
+    )
     weights = weights / weights.sum()
     costs = np.column_stack([fit.derivatives(fit.totals)[1] / fit.dispersion / 2 for fit in fits])
     costs += 0.02 * costs.mean(axis=0)  # a row that the model is sure of still counts
@@ -84,13 +88,23 @@ def tabulate(fits: Sequence[Fit], weights: np.ndarray, signs: Mapping[int, int])
     spare = 0.03 + 0.001 * min(loss, len(weights) * len(fits)) / max(len(used), 1)
     curves = {each: each.points(coefficients[design.spans[each]]) for each in bases}
 
+    owners: dict[Basis, Term] = {each: each for each in bases}
+    for term in (term for term in used if isinstance(term.bases[0], SumBasis)):
+        owners[term.bases[0]] = term
+        curves[term.bases[0]] = np.column_stack(
+            [term.points(own) for own in coefficients[design.spans[term]].T]
+        )
+
     joint = {}
-    for term in (term for term in used if isinstance(term, Interaction)):
+    for term in (term for term in used if len(term.bases) > 1):
+        assert isinstance(term, Interaction)
         grid = np.stack([term.points(own) for own in coefficients[design.spans[term]].T], axis=-1)
         joint[term] = _joint_table(design, term, grid, weights, costs, spare, curves)
 
+    calm(design, curves, costs)
+
     base, found = coefficients[0].copy(), []
-    for each in bases:
+    for each, owner in owners.items():
         sign, lookup = signs.get(each.column, 0), design.lookups[each.axis]
         own = [(term.bases.index(each), *joint[term]) for term in joint if sign and each in term.bases]
         line_costs = np.column_stack([line_sums(each.axis, lookup, column) for column in costs.T])
@@ -108,8 +122,10 @@ def tabulate(fits: Sequence[Fit], weights: np.ndarray, signs: Mapping[int, int])
         is_seen = (shares > 0) | (np.arange(len(shares)) < known)
         base += (centre := shares @ points)
         left_out = np.sqrt(each.mass @ (curves[each] - lines.spread @ points) ** 2)  # with the other knots
-        errors = np.hypot(np.column_stack([_errors(fit, each, lines.kept) for fit in fits]), left_out)
+        errors = np.hypot(np.column_stack([_errors(fit, owner, lines.kept) for fit in fits]), left_out)
         table = Table((each.column,), (lines.axis,), (points - centre) * is_seen[:, None])
+        if isinstance(each, SumBasis):
+            table = Subtotal(tuple(part.column for part in each.parts), table.axes, table.points, each.sum)
         found.append((table, Support(shares, errors)))
     found += [(table, support) for _, table, support in joint.values()]
     return Points(base, tuple(table for table, _ in found), tuple(support for _, support in found))
@@ -128,7 +144,7 @@ def _joint_table(
     lookups = [design.lookups[axis] for axis in term.axes]
     cell_costs = np.stack([cell_sums(term.axes, lookups, column) for column in costs.T], axis=-1)
     lines = [
-        _Lines.of(each, axis, _fewest_knots(each, _along(grid, side), _along(cell_costs, side), spare / 2))
+        _Lines.of(each, axis, _fewest_knots(each, _along(grid, side), _along(cell_costs, side), spare * 2))
         for side, (each, axis) in enumerate(zip(term.bases, term.axes, strict=True))
     ]
     grid = grid[np.ix_(*(own.kept for own in lines))]
@@ -187,11 +203,12 @@ def _repaired(points: np.ndarray, shares: np.ndarray, pairs: Sequence[np.ndarray
     return np.asarray(repaired + shares @ (points - repaired) / shares.sum())
 
 
-def _errors(fit: Fit, each: Basis, lines: np.ndarray) -> np.ndarray:
-    """The posterior standard deviation of the attribute's own curve."""
+def _errors(fit: Fit, each: Term, lines: np.ndarray) -> np.ndarray:
+    """The posterior standard deviation of the term's curve."""
     span = fit.design.spans[each]
     if isinstance(each, SparseBasis):
         return np.bincount(fit.labels, fit.label_errors, span.stop)[span]
     own = slice(*fit.dense.searchsorted([span.start, span.stop]))
-    shapes = each.shapes[np.ix_(lines, fit.dense[own] - span.start)]
+    shapes = each.shapes if isinstance(each, Basis) else each.factors[0] * each.scales
+    shapes = shapes[np.ix_(lines, fit.dense[own] - span.start)]
     return np.asarray(_WIDER * np.linalg.norm(fit.root[:, own] @ shapes.T, axis=0))

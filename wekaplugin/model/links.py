@@ -14,7 +14,7 @@ from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.model.parts import Prior, are_points, ascends
 
 NINETY = np.array([0.05, 0.95])
-_CHANCES = np.array([1, 2, 5, *range(10, 91, 10), 95, 98, 99]) / 100
+_CHANCES = np.array([0.1, 0.3, 1, 2, 3, *range(5, 96, 5), 97, 98, 99, 99.7, 99.9]) / 100
 _FARTHEST_LOG = 500  # PostgreSQL takes an exp that underflows for an error
 
 

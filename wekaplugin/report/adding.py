@@ -29,7 +29,9 @@ def add_tables(page: Page, view: PointsModel) -> None:
         page.add(*(_pair(view, at, total, show) for total in range(len(columns))))
     last = meaning(view, show)
     page.heading(last.title)
-    page.note(" ".join(last.notes) or "Between two totals, take a value in between.")
+    page.note(
+        " ".join(["Between two totals, take a value in between."] * (view.link.shown == 1) + [*last.notes])
+    )
     page.add(*in_parts(last))
     page.heading("One row, worked through")
     page.add(added_up(view, example_row(view), "A made-up row", _MOST_TERMS).table)

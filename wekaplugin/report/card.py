@@ -18,7 +18,10 @@ def add_card(page: Page, card: Card, name: str) -> None:
     columns = card.terms[0].header[1:] if card.terms else ["Points"]
     boxes = [BOX] * len(columns)
     total = TextTable("", ["All together", *columns], [["Total", *boxes]])
-    page.add(*(replace(term, rows=[*term.rows, ["Points", *boxes]]) for term in card.terms), total)
+    terms = (
+        replace(x, rows=[*x.rows, *[["Points", *boxes]] * (x.rows[0][0] != "always")]) for x in card.terms
+    )
+    page.add(*terms, total)
     page.heading(card.meaning.title)
     page.add(*in_parts(card.meaning), marked=card.deciding)
     for note in [*card.meaning.notes, card.rule]:

@@ -14,7 +14,7 @@ _PHONE = 350
 _ROOMS = (520, 680, 1040)
 """In pixels, as in page.css."""
 _LETTER, _PADDING = 9, 14
-_LONGEST_WORD = 12  # a longer one is broken
+_LONGEST_WORD = 15  # a longer one may be broken
 
 
 def table_html(table: TextTable, marked: str | None = None) -> str:
@@ -71,8 +71,9 @@ def _row(
     def cell(j: int) -> str:
         if cells[j] == BOX:
             return '<td class="box"><i></i></td>'
-        if j in table.left:
-            return tag(name, cells[j], ' class="left"')
+        kinds = "left" * (j in table.left) + " long" * any(len(x) > _LONGEST_WORD for x in cells[j].split())
+        if j in table.left or name == "th":
+            return tag(name, cells[j], f' class="{kinds}"')
         return tag(
             name, re.sub(" (?= *$)", "\N{FIGURE SPACE}", cells[j])
         )  # the room that stars take elsewhere

@@ -65,7 +65,7 @@ def test_an_unchanged_table_changes_nothing(name):
     np.testing.assert_allclose(
         *(each.points_model().answer_rows(rows, 0.9) for each in (model, again)), 1e-12, 1e-12
     )
-    assert again.revisions_[0]["parent"] == model.checksum()
+    assert again.revisions_[-1]["parent"] == model.checksum()
 
 
 def test_words_can_be_edited():

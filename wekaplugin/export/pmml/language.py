@@ -106,10 +106,11 @@ class Fields:
         if attribute.kind != "date":
             return attribute.name
         year = element("Constant", text="1970", dataType="integer")
-        seconds = self.define(
-            f"seconds of {attribute.name}", apply("dateSecondsSinceYear", field(attribute.name), year)
+        moment = apply("*", apply("dateSecondsSinceYear", field(attribute.name), year), 1000.0)
+        return self.define(
+            f"milliseconds of {attribute.name}",
+            apply("if", apply("isNotMissing", field(attribute.name)), moment),
         )
-        return self.define(f"milliseconds of {attribute.name}", apply("*", field(seconds), 1000))
 
     def _whole(self, name: str) -> str:
         return self.define(f"line at {name}", field(name), {"optype": "categorical", "dataType": "integer"})
@@ -135,6 +136,8 @@ class Fields:
             )
             return self.pick(self.define("chosen class", apply("min", *ranks)), self._classes)
         arguments = list(map(self.spell, node.arguments))
+        if node.op == "equal":  # a missing value equals nothing
+            return element("Apply", *arguments, function="equal", mapMissingTo="false")
         return (
             apply(_FUNCTIONS.get(node.op, node.op), *arguments)
             if arguments[1:] or node.op != "add"

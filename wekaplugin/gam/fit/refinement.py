@@ -26,7 +26,7 @@ def refine(
 ) -> None:
     """`response_of` gives a fit's response on all `rows`, by its place. They are too long to keep."""
     used = {own for fit in fits for term in _terms(fit) for own in zip(term.bases, term.axes, strict=True)}
-    places = {axis: Places.of(axis, rows.column(each.column), np.float32) for each, axis in used}
+    places = {axis: Places.of(axis, each.cells(rows), np.float32) for each, axis in used}
     if len(fits) == 1:
         _refine(fits[0], response_of(0), places, rows, settings)
         return

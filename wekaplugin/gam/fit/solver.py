@@ -1,6 +1,6 @@
 """One total of a points model: Newton's steps on its coefficients, in turn with updates of its variances."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Self
 
@@ -17,6 +17,7 @@ from wekaplugin.parallel import checkpoint
 _INTERCEPT_VARIANCE = 1e4
 _SETTLED = 3  # nats that a step may still promise
 _MORE_STEPS = 3
+_MOST_ASKED = 150
 _MOST_LEVERAGE = 0.98
 
 
@@ -153,11 +154,22 @@ class Fit:
         found.flat[:: len(found) + 1] += self.precisions[: len(found)] + rounding * found.diagonal()
         return found
 
-    def information_beside(self, columns: np.ndarray) -> np.ndarray:
-        """What the rows can say of further columns, once the dense ones have said what they can."""
-        new = self._weighted(columns)
-        shared = self.root @ (self._weighted(self._columns().dense) @ new.T)
-        return np.asarray(new @ new.T - shared.T @ shared / self.dispersion, np.float64) / self.dispersion
+    def beside(self) -> Callable[[np.ndarray], np.ndarray]:
+        """From further columns to what the rows can say of them, once the dense ones have said what they can.
+
+        Only the least shrunk of those are asked. The others could take little.
+        """
+        signals = self._gram.diagonal() / self.precisions[: len(self.dense)]
+        kept = np.sort(np.argsort(-signals, kind="stable")[:_MOST_ASKED])
+        own = self._weighted(self.design.columns(self.dense[kept], self.labels[:0]).dense)
+        root = _inverse_root(self.information()[np.ix_(kept, kept)])
+
+        def information(columns: np.ndarray) -> np.ndarray:
+            new = self._weighted(columns)
+            shared = root @ (own @ new.T)
+            return np.asarray(new @ new.T - shared.T @ shared / self.dispersion, np.float64) / self.dispersion
+
+        return information
 
     def drops(self) -> np.ndarray:
         """For each term of the design, the drop in log likelihood if only it were taken out."""

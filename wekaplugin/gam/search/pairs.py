@@ -12,7 +12,8 @@ from wekaplugin.gam.terms.basis import Basis
 from wekaplugin.gam.terms.interaction import Interaction
 
 _STRENGTHS = np.array([3, 15, 100, 1000, 1e4])  # of an interaction, in units of the least that rows can show
-_COLUMNS_TESTED = 30
+_COLUMNS_TESTED = 20
+_PRICE_OF_A_WEIGHT = 3
 _FINE_STRENGTHS = np.array([3, 10, 30, 100, 300, 1000, 3000, 1e4, 1e5])
 _ROUGHNESSES = (0.3, 3)  # the size of all but a pair's first three columns
 
@@ -56,7 +57,7 @@ def best_pairs(
     systems = [_Offer(fit, np.vstack(blocks)) for fit in fits] if pairs else []
     while spans := {pair: span for pair, span in spans.items() if is_allowed(pair)}:
         offers = {pair: [system.gain(span) for system in systems] for pair, span in spans.items()}
-        gains = {pair: sum(gain for gain, _ in own) for pair, own in offers.items()}
+        gains = {pair: sum(gain for gain, _ in own) - _price(pair) for pair, own in offers.items()}
         best = max(gains, key=gains.__getitem__)
         if gains[best] < least:
             return
@@ -66,6 +67,11 @@ def best_pairs(
             system.take(span, 1 / variances)
 
 
+def _price(term: Interaction) -> float:
+    """A subtotal's weights were fitted to these rows, and a reader must work it out."""
+    return _PRICE_OF_A_WEIGHT * len(term.parts) * (len(term.bases) == 1)
+
+
 class _Offer(Equations):
     """What further columns could add to a fit."""
 
@@ -73,7 +79,7 @@ class _Offer(Equations):
         gradient, hessian = (
             (each / fit.dispersion).astype(columns.dtype) for each in fit.derivatives(fit.totals)
         )
-        super().__init__(fit.information_beside(columns), -(columns @ gradient).astype(np.float64))
+        super().__init__(fit.beside()(columns), -(columns @ gradient).astype(np.float64))
         self.unit = 1 / float(hessian.sum())
         self.expected, self.seen = np.array([hessian, gradient**2 / fit.response.cases]) @ (columns**2).T
 

@@ -1,5 +1,6 @@
 """Which terms a points model has. `fits` share a design, and are the totals of one model."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from itertools import compress, islice
@@ -12,12 +13,13 @@ from wekaplugin.gam.policy import Deadline
 from wekaplugin.gam.problem import Settings
 from wekaplugin.gam.search.pairs import best_pairs, rank_pairs
 from wekaplugin.gam.search.selection import best_bases
-from wekaplugin.gam.terms.basis import Basis
+from wekaplugin.gam.search.subtotals import Pursuit
 from wekaplugin.gam.terms.design import Term
 from wekaplugin.gam.terms.interaction import Interaction
 from wekaplugin.parallel import Pool
 
-_SHORTLIST = 25  # of pairs, for one total
+_SHORTLIST = 20  # of pairs, for one total
+_TOTALS_PURSUED = 3
 _UNSETTLED = 20  # nats: pairs that cost so much have not been fitted yet
 _LOSS_TO_SPARE = 0.0005  # as a share, for the sake of fewer terms
 
@@ -66,15 +68,18 @@ def _exclude(fits: Sequence[Fit], terms: Collection[Term]) -> None:
 
 
 def with_pairs(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]:
-    """A few at a time, for as long as they help held-out rows."""
+    """And subtotals. A few at a time, for as long as they help held-out rows."""
     design, loss = fits[0].design, np.nan
-    batches = [3, 3, 4, 2, *[5] * (settings.max_pairs // 5 - 2)]
-    for batch in batches[len(design.interactions) > len(settings.constraints.interactions) :]:
+    batches = [3, 3, 4, 3, *[5] * ((settings.max_pairs + settings.max_subtotals) // 5 - 2)]
+    first = int(len(design.interactions) > len(settings.constraints.interactions))
+    for at, batch in enumerate(batches[first:], first):
         drops = dict(zip(design.spans, drops_of(fits), strict=True))
-        room = settings.max_pairs - sum(drops[pair] > 0 for pair in design.interactions)
-        if room <= 0 or not settings.has_time(Deadline.PAIRS):
+        taken = Counter(len(term.bases) for term in design.interactions if drops[term] > 0)
+        # A round that finds no subtotal ends the search for them.
+        room = {1: (settings.max_subtotals - taken[1]) * (taken[1] >= at), 2: settings.max_pairs - taken[2]}
+        if max(room.values()) <= 0 or not settings.has_time(Deadline.PAIRS):
             break
-        new = _candidates(fits, drops, min(batch, room), settings)
+        new = _candidates(fits, drops, batch, room, settings)
         if not new:
             break
         loss = judge(fits) if np.isnan(loss) else loss
@@ -96,31 +101,46 @@ def with_pairs(fits: list[Fit], judge: Judge, settings: Settings) -> list[Fit]:
 
 
 def _candidates(
-    fits: Sequence[Fit], drops: dict[Term, float], most: int, settings: Settings
+    fits: Sequence[Fit], drops: dict[Term, float], most: int, room: dict[int, int], settings: Settings
 ) -> list[Interaction]:
-    design = fits[0].design
-    bases = sorted(design.bases, key=lambda each: -drops[each])
-    bases = [each for each in bases if each.column not in settings.constraints.straight]
+    """`room` is that for subtotals and for pairs, by their number of axes. The two compete."""
+    design, asked = fits[0].design, settings.constraints
+    bases = [
+        each for each in sorted(design.bases, key=lambda x: -drops[x]) if each.column not in asked.straight
+    ]
     tried = {frozenset(pair.bases) for pair in design.interactions}
-    used = {each for pair in design.interactions if drops[pair] for each in pair.bases}
+    used = {each for term in design.interactions if drops[term] for each in term.parts}
     used |= {
         each for each, excluded in zip(design.bases, _excluded_terms(fits[0]), strict=False) if not excluded
     }
-    room = max(settings.max_features or np.inf, len(used))
+    most_used = max(settings.max_features or np.inf, len(used))
 
-    def has_room(bases: Sequence[Basis]) -> bool:
-        return len(used.union(bases)) <= room
+    def is_allowed(term: Interaction) -> bool:
+        return room[len(term.bases)] > 0 and len(used.union(term.parts)) <= most_used
 
-    ranked = (each for each in rank_pairs(fits, bases) if frozenset(each) not in tried and has_room(each))
-    shortlist = [
-        Interaction.of(each, design.rows) for each in islice(ranked, max(_SHORTLIST // len(fits), 2 * most))
-    ]
+    shortlist = []
+    if room[2] > 0:
+        ranked = (
+            x
+            for x in rank_pairs(fits, bases)
+            if frozenset(x) not in tried and len(used.union(x)) <= most_used
+        )
+        shortlist = [
+            Interaction.of(x, design.rows) for x in islice(ranked, max(_SHORTLIST // len(fits), 2 * most))
+        ]
+    if room[1] > 0:
+        # A constraint, a code or a date's calendar would not survive a sum.
+        barred = {*asked.signs, *asked.special, *settings.dates}
+        pursuit = Pursuit(fits[0], [each for each in bases if each.column not in barred])
+        worst = sorted(fits, key=lambda fit: -fit.response.loss(fit.totals))[:_TOTALS_PURSUED]
+        shortlist += [term for fit in worst for term in pursuit.proposals(fit)]
     # The more pairs are looked at, the more the best of them promises by chance.
     least = 2 * np.log(max(len(bases), 2))
     found = []
-    for pair in islice(best_pairs(fits, shortlist, least, lambda pair: has_room(pair.bases)), most):
-        found.append(pair)
-        used.update(pair.bases)
+    for term in islice(best_pairs(fits, shortlist, least, is_allowed), most):
+        found.append(term)
+        used.update(term.parts)
+        room[len(term.bases)] -= 1
     return found
 
 

@@ -9,8 +9,10 @@ import numpy as np
 
 from wekaplugin.data.checks.outliers import fenced
 from wekaplugin.data.rounding import outwards, rounded
+from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.terms.lookups import line_sums
 from wekaplugin.model.axes import Axis, Knots, Labels, Steps
+from wekaplugin.model.sums import Sum
 
 MOST_FACTORS = 32
 _REACH = 0.5  # of the training range: how far a straight line goes on beyond it
@@ -62,6 +64,14 @@ class Basis:
         return (self,)
 
     @property
+    def parts(self) -> tuple["Basis", ...]:
+        """Those of the attributes that it reads."""
+        return (self,)
+
+    def cells(self, rows: Rows) -> np.ndarray:
+        return rows.column(self.column)
+
+    @property
     def axes(self) -> tuple[Axis, ...]:
         return (self.axis,)
 
@@ -111,6 +121,21 @@ class SparseBasis(Basis):
 
     def sums(self, lines: np.ndarray) -> np.ndarray:
         return lines
+
+
+@dataclass(frozen=True, eq=False)
+class SumBasis(Basis):
+    """Of a subtotal. It has no column of its own, and its term is an interaction of this basis alone."""
+
+    sum: Sum
+    addends: tuple[Basis, ...]
+
+    @property
+    def parts(self) -> tuple[Basis, ...]:
+        return self.addends
+
+    def cells(self, rows: Rows) -> np.ndarray:
+        return np.asarray(self.sum.of([each.cells(rows) for each in self.addends]))
 
 
 def numeric_basis(

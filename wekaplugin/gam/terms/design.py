@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import khatri_rao
 
 from wekaplugin.gam import policy
 from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.terms.basis import MOST_FACTORS, Basis, Kind, SparseBasis
-from wekaplugin.gam.terms.interaction import Interaction
+from wekaplugin.gam.terms.interaction import Interaction, crossed
 from wekaplugin.gam.terms.lookups import read_lines
 
 Term = Basis | Interaction
@@ -41,7 +40,7 @@ class Design:
     """Whether it is to be fitted with no smoothing and no selection."""
 
     def __init__(self, bases: Collection[Basis], rows: Rows, totals: int = 1, left_out: float = 0) -> None:
-        self.rows = len(rows)
+        self.rows, self.table = len(rows), rows
         self.lookups = {
             axis: axis.locate(rows.column(each.column))
             for each in bases
@@ -97,6 +96,8 @@ class Design:
 
     def factors(self, each: Basis) -> np.ndarray:
         if each not in self._factors:
+            if each.factor_axis not in self.lookups:
+                self.lookups[each.factor_axis] = each.factor_axis.locate(each.cells(self.table))
             shapes = each.factors[:, :MOST_FACTORS].astype(self.dtype)
             self._factors[each] = read_lines(shapes, self.lookups[each.factor_axis])
         return self._factors[each]
@@ -128,7 +129,7 @@ class Design:
         ]
         for term in self.interactions:
             first, *rest = (self.factors(each) ** power for each in term.bases)
-            cells = ((first * values) @ reduce(khatri_rao, rest).T).reshape(len(first), *map(len, rest))
+            cells = ((first * values) @ crossed(rest, first).T).reshape(len(first), *map(len, rest))
             parts.append(cells[term.picks] * term.scales**power)
         return np.concatenate(parts, dtype=np.float64)
 

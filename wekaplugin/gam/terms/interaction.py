@@ -37,6 +37,10 @@ class Interaction:
         return cls(bases, picks, scales, {kind: len(part) for kind, part in bands.items()})
 
     @property
+    def parts(self) -> tuple[Basis, ...]:
+        return tuple(part for each in self.bases for part in each.parts)
+
+    @property
     def axes(self) -> tuple[Axis, ...]:
         return tuple(each.factor_axis for each in self.bases)
 
@@ -48,11 +52,16 @@ class Interaction:
     def points(self, coefficients: np.ndarray) -> np.ndarray:
         """With a dimension for each of `axes`."""
         first, *rest = self.factors
-        found = (first * coefficients * self.scales) @ reduce(khatri_rao, rest).T
+        found = (first * coefficients * self.scales) @ crossed(rest, first).T
         return np.asarray(found.reshape([len(each) for each in self.factors]))
 
     def sums(self, cells: np.ndarray) -> np.ndarray:
         """The transpose of `points`."""
         first, *rest = self.factors
-        products = first * (cells.reshape(len(first), -1) @ reduce(khatri_rao, rest))
+        products = first * (cells.reshape(len(first), -1) @ crossed(rest, first))
         return np.asarray(products.sum(axis=0) * self.scales)
+
+
+def crossed(parts: list[np.ndarray], like: np.ndarray) -> np.ndarray:
+    """Each product of one line from each part. With no part, one line of ones."""
+    return np.asarray(reduce(khatri_rao, parts)) if parts else np.ones_like(like[:1])

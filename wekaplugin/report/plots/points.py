@@ -76,7 +76,7 @@ def totals_panel(totals: pd.DataFrame, target: Attribute, meaning: str) -> Panel
         axes.set(xlabel="Total", ylabel=label(meaning, 30, lines=2))
         if "lower" not in totals:
             for name, colour in zip(totals.columns[1:], cycle(style.COLOURS)):
-                text = label(name.partition("_")[2], 20)
+                text = label(name.replace("risk_", "_by ", 1).partition("_")[2], 20)
                 axes.plot(totals["total"], totals[name], color=colour, linewidth=2, label=f" {text}")
             axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
             if "probability" not in totals:
