@@ -260,7 +260,7 @@ def test_rows_can_be_added_up_from_the_page_alone(opened, name, scheme, width):
             first, *second = (eval(each, {"ln": np.log}, cells) for each in formulas)
             across = shares(second[0], list(table)) if second else [1]
             totals[at] += shares(first, list(table.index)) @ table.to_numpy() @ across
-    answers = last.iloc[:, 0].str.rstrip("%").astype(float)
+    answers = last.iloc[:, 0].str.strip("<>%").astype(float)
     found = np.interp(totals, last.index.astype(float), answers)
     expected = model.predict(X) if name == "concrete" else 100 * model.predict_proba(X)[:, 1]
     assert found == pytest.approx(expected, abs=0.1 if name == "concrete" else 0.2)

@@ -1,6 +1,7 @@
 """One class and one line of registration make a family, which then works behind every door."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -92,6 +93,8 @@ def test_the_workbook(case, tmp_path):
 @test_export_page.pytestmark
 def test_the_calculator(case, browser, tmp_path):  # noqa: F811
     run("export m.json -o m.html")
+    rows = np.flatnonzero(~np.isnan(case.rows.values[:, 1:]).all(axis=1))  # an empty form has no answer
+    case = replace(case, rows=case.rows.take(rows), added=case.added.iloc[rows])
     (page := browser.new_page()).goto((tmp_path / "m.html").as_uri())
     typed = zip(*map(test_export_page.entered, case.rows.attributes[1:], case.rows.values.T[1:]), strict=True)
     answers = np.array([found[0] for found in page.evaluate(test_export_page.ENTER, list(map(list, typed)))])

@@ -106,7 +106,9 @@ def test_duckdb_scores_as_python_does(name, tmp_path):
 @pytest.mark.parametrize("name", ["PooledNBR", "PooledNB of three", "SNB", "every character"])
 def test_the_calculator_scores_as_python_does(browser, name, tmp_path):  # noqa: F811
     model, X = case(name)
-    X = X.assign(price=np.nan, shop=None)
+    X = X[X["review"].fillna("").str.strip() != ""].assign(
+        price=np.nan, shop=None
+    )  # an empty form has no answer
     export_model(model, tmp_path / "model.html")
     with browser.new_page(offline=True) as page:
         errors = []

@@ -96,6 +96,7 @@ def test_every_estimator_takes_every_holder(name):
     X, y = table()
     y = (y > y.median()).map({True: "high", False: "low"}) if "Classifier" in name else y
     model = registry.class_named(name)(**({"swarm_size": 4, "max_iter": 2} if "CSO" in name else {}))
+    y = pd.DataFrame({"time": y - y.min(), "event": X.index % 4 > 0}) if "Survival" in name else y
     expected = answers(model.fit(X, y), X)
     assert np.ptp(expected, axis=0).all()
     for hold in HOLDERS.values():

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from tests.export import generated
-from tests.schemes.pooled.generated import lending
+from tests.schemes.pooled.generated import bodies, lending
 from wekaplugin import PooledNBClassifier, PooledNBRegressor, PooledSurvival, SNBClassifier, read_dataset
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.data.io.bundled import bundled_sets
+from wekaplugin.model.sums import Subtotal
 
 _LENGTH, _DEPTH = "Bill length (mm)", "Bill depth (mm)"
 
@@ -49,7 +50,16 @@ def _lending(target, kind, **settings):
     return kind(**known, **settings).fit(X, targets[target])
 
 
+def _subtotal(name):
+    X, targets = bodies(1500)
+    model = PooledNBRegressor().fit(X, targets[name])
+    assert any(isinstance(term, Subtotal) for term in model.model_.terms)
+    return model
+
+
 FITS = {
+    "a ratio": lambda: _subtotal("ratio"),
+    "a weighted sum": lambda: _subtotal("sum"),
     "a score": lambda: _lending("default", PooledNBClassifier, score_scale=(600, 50, 20), offset="years"),
     "a scaled card": lambda: _lending("default", PooledNBClassifier, score_scale=(600, 50, 20), max_steps=4),
     "ordered classes": lambda: _lending("grade", PooledNBClassifier, ordinal=True),

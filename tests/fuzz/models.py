@@ -14,6 +14,7 @@ from tests.places import SAMPLES
 from wekaplugin import export_model
 from wekaplugin.data.dataset import Dataset
 from wekaplugin.errors import OptionError
+from wekaplugin.estimator.checksums import digest
 from wekaplugin.schemes import saving
 
 BODY = ("class", "options", "header", "fitted")
@@ -22,7 +23,7 @@ MODELS = sorted(path for path in SAMPLES.glob("*.json") if saving.FORMAT.encode(
 
 def sealed(document):
     """The checksum is renewed, as a program that rewrote the file would renew it."""
-    return json.dumps(document | {"sha256": saving._digest({key: document.get(key) for key in BODY})})
+    return json.dumps(document | {"sha256": digest({key: document.get(key) for key in BODY})})
 
 
 def extremes(model):

@@ -65,9 +65,12 @@ def tables(name, explanation, with_columns):
 
 
 def estimator(name, kind):
-    data = wekaplugin.read_dataset("veteran.arff" if "Regressor" in name else "iris.arff")
+    data = wekaplugin.read_dataset(
+        "veteran.arff" if "Regressor" in name or "Survival" in name else "iris.arff"
+    )
     (X, y), model = data.xy(), kind()
     model.set_params(**{key: value for key, value in SHORT_SEARCH.items() if "swarm_size" in vars(model)})
+    y = y.to_frame("time").assign(event=1) if "Survival" in name else y
     yield from members(name, model.fit(X, y))
     yield from tables(f"{name}.explain_global()", model.explain_global(), lambda _: True)
     if hasattr(model, "explain_local"):

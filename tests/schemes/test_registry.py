@@ -64,7 +64,7 @@ def test_an_experiment_varies_its_option(run):
 
 def test_the_help_and_the_package_know_it(run):
     text = " ".join(run("evaluate -h").split())
-    assert "on request Quadrants" in text and "Quadrants: -shrinkage X Rows of average" in text
+    assert "Quadrants,Rate,GLM" in text and "Quadrants: -shrinkage X Rows of average" in text
     assert wekaplugin.QuadrantRegressor is toy.QuadrantRegressor
 
 

@@ -251,7 +251,7 @@ class Estimator(BaseEstimator, ABC):
             data = without_personal_labels(data, y, self._cases(data, y), self._least_cases)
         data = self._noted(data)
         self._set_header(data.attributes, named=own_names is not None, keys=column_keys(table))
-        self.ranges_ = _ranges(data)
+        self.ranges_ = ranges_of(data)
         return data, y, np.flatnonzero(usable)
 
     def _noted(self, data: Dataset) -> Dataset:
@@ -334,7 +334,7 @@ def _check_finite(numbers: Any) -> None:
         raise ValueError("one of its numbers is missing")
 
 
-def _ranges(data: Dataset) -> np.ndarray:
+def ranges_of(data: Dataset) -> np.ndarray:
     special = {j: a.habits.special for j, a in enumerate(data.attributes) if a.habits.special}
     data = without_codes(data, special)
     if data.is_sparse and data.attributes:

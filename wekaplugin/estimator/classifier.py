@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.partitions import by_partition
 from wekaplugin.data.schema.frames import as_pandas, label_text
 from wekaplugin.errors import DataError
 from wekaplugin.estimator.classes import classes_state, restored_classes
@@ -37,14 +38,17 @@ class Classifier(ClassifierMixin, Explainable):
         """How `predict` chooses from the probabilities."""
         return self.decision().rule(self.target_.labels, self.declared_labels_)
 
+    @by_partition
     def predict(self, X: Any) -> np.ndarray:
         probabilities = self.predict_proba(X)
         return self.classes_[self.rule_.decide(probabilities)]
 
+    @by_partition
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows by `classes_`."""
         return np.exp(self.predict_log_proba(X))
 
+    @by_partition
     def predict_log_proba(self, X: Any) -> np.ndarray:
         model, cells = self._applied(X)
         return model.log_probabilities(cells)

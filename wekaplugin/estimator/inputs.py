@@ -13,6 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from wekaplugin.data.dataset import HABITS_MARK, TEXT_MARK, Attribute, Dataset, Habits
+from wekaplugin.data.partitions import is_partitioned
 from wekaplugin.data.schema.frames import (
     as_numbers,
     as_pandas,
@@ -38,6 +39,8 @@ def as_table(X: Any, *, accept_sparse: bool) -> Any:
     """A Dataset, DataFrame, CSR array or two-dimensional array, with scikit-learn's messages otherwise."""
     if isinstance(X := as_pandas(X), Dataset | pd.DataFrame):
         return X
+    if is_partitioned(X):
+        raise DataError("X is a Dask DataFrame, which this step cannot take; pass X.compute(), or a sample")
     if hasattr(X, "collect_schema"):
         raise DataError("X is a lazy frame; pass X.collect()")
     if isinstance(X, list | tuple):

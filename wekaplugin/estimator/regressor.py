@@ -11,6 +11,7 @@ from sklearn.base import RegressorMixin
 
 from wekaplugin.data.checks.codes import codes_notice, is_code
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.partitions import by_partition
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator.base import TrainingRows
 from wekaplugin.estimator.explainable import Explainable
@@ -28,6 +29,7 @@ class Regressor(RegressorMixin, Explainable):
     calibrate: bool = False
     _codes: Mapping[float, int] = {}
 
+    @by_partition
     def predict(self, X: Any) -> np.ndarray:
         """The posterior's mode or mean, for each row."""
         model, cells = self._applied(X)
@@ -45,6 +47,7 @@ class Regressor(RegressorMixin, Explainable):
         """The posterior density of each row at its value of `y`, or at one value for all rows."""
         return np.exp(self.predict_log_density(X, y))
 
+    @by_partition
     def predict_quantiles(self, X: Any, q: Any) -> np.ndarray:
         """The posterior's quantiles: shape (rows, len(q)), or (rows,) if `q` is one number."""
         levels = np.atleast_1d(np.asarray(q, dtype=np.float64))

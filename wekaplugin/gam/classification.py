@@ -1,13 +1,12 @@
 """The points model of a nominal target. Its totals are log odds."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from wekaplugin.gam import policy
-from wekaplugin.gam.families import Binomial
+from wekaplugin.gam.families import class_family
 from wekaplugin.gam.fit.finishing import finish, sample_of
 from wekaplugin.gam.fit.groups import GroupedFit, start_fit
 from wekaplugin.gam.fit.softmax import fit_jointly
@@ -28,23 +27,24 @@ def fit_classes(rows: Rows, curves: np.ndarray, settings: Settings) -> tuple[Poi
     if curves.shape[1] == 1:
         return Points.none(), OddsLink(np.zeros(1), np.zeros(1), curves)
 
-    def response(rows: Rows, total: int) -> Response:
-        return Response.of(Binomial(), rows, curves[total][rows.y]).offset_by(rows)
+    def response(rows: Rows, own: np.ndarray = curves) -> Response:
+        y = own[:, rows.y] if len(own) > 1 else own[0, rows.y]
+        return Response.of(class_family(len(own)), rows, y).offset_by(rows)
 
     def loss(fits: Sequence[Fit]) -> float:
         return sum(fit.response.loss(fit.held_out()) for fit in fits)
 
     sample = sample_of(rows, settings, are_classes=True)
-    design = lay_out(sample, curves.T[sample.y], settings, rows)
-    fits = [start_fit(design, response(sample, total), sample.groups) for total in range(len(curves))]
+    design = lay_out(sample, curves.T[sample.y], settings)
+    fits = [start_fit(design, response(sample, own[None]), sample.groups) for own in curves]
     run_all(fits, 4 if settings.has_time(policy.Deadline.FAMILIES) else 1, settings)
     fit_jointly(fits, settings)
     fits = settle_terms(add_terms(fits, loss, settings), settings)
     fit_jointly(fits, settings)
-    held_out = finish(fits, partial(response, rows), rows, settings)
+    held_out = finish(fits, response, sample, settings)
     points = tabulate(fits, sample.weights, settings.constraints.signs)
     # All rows know the odds best.
-    if design.is_plain or (len(fits) == 1 and len(sample) < len(rows) and not rows.groups):
+    if design.is_plain or (sample.whole and not rows.groups):
         return points, OddsLink(points.base, np.zeros(curves.shape[1]), curves)
     # Odds within a group are steeper than those over new ones (Zeger, Liang and Albert, 1988).
     flatter = (1 + 0.346 * np.mean([fit.ratio if isinstance(fit, GroupedFit) else 0 for fit in fits])) ** -0.5

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from wekaplugin.gam.policy import Deadline
+from wekaplugin.gam.policy import BLOCK, Deadline
 
 _FOLDS = 10
 _FOLDS_IN_ORDER = 5
@@ -56,6 +56,32 @@ class Groups:
 
 
 @dataclass(frozen=True, eq=False)
+class Whole:
+    """The long table of which some rows are a sample. It is only ever passed over.
+
+    `summed` adds up a function of its parts. `labels` gives a column's distinct cells, and the cases of each.
+    """
+
+    rows: int
+    weight: float
+    summed: Callable[[Callable[["Rows"], np.ndarray]], np.ndarray]
+    labels: Callable[[int], tuple[np.ndarray, np.ndarray]]
+
+    def in_blocks(self, function: Callable[["Rows"], np.ndarray], size: int = BLOCK) -> np.ndarray:
+        """The sum, so many rows at a time. `function` travels to each partition, so it must hold no rows."""
+
+        def of_part(rows: Rows) -> np.ndarray:
+            blocks = (rows.take(slice(start, start + size)) for start in range(0, len(rows), size))
+            own = (replace(x, X=x.X.tocsc()) if sparse.issparse(x.X) else x for x in blocks)
+            return np.asarray(sum(map(function, own)))
+
+        return self.summed(of_part)
+
+    def through(self, change: Callable[["Rows"], "Rows"]) -> Self:
+        return replace(self, summed=lambda function: self.summed(lambda rows: function(change(rows))))
+
+
+@dataclass(frozen=True, eq=False)
 class Rows:
     """`y` holds numbers or class codes. Sparse cells are stored by column.
 
@@ -71,6 +97,7 @@ class Rows:
     are_counts: bool = False
     offset: np.ndarray | None = None
     is_exposure: bool = False
+    whole: Whole | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -95,15 +122,26 @@ class Rows:
         stored = slice(self.X.indptr[j], self.X.indptr[j + 1])
         return np.bincount(self.X.indices[stored], self.X.data[stored], len(self)).astype(np.float64)
 
-    def take(self, rows: np.ndarray) -> Self:
+    def take(self, rows: Any) -> Self:
         groups = self.groups and self.groups.take(rows)
         own = {"X": self.X[rows], "y": self.y[rows], "weights": self.weights[rows]}
         return replace(self, groups=groups, offset=None if self.offset is None else self.offset[rows], **own)
 
-    def rescaled(self) -> tuple[Self, float]:
+    def changed(self, change: Callable[["Rows"], "Rows"]) -> "Rows":
+        """And the whole table likewise."""
+        return replace(change(self), whole=self.whole and self.whole.through(change))
+
+    def rescaled(self) -> tuple["Rows", float]:
         """With a target whose range is about 1, and the unit of that. A power of two rounds nothing."""
         unit = 2.0 ** math.frexp(np.ptp(self.y))[1]
-        return replace(self, y=self.y / unit), unit
+        return self.changed(lambda rows: replace(rows, y=rows.y / unit)), unit
+
+    def labels(self, j: int) -> tuple[np.ndarray, np.ndarray]:
+        """As those of a `Whole`. A sample has the whole table's."""
+        if self.whole:
+            return self.whole.labels(j)
+        cells, places = np.unique(self.column(j), return_inverse=True)
+        return cells, np.bincount(places, self.cases)
 
     def mean(self, values: np.ndarray) -> float:
         return float(self.weights @ values / self.weights.sum())

@@ -54,9 +54,9 @@ class Ranked(NamedTuple):
 def fit_ranked(kind: type[Ranking], rows: Rows, settings: Settings, steps: int | None) -> Ranked:
     """A card, if it has so many `steps`."""
     full = settings if steps is None else for_the_full_model(settings)
-    sample = sample_of(rows, full)
+    sample = sample_of(rows, full, are_classes=rows.y.dtype.kind == "i")
     response = kind.start(sample)
-    design = lay_out(sample, response.derivatives(np.zeros(len(sample)))[0][:, None], full, rows)
+    design = lay_out(sample, response.derivatives(np.zeros(len(sample)))[0][:, None], full)
     fit = start_fit(design, response, sample.groups).run(2)
     for _ in range(_MOST_ROUNDS if design.is_plain else 2):
         slope, response = response.calibrated(fit.totals if design.is_plain else fit.held_out(), 0.1)
@@ -65,7 +65,7 @@ def fit_ranked(kind: type[Ranking], rows: Rows, settings: Settings, steps: int |
         if abs(slope - 1) < 1e-6:
             break
     (fit,) = settle_terms(add_terms([fit], lambda fits: response.loss(fits[0].held_out()), full), full)
-    (held_out,) = finish([fit], lambda _: response.on(rows), rows, full)
+    (held_out,) = finish([fit], response.on, sample, full)
     points = replace(tabulate([fit], sample.weights, settings.constraints.signs), base=np.zeros(1))
     if not design.is_plain:
         points = points.times(response.calibrated(held_out, _TRUST_IN_THE_SLOPE)[0])

@@ -55,6 +55,8 @@ def levelled_table(old: TableLink, rows: Rows) -> TableLink:
     shift = balance(rows, rows.X[:, 0], old.predict, np.ptp(old.totals))
     totals, spreads = rows.X[:, 0] + shift, np.ptp(old.quantiles, axis=1)
     spreads = spreads + 1e-9 * (np.abs(old.predictions) + spreads.max()) + 1e-300
+    if isinstance(old, ExactLink):  # its lines stay among the rows
+        old = replace(old, totals=old.totals + shift, predictions=old.predict(old.totals + shift))
     errors = Errors(rows, totals, rows.y - old.predict(totals), old.totals, old.predictions, spreads)
     table = errors.table(old.base, *errors.sizes(), (old.low, old.high), rows.X[:, 1:].sum(axis=1))
     return replace(

@@ -35,6 +35,7 @@ from wekaplugin.model.quantiles import TableLink
 _HANDICAP = 2  # nats, since the target's own units are the easiest to read
 _SPREAD_BANDS = [Kind.SLOPE, Kind.BEND, Kind.LABELS, Kind.MISSING]
 _LEAST_SPREAD_NATS = 8
+_MANY = 4  # times the sample
 
 
 class Regression(NamedTuple):
@@ -49,6 +50,7 @@ class Regression(NamedTuple):
 def fit_numbers(rows: Rows, settings: Settings) -> Regression:
     if not np.ptp(rows.y):
         return Regression(Points.none(), _constant_table(float(rows.y[0])), "gaussian", np.zeros(0))
+    rows = sample_of(rows, settings)
     is_identity = rows.offset is not None and settings.family == "gaussian"
     names = [settings.family] if settings.family != "auto" else _candidates(rows.y)
     own = {
@@ -56,36 +58,52 @@ def fit_numbers(rows: Rows, settings: Settings) -> Regression:
         for name in names
     }
     if is_identity:
-        rows = replace(rows, offset=np.asarray(rows.offset) / own["gaussian"].unit)
-    rows, unit = rows.rescaled()
+        rows = rows.changed(lambda rows: replace(rows, offset=np.asarray(rows.offset) / own["gaussian"].unit))
+    sample, unit = rows.rescaled()
     families = {name: replace(f, origin=f.origin / unit, unit=f.unit / unit) for name, f in own.items()}
-    sample, is_exact = sample_of(rows, settings), bool(asked_formula(settings.family))
-    ends = (-np.inf, np.inf) if is_identity else (0.0, np.inf) if is_exact else ends_of(rows.y)
-    design = lay_out(sample, np.sqrt(sample.y - rows.y.min())[:, None], settings, rows)
+    is_exact = bool(asked_formula(settings.family))
+    ends = (-np.inf, np.inf) if is_identity else (0.0, np.inf) if is_exact else ends_of(sample.y)
+    design = lay_out(sample, np.sqrt(sample.y - sample.y.min())[:, None], settings)
     name, fit = _best_family(design, sample, families, ends, settings)
     (fit,) = settle_terms([fit], settings)
     family, signs = fit.response.family, settings.constraints.signs
-    (held_out,) = finish([fit], lambda _: Response.of(family, rows).offset_by(rows), rows, settings)
+    (held_out,) = finish([fit], lambda rows: Response.of(family, rows).offset_by(rows), sample, settings)
     points, totals = tabulate([fit], sample.weights, signs), fit.totals + sample.offsets
     lines = lines_for(totals, points.reach())
     predict = partial(_predicted, family, ends)
-    shift = balance(rows, points.totals(rows.column, len(rows))[:, 0] + rows.offsets, predict)
+    tabled = points.totals(sample.column, len(sample))[:, 0] + sample.offsets
+    if sample.whole:
+        from wekaplugin.gam import passes  # only long tables load numba
+    shift = (
+        passes.whole_balance(sample.whole, points, predict)
+        if sample.whole
+        else balance(sample, tabled, predict)
+    )
     means = predict(lines + shift)
     # The errors are those of the tables, which have fewer lines than the fit.
-    held_out += points.totals(sample.column, len(sample))[:, 0] - fit.totals + sample.offsets
+    held_out += tabled - fit.totals
     spreads = np.sqrt(family.variance(family.mean(np.clip(lines, *np.quantile(totals, [0.01, 0.99])))))
     errors = Errors(sample, totals, sample.y - np.interp(held_out, lines, means), lines, means, spreads)
     (typical, scaled), stretches = errors.sizes(), np.zeros(1)
     if settings.has_time(policy.Deadline.EXTRAS) and (spread := _spread(fit, sample, scaled, settings)):
         points, stretches = tabulate([fit, spread], sample.weights, signs), spread.held_out()
-    table = times(errors.table(points.base, typical, scaled, ends, stretches), unit)
+    table = errors.table(points.base, typical, scaled, ends, stretches)
+    # Rows that the points were fitted to err as new ones do, if they are many and independent.
+    if (
+        sample.whole
+        and sample.whole.rows > _MANY * len(sample)
+        and not sample.groups
+        and settings.has_time(policy.Deadline.EXTRAS)
+    ):
+        table = passes.whole_quantiles(sample.whole, points, table)
+    table = times(table, unit)
     if is_identity:
         units = np.r_[own[name].unit, np.ones(len(table.base) - 1)]
         points, table = points.times(units), replace(table, base=table.base * units, totals=lines * units[0])
         table = with_mean(table, some_totals(1)[0], own[name].origin + shift * units[0])
     elif is_exact:
         mean, further = own[name].inverse_link(*some_totals(1))
-        is_count = name == "poisson" and not (rows.y * unit % 1).any()
+        is_count = name == "poisson" and not (rows.y % 1).any()
         table = replace(with_mean(table, mean, shift + further), is_whole=is_count)
     else:
         points, table = _in_target_units(points, table, fit.totals)

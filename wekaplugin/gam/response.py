@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -19,6 +19,8 @@ class Response:
     weights: np.ndarray
     cases: np.ndarray | float = 1.0
     offset: np.ndarray | float = 0.0
+    is_separable: ClassVar[bool] = True
+    """Whether its loss is a sum over rows."""
 
     @classmethod
     def of(cls, family: Family, rows: Rows, y: np.ndarray | None = None) -> Self:
@@ -43,7 +45,7 @@ class Response:
 
     def loss(self, totals: np.ndarray) -> float:
         """In nats, at a dispersion of 1."""
-        return float(self.weights @ self.family.loss(self.y, totals + self.offset))
+        return float(np.sum(self.family.loss(self.y, totals + self.offset) @ self.weights))
 
     def derivatives(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The gradient and the Hessian, row by row."""

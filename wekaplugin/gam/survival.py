@@ -28,6 +28,8 @@ def outcome_codes(times: np.ndarray, events: np.ndarray) -> tuple[np.ndarray, np
 class PartialLikelihood(Ranking):
     """`y` is as from `outcome_codes`. The Hessian is the diagonal that the baseline hazard would leave."""
 
+    is_separable = False
+
     @cached_property
     def places(self) -> np.ndarray:
         return (self.y // 2).astype(np.intp)

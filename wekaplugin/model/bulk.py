@@ -1,12 +1,13 @@
 """Tables of one or two attributes, read for very many rows. The sums equal `Table.read`'s bit for bit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekaplugin.compiling import kernel
 from wekaplugin.model.axes import Axis, Knots
+from wekaplugin.model.tables import Table
 
 
 class Places(NamedTuple):
@@ -26,6 +27,16 @@ class Places(NamedTuple):
         else:
             left[:] = axis.locate(x)[0][0]
         return cls(left, ahead.astype(dtype, copy=False), axis.lines)
+
+
+def add_tables(tables: Sequence[Table], column: Callable[[int], np.ndarray], totals: np.ndarray) -> None:
+    """`column` gives an attribute's cells."""
+    for table in tables:
+        cells = list(map(column, table.columns))
+        if len(table.axes) > 2:
+            totals += table.read(np.column_stack(cells))
+        else:
+            add_points(table.points, list(map(Places.of, table.axes, table.along(cells))), totals)
 
 
 def add_points(points: np.ndarray, places: Sequence[Places], totals: np.ndarray) -> None:

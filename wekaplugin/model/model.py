@@ -131,16 +131,15 @@ class Model(Part, kind="model"):
         return np.concatenate([read(outcomes.log_joint(totals(X[rows], outcomes)), rows) for rows in parts])
 
     def _bulk_totals(self, X: np.ndarray, outcomes: Outcomes) -> np.ndarray:
-        from wekaplugin.model.bulk import Places, add_points
+        from wekaplugin.model.bulk import add_tables
 
         totals = np.tile(outcomes.base, (len(X), 1))
         for start in range(0, len(X), _BULK_BLOCK):
             checkpoint()
             cells, own = X[start : start + _BULK_BLOCK], totals[start : start + _BULK_BLOCK]
             for term in self.terms:
-                if isinstance(term, Table) and len(term.axes) <= 2:
-                    values = term.along([cells[:, j] for j in term.columns])
-                    add_points(term.points, list(map(Places.of, term.axes, values)), own)
+                if isinstance(term, Table):
+                    add_tables([term], cells.T.__getitem__, own)
                 else:
                     own += self.reader(term, outcomes)(cells[:, term.columns])
         return totals

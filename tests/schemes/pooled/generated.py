@@ -83,3 +83,16 @@ def lending(rows, seed=0):
         "total": total,
     }
     return X, pd.DataFrame(targets)
+
+
+def bodies(rows, seed=0):
+    """Targets that are a curve of weight / height^2, and of a - 2 b + c. The noise has a deviation of 0.3."""
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(random.normal(size=(rows, 3)).round(2), columns=["a", "b", "c"])
+    X = X.assign(weight=random.uniform(50, 120, rows).round(1), height=random.uniform(1.5, 2, rows).round(2))
+    truths = {
+        "ratio": 3 * np.sin(X["weight"] / X["height"] ** 2 / 3),
+        "sum": 3 * np.tanh(X["a"] - 2 * X["b"] + X["c"]) ** 2,
+    }
+    targets = pd.DataFrame(truths).add(random.normal(0, 0.3, rows), axis=0)
+    return X.mask(random.random(X.shape) < 0.005), targets

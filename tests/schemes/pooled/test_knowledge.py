@@ -75,7 +75,7 @@ def test_a_kept_attribute_counts_towards_the_limit():
         ({"monotonic_cst": [1, 0]}, "a sign for each of the 7"),
         ({"increasing": ["age"], "decreasing": ["age"]}, "both rise and fall"),
         ({"cuts": {"age": ["old"]}}, "cuts of 'age' must be numbers"),
-        ({"cuts": [40]}, "cuts must be cut points by attribute"),
+        ({"cuts": [40]}, "cuts must be values by attribute"),
         ({"pairs": [("age", "age")]}, "not 'age' twice"),
         ({"pairs": ["age", "dose"]}, "must be a list of pairs"),
         ({"keep": ["age", "dose"], "max_features": 1}, "2 attributes are forced in"),

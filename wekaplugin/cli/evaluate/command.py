@@ -40,6 +40,7 @@ def command() -> Command:
                 protocol.LOAD_MODEL,
                 protocol.ALL_SLOTS,
                 BACKEND,
+                protocol.SCHEDULER,
             ),
             "Test mode": (*protocol.PROTOCOL_OPTIONS, TEST),
             "Measures and decisions": (*protocol.JUDGING_OPTIONS, BY),
@@ -72,6 +73,7 @@ class EvaluateRequest:
     paper_runs: int | None
     slots: int
     backend: str
+    scheduler: str | None
     outputs: Outputs
     load_model: str | None
     save_model: str | None
@@ -106,6 +108,7 @@ def request(arguments: Arguments) -> EvaluateRequest:
         paper_runs=arguments[_RUNS],
         slots=arguments[protocol.ALL_SLOTS],
         backend=arguments[BACKEND],
+        scheduler=arguments[protocol.SCHEDULER],
         outputs=choices.chosen_outputs(arguments),
         load_model=arguments[protocol.LOAD_MODEL],
         save_model=arguments[protocol.SAVE_MODEL],

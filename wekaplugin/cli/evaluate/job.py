@@ -46,6 +46,11 @@ def run(request: EvaluateRequest) -> None:
     inputs = [path for path in read if path]
     outputs = [*([] if request.save_model is None else [request.save_model]), *request.outputs.paths]
     check_outputs(outputs, inputs)
+    if any(Path(path).is_dir() for path in read[:2] if path) or request.scheduler is not None:
+        from wekaplugin.cli.evaluate import partitioned
+
+        if partitioned.needs_dask(request):
+            return partitioned.run(request)
     with progress.shown():
         saved = request.load_model
         problem, schemes, featured, by = _fresh(request) if saved is None else _saved(request, saved)

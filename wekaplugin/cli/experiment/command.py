@@ -22,9 +22,6 @@ FOLDER = Option("-o", "folder", str, "results", "The folder for finished runs an
 STORED = Option(
     "-stored", "stored", bool, False, "Fit nothing: tabulate the runs that the folder holds for these files."
 )
-SCHEDULER = Option(
-    "-scheduler", "scheduler", str, None, "Run on a Dask cluster, such as tcp://host:8786.", metavar="ADDRESS"
-)
 SEEDS = replace(SEED, help="The first run's seed, or a list of seeds.")
 SEEDED_RUNS = replace(
     RUNS, default=None, help="Runs of each scheme that has a seed. Default: 1, or with -paper 10."
@@ -45,7 +42,7 @@ def command() -> Command:
             "Test mode": protocol.PROTOCOL_OPTIONS,
             "Measures and decisions": protocol.JUDGING_OPTIONS,
             "Output": (FOLDER, STORED, protocol.JSON, protocol.REPORT),
-            "Machines": (protocol.ALL_SLOTS, BACKEND, SCHEDULER),
+            "Machines": (protocol.ALL_SLOTS, BACKEND, protocol.SCHEDULER),
             **choices.scheme_sections(),
             "Data": (CLASS, WEIGHT, TEXT, *READING_OPTIONS),
         },
@@ -77,7 +74,7 @@ class ExperimentRequest:
 def request(arguments: Arguments) -> ExperimentRequest:
     if not arguments.files:
         raise OptionError("name data files or a folder, as in: wekaplugin experiment auto93.arff cpu.arff")
-    if SCHEDULER in arguments:
+    if protocol.SCHEDULER in arguments:
         arguments.refuse([protocol.ALL_SLOTS, BACKEND], "with -scheduler, the workers are the slots")
     studies, settings = _studies(arguments), choices.scheme_settings(arguments)
     return ExperimentRequest(
@@ -92,7 +89,7 @@ def request(arguments: Arguments) -> ExperimentRequest:
         seeds=_seeds(arguments),
         slots=arguments[protocol.ALL_SLOTS],
         backend=arguments[BACKEND],
-        scheduler=arguments[SCHEDULER],
+        scheduler=arguments[protocol.SCHEDULER],
         folder=arguments[FOLDER],
         stored=arguments[STORED],
         outputs=choices.chosen_outputs(arguments),

@@ -53,8 +53,7 @@ def _watched(model: Any, request: MonitorRequest) -> Monitoring:
             for data, _ in table.chunks(replace(plan, unused=plan.unused.difference(by))):
                 data = respelled(data, [*model.attributes_, *outcomes])
                 periods = data.attributes[by[0]].decode(data.column(by[0])) if by else None
-                if len(data):
-                    watch.add(data, outcomes_in(model, data), periods)
+                watch.add(data, outcomes_in(model, data), periods)
                 advance(table.share_read - done)
                 done = table.share_read
             return watch.result()

@@ -25,12 +25,7 @@ def tables_of(found: Monitoring) -> list[TextTable]:
     ]
     header = ["Attribute", "PSI", "Shift in points", "Blank", "Blank in training", "New labels"]
     tables = [TextTable(f"Stability of {counted(whole.rows, 'row')}", header, [total, *rows])]
-    if whole.figures:
-        rows = [[FIGURES[name], figure(value, ".5g")] for name, value in whole.figures.items()]
-        tables.append(TextTable("Accuracy", ["Figure", "Value"], rows))
-    if whole.calibration is not None:
-        rows = [[f"{size:,.0f}", f"{a:.4g}", f"{b:.4g}"] for size, a, b in whole.calibration.to_numpy()]
-        tables.append(TextTable("Calibration, by the total", ["Rows", "Predicted", "Actual"], rows, left=()))
+    tables += accuracy_tables(whole)
     if found.periods:
         shown = [name for name in _BY_PERIOD if name in whole.figures]
         header = [
@@ -43,6 +38,17 @@ def tables_of(found: Monitoring) -> list[TextTable]:
         ]
         rows = [[name, *_period(each, shown)] for name, each in found.periods.items()]
         tables.append(TextTable("By period", header, rows, left=(0, 3)))
+    return tables
+
+
+def accuracy_tables(whole: Batch) -> list[TextTable]:
+    tables = []
+    if whole.figures:
+        rows = [[FIGURES[name], figure(value, ".5g")] for name, value in whole.figures.items()]
+        tables.append(TextTable("Accuracy", ["Figure", "Value"], rows))
+    if whole.calibration is not None:
+        rows = [[f"{size:,.0f}", f"{a:.4g}", f"{b:.4g}"] for size, a, b in whole.calibration.to_numpy()]
+        tables.append(TextTable("Calibration, by the total", ["Rows", "Predicted", "Actual"], rows, left=()))
     return tables
 
 

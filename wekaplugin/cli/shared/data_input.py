@@ -57,7 +57,7 @@ def load(
 ) -> Input:
     with opened(reading, path) as table:
         roles = Roles.in_table(reading, table)
-        targets, ignored = _targets_and_ignored(reading, table, several_targets, roles)
+        targets, ignored = targets_and_ignored(reading, table, several_targets, roles)
         unused = frozenset(j for j in ignored if table.names[j] not in roles.typed)
         plan, texts = column_plan(reading, table), _text_columns(reading, table, targets, ignored)
         data = read_table(
@@ -173,7 +173,7 @@ def _text_columns(reading: Reading, table: Source, targets: list[int], ignored: 
     return texts - ignored
 
 
-def _targets_and_ignored(
+def targets_and_ignored(
     reading: Reading, table: Source, several: bool, roles: Roles
 ) -> tuple[list[int], set[int]]:
     ignored = {*_columns(reading, IGNORE, table), *map(table.names.index, roles.not_attributes)}

@@ -35,6 +35,9 @@ FEATURE = Option(
     "-feature", "feature", str, None, "The scheme to show, save, and test the others against.", metavar="NAME"
 )
 ALL_SLOTS = replace(SLOTS, default=0)
+SCHEDULER = Option(
+    "-scheduler", "scheduler", str, None, "Run on a Dask cluster, such as tcp://host:8786.", metavar="ADDRESS"
+)
 
 COST_FILE = Option(
     "-m", "cost_file", str, None, "Report costs by WEKA's cost matrix in this file.", metavar="FILE"

@@ -12,6 +12,9 @@ UNPACKED_RATIO = 100
 STORED_CELLS = 1_000_000_000
 """Cells of a table that is held in memory: 8 GB. A sparse table stores only those that are not zero."""
 
+FOLDER_CELLS = 100_000_000
+"""Of a folder of Parquet files that `evaluate` loads. It leaves a larger one to Dask."""
+
 SHEET_CELLS = 50_000_000
 """Cells between a sheet's corners, empty or not."""
 WORKBOOK_MEMORY = 4 * 2**30

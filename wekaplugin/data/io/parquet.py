@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from wekaplugin.data.schema.texts import shown
 from wekaplugin.errors import DataError
 
 _CELLS_AT_ONCE = 500_000
+_CELLS_IN_A_PART = 5_000_000
 _ENDINGS = (".parquet", ".parq", ".pq")
 _UNNAMED_INDEX = ("__index_level_", "__null_dask_index__")
 _SECONDS = np.array([30 * 86_400, 86_400, 0.001])  # in an INTERVAL's months, days and milliseconds
@@ -35,13 +37,16 @@ class _Piece(NamedTuple):
     file: IO[bytes] | Path
     source: str
     keys: Mapping[str, Any] = {}
+    groups: list[int] | None = None
+    """Some of its row groups, with so many rows `above` them."""
+    above: int = 0
 
 
 class ParquetTable:
     declares_types = True
 
     def __init__(self, place: IO[bytes] | Path, source: str) -> None:
-        self.source, self.share_read, self._rows = source, 0.0, 0
+        self.source, self.share_read, self.rows = source, 0.0, 0
         with _faults(source):
             self._pieces, keys = (
                 _pieces_in(place, source) if isinstance(place, Path) else ([_Piece(place, source)], [])
@@ -68,18 +73,33 @@ class ParquetTable:
 
     def chunks(self, plan: ReadingPlan) -> Iterator[Chunk]:
         if plan.is_held:
-            limits.check_cells(self._rows * len(self.names), self.source)
+            limits.check_cells(self.rows * len(self.names), self.source)
         done, size = 0, max(_CELLS_AT_ONCE // len(self.names), 100)
         for piece in self._pieces:
             with _faults(piece.source):
-                file, above = _opened(piece), 0
+                file, above = _opened(piece), piece.above
                 intervals = {each.path for each in file.schema if each.converted_type == "INTERVAL"}
-                batches = file.iter_batches(size, columns=self._stored, use_threads=False)
-                for batch in batches if self._rows else [pa.RecordBatch.from_pylist([], file.schema_arrow)]:
+                batches = file.iter_batches(size, piece.groups, columns=self._stored, use_threads=False)
+                for batch in batches if self.rows else [pa.RecordBatch.from_pylist([], file.schema_arrow)]:
                     columns = [self._column(name, batch, piece, above, intervals) for name in self.names]
                     yield self._chunk(columns, plan, piece.source, above)
                     above, done = above + len(batch), done + len(batch)
-                    self.share_read = done / max(self._rows, done, 1)
+                    self.share_read = done / max(self.rows, done, 1)
+
+    def parts(self) -> Iterator[Self]:
+        """A folder as tables of whole row groups, which another machine can read."""
+        for piece in self._pieces:
+            metadata, above = pq.read_metadata(piece.file), 0
+            sizes = np.array([metadata.row_group(at).num_rows for at in range(metadata.num_row_groups)], int)
+            places = (sizes.cumsum() - sizes) * len(self.names) // _CELLS_IN_A_PART
+            for place in np.unique(places[sizes > 0]):
+                part, groups = copy(self), np.flatnonzero(places == place)
+                own = piece._replace(
+                    file=Path(str(piece.file)).absolute(), groups=groups.tolist(), above=above
+                )
+                part._pieces, part.rows = [own], int(sizes[groups].sum())  # noqa: SLF001
+                above += part.rows
+                yield part
 
     def _schema_of(self, piece: _Piece) -> pa.Schema:
         with _faults(piece.source):
@@ -88,7 +108,7 @@ class ParquetTable:
             cells = metadata.num_rows * metadata.num_columns  # a run of one value takes no space at all
             packed = piece.file.stat() if isinstance(piece.file, Path) else os.fstat(piece.file.fileno())
             limits.check_unpacked(max(size, cells), packed.st_size, piece.source)
-            self._rows += metadata.num_rows
+            self.rows += metadata.num_rows
             return _file(piece, metadata).schema_arrow
 
     def _column(

@@ -70,6 +70,14 @@ def open_table(path: StrPath, given: Format) -> Iterator[Source]:
         yield _WithHabits(_table(stream, name, given), given)
 
 
+def folder_parts(path: StrPath, given: Format) -> tuple[list[Source], list[int]]:
+    """A folder of Parquet files as tables that can be read apart, and the rows of each."""
+    from wekaplugin.data.io.parquet import ParquetTable
+
+    parts = list(ParquetTable(Path(path), os.fspath(path)).parts())
+    return [_WithHabits(each, given) for each in parts], [each.rows for each in parts]
+
+
 class _WithHabits:
     """A table of any format, whose attributes note what the user has said of their cells."""
 

@@ -1,13 +1,16 @@
 """Whether new rows are still like those that a model learned from, and whether it still predicts them well."""
 
 from collections import defaultdict
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import UNSEEN, Attribute, Dataset
+from wekaplugin.data.partitions import Partition, Partitions, is_partitioned
 from wekaplugin.data.schema.frames import as_pandas, label_text
 from wekaplugin.errors import DataError, OptionError
 from wekaplugin.evaluation.monitoring.outcomes import figures_of, levels_of, row_figures
@@ -85,9 +88,18 @@ def monitor(model: Any, X: Any, y: Any = None, *, by: Any = None, period: str = 
     `by` is a column of X, or has a value for each row. Dates count by their `period`: "day", "week", "month",
     "quarter" or "year".
     """
+    if not is_partitioned(X):
+        return _watched(model, period, by, Partition(X, y)).result()
+    if not isinstance(by, str | None):
+        raise OptionError("X is a Dask DataFrame, so by must name one of its columns")
+    found: Watch = Partitions.of(X, y).summed(partial(_watched, model, period, by))
+    return found.result()
+
+
+def _watched(model: Any, period: str, by: Any, part: Partition) -> "Watch":
     watch = Watch(model, period)
-    watch.add(X, y, as_pandas(X)[by] if isinstance(by, str) else by)
-    return watch.result()
+    watch.add(part.X, part.y, as_pandas(part.X)[by] if isinstance(by, str) else by)
+    return watch
 
 
 class Watch:
@@ -106,10 +118,18 @@ class Watch:
         count = profile.rows or np.inf
         self._bins = {j: Bins.of(*shares[j], view.attributes[j], count) for j in sorted(shares)}
         self._totals = [Bins.of(t.axes[0], t.points[:, 0], Attribute(_TOTAL), count) for t in profile.totals]
-        self._sums: dict[str | None, dict[Any, Any]] = defaultdict(lambda: defaultdict(float))
+        self._sums: dict[str | None, dict[Any, Any]] = defaultdict(partial(defaultdict, float))
+
+    def __add__(self, other: "Watch") -> "Watch":
+        both = deepcopy(self)
+        for period, sums in other._sums.items():
+            for key, part in sums.items():
+                both._sums[period][key] += part
+        return both
 
     def add(self, X: Any, y: Any = None, by: Any = None) -> None:
-        data = self._model.aligned(X)
+        if not len(data := self._model.aligned(X)):
+            return
         for name, given in (("y", y), ("by", by)):
             if given is not None and len(given) != len(data):
                 raise DataError(f"X has {len(data)} rows, but {name} has {len(given)}")

@@ -4,86 +4,96 @@ No row's columns are ever built: a pass reads the terms' tables, and adds the er
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
 
-from wekaplugin.gam.fit.softmax import Rivals
 from wekaplugin.gam.fit.solver import Fit
-from wekaplugin.gam.policy import Deadline
+from wekaplugin.gam.policy import BLOCK, Deadline
 from wekaplugin.gam.problem import Rows, Settings
 from wekaplugin.gam.response import Response
 from wekaplugin.gam.terms.design import Term
-from wekaplugin.model.axes import Axis
 from wekaplugin.model.bulk import Places, add_cells, add_points
 from wekaplugin.parallel import checkpoint
 
 _MOST_PASSES = 15
+_MOST_TOTALS = 2**22  # of a block
 
 
 def refine(
-    fits: Sequence[Fit], response_of: Callable[[int], Response], rows: Rows, settings: Settings
+    fits: Sequence[Fit], response_of: Callable[[Rows], Response], sample: Rows, settings: Settings
 ) -> None:
-    """`response_of` gives a fit's response on all `rows`, by its place. They are too long to keep."""
-    used = {own for fit in fits for term in _terms(fit) for own in zip(term.bases, term.axes, strict=True)}
-    places = {axis: Places.of(axis, each.cells(rows), np.float32) for each, axis in used}
-    if len(fits) == 1:
-        _refine(fits[0], response_of(0), places, rows, settings)
-        return
+    """By L-BFGS, in coordinates in which the sample's Hessian says that the loss is round.
 
-    def totals(fit: Fit) -> np.ndarray:
-        return _totals(fit, fit.coefficients[fit.active], places, len(rows))
-
-    rivals = Rivals(map(totals, fits))
-    for at, fit in enumerate(fits):
-        _refine(fit, rivals.leave(response_of(at), totals(fit)), places, rows, settings)
-        rivals.join(totals(fit))
-
-
-def _totals(fit: Fit, active: np.ndarray, places: dict[Axis, Places], rows: int) -> np.ndarray:
-    """Under these coefficients of its active columns."""
-    coefficients, totals = np.zeros(fit.design.width), np.full((rows, 1), active[0])
-    coefficients[fit.active] = active
-    for term in _terms(fit):
-        checkpoint()
-        table = term.points(coefficients[fit.design.spans[term]])
-        add_points(table[..., None], [places[each] for each in term.axes], totals)
-    return totals[:, 0]
-
-
-def _refine(fit: Fit, response: Response, places: dict[Axis, Places], rows: Rows, settings: Settings) -> None:
-    """By L-BFGS, in coordinates in which the sample's Hessian says that the loss is round."""
-    design, start, terms = fit.design, fit.coefficients[fit.active], _terms(fit)
+    `response_of` gives any rows' response: that of all the totals together.
+    """
+    whole, design = sample.whole, fits[0].design
+    assert whole is not None
+    coefficients = np.column_stack(
+        [np.pad(x.coefficients, (0, design.width - len(x.coefficients))) for x in fits]
+    )
+    spans = {term: span for term, span in design.spans.items() if coefficients[span].any()}
     # More rows of the same groups are little more evidence, so there the sample's shrinkage stays.
-    ratio = response.weights.sum() / fit.response.weights.sum()
-    precisions, dispersion = fit.precisions / (1 if rows.groups else ratio), fit.dispersion * ratio
+    ratio = whole.weight / sample.weights.sum()
+    precisions = [fit.precisions / (1 if sample.groups else ratio) for fit in fits]
+    starts = [fit.coefficients[fit.active] for fit in fits]
+    size = min(BLOCK, _MOST_TOTALS // len(fits)) if fits[0].response.is_separable else whole.rows
 
-    def sums_of(values: np.ndarray) -> np.ndarray:
-        sums = np.r_[values.sum(), np.zeros(design.width - 1)]
-        for term in terms:
-            sums[design.spans[term]] = term.sums(add_cells(values, [places[each] for each in term.axes]))
-        return np.asarray(sums[fit.active] / dispersion)
+    def moved(move: np.ndarray) -> list[np.ndarray]:
+        parts = np.split(move, np.cumsum(list(map(len, starts))))
+        return [start + fit.from_white(part) for start, fit, part in zip(starts, fits, parts, strict=False)]
+
+    def one_pass(active: Sequence[np.ndarray], order: int) -> tuple[float, list[np.ndarray]]:
+        """The loss, and for each fit's active columns the sums of the rows' gradients (0) or Hessians (1)."""
+        for k, (fit, own) in enumerate(zip(fits, active, strict=True)):
+            coefficients[fit.active, k] = own
+        tables = {t: np.stack(list(map(t.points, coefficients[span].T)), -1) for t, span in spans.items()}
+        found = whole.in_blocks(partial(_sums, tables, coefficients[0].copy(), response_of, order), size)
+        found = found / (fits[0].dispersion * ratio)
+        sums, at = np.zeros_like(coefficients), 1 + len(fits)
+        sums[0] = found[1:at]
+        for term, table in tables.items():
+            cells = found[at : (at := at + table.size)].reshape(len(fits), *table.shape[:-1])
+            sums[spans[term]] = np.column_stack(list(map(term.sums, cells)))
+        return found[0], [sums[fit.active, k] for k, fit in enumerate(fits)]
 
     def cost(move: np.ndarray) -> tuple[float, np.ndarray]:
-        totals = _totals(fit, own := start + fit.from_white(move), places, len(rows))
-        loss = response.loss(totals) / dispersion + precisions @ own**2 / 2
-        return loss, fit.to_white(precisions * own + sums_of(response.derivatives(totals)[0]))
+        loss, sums = one_pass(active := moved(move), 0)
+        pulls = list(map(np.multiply, precisions, active))
+        gradients = [fit.to_white(pull + own) for fit, pull, own in zip(fits, pulls, sums, strict=True)]
+        return loss + sum(map(np.dot, pulls, active)) / 2, np.concatenate(gradients)
 
     def stop_if_late(intermediate_result: object) -> None:
         if not settings.has_time(Deadline.POLISH):
             raise StopIteration
 
-    if len(fit.labels):  # the sample has few rows of each label, or none
-        information = sums_of(response.derivatives(_totals(fit, start, places, len(rows)))[1]) + precisions
-        fit.label_errors = information[len(fit.dense) :] ** -0.5
-    options = {"maxiter": _MOST_PASSES, "ftol": 1e-6}
-    best = minimize(
-        cost, np.zeros(len(start)), jac=True, method="L-BFGS-B", callback=stop_if_late, options=options
-    )
-    fit.move_to(start + fit.from_white(best.x))
-    if not rows.groups:
-        fit.root, fit.label_errors = fit.root / np.sqrt(ratio), fit.label_errors / np.sqrt(ratio)
+    if any(len(fit.labels) for fit in fits):  # the sample has few rows of each label, or none
+        for fit, information, own in zip(fits, one_pass(starts, 1)[1], precisions, strict=True):
+            fit.label_errors = (information + own)[len(fit.dense) :] ** -0.5
+    start, options = np.zeros(sum(map(len, starts))), {"maxiter": _MOST_PASSES, "ftol": 1e-6}
+    best = minimize(cost, start, jac=True, method="L-BFGS-B", callback=stop_if_late, options=options)
+    for fit, own in zip(fits, moved(best.x), strict=True):
+        fit.move_to(own)
+        if not sample.groups:
+            fit.root, fit.label_errors = fit.root / np.sqrt(ratio), fit.label_errors / np.sqrt(ratio)
 
 
-def _terms(fit: Fit) -> list[Term]:
-    return [term for term, span in fit.design.spans.items() if fit.coefficients[span].any()]
+def _sums(
+    tables: dict[Term, np.ndarray],
+    base: np.ndarray,
+    response_of: Callable[[Rows], Response],
+    order: int,
+    rows: Rows,
+) -> np.ndarray:
+    """The loss; and a derivative's sum over all rows for each total, and then over those of each cell."""
+    checkpoint()
+    used = {own for term in tables for own in zip(term.bases, term.axes, strict=True)}
+    places = {axis: Places.of(axis, each.cells(rows), np.float32) for each, axis in used}
+    totals, response = np.tile(base, (len(rows), 1)), response_of(rows)
+    for term, table in tables.items():
+        add_points(table, [places[each] for each in term.axes], totals)
+    totals = totals.T if len(base) > 1 else totals[:, 0]
+    values = np.ascontiguousarray(np.atleast_2d(response.derivatives(totals)[order]))
+    cells = (add_cells(own, [places[each] for each in term.axes]) for term in tables for own in values)
+    return np.concatenate([response.loss(totals), values.sum(axis=1), *cells], axis=None)

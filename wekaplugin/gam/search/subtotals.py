@@ -83,7 +83,7 @@ class _Climber:
         cells = np.array([each.cells for each in numbers])
         tame = np.clip(cells, -2.5, 2.5)
         products = (tame * self._descent) @ tame.T
-        sizes, directions = np.linalg.eigh(products - np.diag(products.diagonal()))
+        directions = np.linalg.eigh(products - np.diag(products.diagonal()))[1]
         gram = cells @ cells.T + 0.01 * cells.shape[1] * np.eye(len(cells))
         return [directions[:, 0], directions[:, -1], np.linalg.solve(gram, cells @ self._totals) + 1e-9]
 

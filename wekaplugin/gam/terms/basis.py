@@ -183,22 +183,19 @@ def stepped_basis(
 
 
 def nominal_basis(column: int, x: np.ndarray, cases: np.ndarray, most_dense: int) -> Basis | None:
-    """Each row stands for so many `cases`. A label that only one case has counts as a new one."""
-    known = x >= 0
-    codes, places = np.unique(x[known], return_inverse=True)
-    counts = np.bincount(places, cases[known])
-    codes, counts = codes[counts > 1], counts[counts > 1]
+    """So many `cases` have each of the distinct cells `x`. A label with only one counts as a new one."""
+    codes, counts = x[kept := (x >= 0) & (cases > 1)], cases[kept]
     if not len(codes):
         return None
     axis = Labels.apart(codes)
     if len(codes) <= most_dense:
-        return _basis(column, axis, x, np.eye(len(codes)))
+        return _basis(column, axis, x, np.eye(len(codes)), cases=cases)
     commonest = np.argsort(-counts, kind="stable")[: min(most_dense, MOST_FACTORS) - 1]
     lines = np.full(len(codes), len(commonest), np.int32)
     lines[commonest] = np.arange(len(commonest))
-    coarse = _basis(column, Labels(axis.codes, lines), x, np.eye(len(commonest) + 1))
+    coarse = _basis(column, Labels(axis.codes, lines), x, np.eye(len(commonest) + 1), cases=cases)
     assert coarse is not None
-    mass = line_sums(axis, axis.locate(x), np.full(len(x), 1 / len(x)))
+    mass = line_sums(axis, axis.locate(x), cases / cases.sum())
     return SparseBasis(column, axis, mass, {}, coarse.factors, coarse)
 
 
@@ -238,10 +235,17 @@ def _extended(knots: np.ndarray, are_dates: bool) -> np.ndarray:
 
 
 def _basis(
-    column: int, axis: Axis, x: np.ndarray, kernel: np.ndarray, lines: dict[Kind, np.ndarray] | None = None
+    column: int,
+    axis: Axis,
+    x: np.ndarray,
+    kernel: np.ndarray,
+    lines: dict[Kind, np.ndarray] | None = None,
+    cases: np.ndarray | None = None,
 ) -> Basis | None:
     """`kernel` says how alike the known lines are. A new label, and a blank that was never seen, get 0."""
-    mass = line_sums(axis, axis.locate(x), np.full(len(x), 1 / len(x)))
+    mass = line_sums(
+        axis, axis.locate(x), np.full(len(x), 1 / len(x)) if cases is None else cases / cases.sum()
+    )
     known = len(kernel)
     shares = mass[:known] / mass[:known].sum()
 

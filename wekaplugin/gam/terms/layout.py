@@ -11,9 +11,9 @@ from wekaplugin.gam.terms.interaction import Interaction
 from wekaplugin.parallel import checkpoint
 
 
-def lay_out(rows: Rows, signals: np.ndarray, settings: Settings, whole: Rows | None = None) -> Design:
-    """`signals` is rows by totals: what screening looks for. A sample has the labels of the `whole` table."""
-    constraints, attributes, whole = settings.constraints, rows.X.shape[1], whole or rows
+def lay_out(rows: Rows, signals: np.ndarray, settings: Settings) -> Design:
+    """`signals` is rows by totals: what screening looks for."""
+    constraints, attributes = settings.constraints, rows.X.shape[1]
     most = policy.resolution(len(rows), attributes, settings.seconds)
     columns = np.arange(attributes)
     if attributes > most.attributes:
@@ -25,7 +25,7 @@ def lay_out(rows: Rows, signals: np.ndarray, settings: Settings, whole: Rows | N
         if j in constraints.cuts:
             found = stepped_basis(j, rows.column(j), constraints.cuts[j], special)
         elif rows.is_nominal[j]:
-            found = nominal_basis(j, whole.column(j), whole.cases, most.labels)
+            found = nominal_basis(j, *rows.labels(j), most.labels)
         elif settings.shape == "linear":
             found = linear_basis(j, rows.column(j), special)
         else:

@@ -13,12 +13,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import is_regressor
+from sklearn.base import clone, is_regressor
 from sklearn.utils.validation import check_is_fitted
 
 from wekaplugin.data.checks.codes import is_code
 from wekaplugin.data.checks.copies import Twins
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.partitions import Partitions, by_partition, is_partitioned
 from wekaplugin.data.schema.frames import as_pandas
 from wekaplugin.errors import DataError, DataWarning, OptionError
 from wekaplugin.estimator import inputs
@@ -32,10 +33,11 @@ from wekaplugin.explain.points_text import points_text
 from wekaplugin.explain.profile import profile_of
 from wekaplugin.explain.sections import Captions
 from wekaplugin.gam.card.fitting import can_be_card
+from wekaplugin.gam.policy import sample_size
 from wekaplugin.gam.problem import Groups, Rows, Settings
 from wekaplugin.gam.tabulation import Points
 from wekaplugin.gam.text.terms import WithTexts
-from wekaplugin.gam.weights import evidence
+from wekaplugin.gam.weights import effective, evidence
 from wekaplugin.model.links import Link
 from wekaplugin.model.model import Model
 from wekaplugin.model.parts import Prior, from_state, to_state
@@ -45,6 +47,7 @@ from wekaplugin.parallel import count_slots
 from wekaplugin.schemes.pooled.columns import as_labels, as_ranks, check_offsets, with_habits, with_offsets
 from wekaplugin.schemes.pooled.editing import Revision, edited
 from wekaplugin.schemes.pooled.knowledge import Knowledge
+from wekaplugin.schemes.pooled.partitioned import Check, Reader, Sample, sampled
 from wekaplugin.text.tables import counted
 
 _CLEARLY = 3.5  # standard errors
@@ -85,6 +88,7 @@ class Pooled(Explainable):
         view = self.points_model()
         return float(view.link.base[0]) if view.link.shown == 1 else view.link.base.copy()
 
+    @by_partition
     def points(self, X: Any) -> pd.DataFrame:
         """Rows by terms. With more than two classes the columns have two levels: class and term."""
         view = self.points_model()
@@ -201,6 +205,39 @@ class Pooled(Explainable):
     def _recalibrated(self, rows: Rows, keeps_slope: bool) -> Prior:
         """`rows` have their totals as cells."""
 
+    def _in_memory(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> tuple[Any, Any, Any]:
+        """As they are, or of a Dask DataFrame a `Sample`."""
+        if not is_partitioned(X):
+            return X, y, sample_weight
+        self.check_options()
+        if y is None and not isinstance(X, Partitions):
+            raise DataError("X is a Dask DataFrame, so y must be a Dask Series with its partitions")
+        if groups is not None or self.ordered or self.text_features is not None:
+            raise OptionError("groups, ordered and text_features need the table in memory, and not on Dask")
+        reader, most = (
+            Reader(self.categorical_features, not is_regressor(self)),
+            sample_size(self.time_limit or math.inf),
+        )
+        seed, checker = resolve_seed(self.random_state), clone(self)._checker  # noqa: SLF001
+        sample, y = sampled(Partitions.of(X, y, sample_weight), reader, most, seed, checker)
+        return sample, y, None
+
+    def _checker(self, header: Sequence[Attribute], target: Attribute) -> Check:
+        def check(data: Dataset, y: np.ndarray, target: Attribute, places: np.ndarray) -> Dataset:
+            self.check_rows(data, y, target, places)
+            return self._noted(data)
+
+        self.check_header(header, target)
+        return check
+
+    def _training_rows(self, X: Any, y: np.ndarray, sample_weight: Any) -> TrainingRows:
+        if not isinstance(X, Sample):
+            return super()._training_rows(X, y, sample_weight)
+        super()._training_rows(X.take(np.arange(1)), y[:1], None)  # it forgets any earlier fit
+        self._set_header(X.attributes, named=X.table.keys is None, keys=X.table.keys or ())
+        self.ranges_ = X.table.ranges
+        return X, y, X.places
+
     def _noted(self, data: Dataset) -> Dataset:
         special = Knowledge.of(self.get_params(), data.attributes).special
         return replace(data, attributes=with_habits(data, special))
@@ -223,14 +260,28 @@ class Pooled(Explainable):
         return np.maximum(data.weights, 1) if are_counts else np.ones(len(data))
 
     def _problem(
-        self, data: Dataset, y: np.ndarray, groups: np.ndarray | None, *, are_classes: bool = False
+        self,
+        data: Dataset,
+        target: Attribute,
+        y: np.ndarray,
+        groups: np.ndarray | None,
+        *,
+        are_classes: bool = False,
     ) -> WithTexts:
         """`groups` are as from `group_codes`, for the rows of `data`."""
-        weights, are_counts, kept = evidence(twins := Twins.of(data, y), data.weights)
+        twins, whole = Twins.of(data, y), None
+        if isinstance(data, Sample):
+            weights, are_counts, kept = effective(data.weights), False, np.arange(len(data))
+            whole = data.table.whole(
+                target, [j for j, is_exposure in self._knowledge.offsets.items() if is_exposure]
+            )
+            whole = whole if whole.rows > len(data.places) else None
+        else:
+            weights, are_counts, kept = evidence(twins, data.weights)
         if len(kept) < len(data):
             data, y, groups = data.take(kept), y[kept], None if groups is None else groups[kept]
         cells = sparse.csc_array(data.values) if data.is_sparse else data.values
-        rows = Rows(cells, twins.is_nominal, y, weights, are_counts=are_counts)
+        rows = Rows(cells, twins.is_nominal, y, weights, are_counts=are_counts, whole=whole)
         found = None if groups is None else Groups.named(groups)
         if found is None and self.ordered:
             found = Groups.in_order(map(rows.column, range(len(data.attributes))), len(rows))

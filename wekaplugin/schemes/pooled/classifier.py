@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.partitions import by_partition
 from wekaplugin.data.schema.frames import as_pandas, label_text
 from wekaplugin.data.schema.spellings import java_number
 from wekaplugin.errors import DataError, OptionError
@@ -85,6 +86,7 @@ class PooledNBClassifier(Pooled, Classifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Weights and groups are as for `PooledNBRegressor`."""
+        X, y, sample_weight = self._in_memory(X, y, sample_weight, groups)
         target, given, labels = encode_classes(y, "PooledNB")
         self._note_classes(y, target)
         data, cells, places = self._training_rows(X, given, sample_weight)
@@ -99,7 +101,7 @@ class PooledNBClassifier(Pooled, Classifier):
         groups = group_codes(groups, len(given), places)
         with one_blas_thread():
             if self.ordinal and len(seen) > 1:
-                is_high = self._fit_ordered(data, codes, groups, self._order(y, target))
+                is_high = self._fit_ordered(data, codes, groups, target, self._order(y, target))
             else:
                 is_high = self._fit_odds(data, codes, groups, target)
         self.classes_, self.target_ = labels[seen], target
@@ -120,7 +122,7 @@ class PooledNBClassifier(Pooled, Classifier):
         if len(curves) == 2:
             is_first = self.positive is not None and label_text(self.positive) == target.labels[0]
             curves = curves[:1] if is_first else curves[1:]
-        problem = self._problem(data, codes, groups, are_classes=True)
+        problem = self._problem(data, target, codes, groups, are_classes=True)
         rows, settings = problem.rows, problem.settings
         if self.max_steps is None:
             points, link = fit_classes(rows, curves, settings)
@@ -136,10 +138,11 @@ class PooledNBClassifier(Pooled, Classifier):
         return np.asarray(curves[0])
 
     def _fit_ordered(
-        self, data: Dataset, codes: np.ndarray, groups: np.ndarray | None, order: list[int]
+        self, data: Dataset, codes: np.ndarray, groups: np.ndarray | None, target: Attribute, order: list[int]
     ) -> np.ndarray:
-        problem = self._problem(data, (ranks := np.argsort(order))[codes], groups)
-        rows = problem.rows
+        ranks = np.argsort(order)
+        target = replace(target, labels=tuple(target.labels[k] for k in order))
+        rows = (problem := self._problem(data, target, ranks[codes], groups)).rows
         points, unit = fit_ranked(ProportionalOdds, rows, problem.settings, self.max_steps)
         totals = unit * points.totals(rows.column, len(rows))[:, 0]
         cuts = ProportionalOdds.start(rows).calibrated(totals, np.inf)[1].cuts
@@ -180,6 +183,7 @@ class PooledNBClassifier(Pooled, Classifier):
             )
         return ScoreScale(*numbers)
 
+    @by_partition
     def predict_score(self, X: Any) -> np.ndarray:
         """On `score_scale`: the base and each term's points, rounded to whole numbers and added up."""
         if not (view := self.points_model()).link.is_score:

@@ -38,10 +38,15 @@ def with_offsets(rows: Rows, offsets: Mapping[int, bool]) -> tuple[Rows, float]:
     """And the offsets' level, which has been taken off them."""
     if not offsets:
         return rows, 0.0
-    found = np.sum([Offset((j,), flag).of(rows.column(j)) for j, flag in offsets.items()], axis=0)
-    is_exposure, peak = any(offsets.values()), found.max()
+
+    def added(rows: Rows) -> np.ndarray:
+        return np.asarray(
+            np.sum([Offset((j,), flag).of(rows.column(j)) for j, flag in offsets.items()], axis=0)
+        )
+
+    is_exposure, peak = any(offsets.values()), (found := added(rows)).max()
     level = peak + np.log(rows.mean(np.exp(found - peak))) if is_exposure else rows.mean(found)
-    return replace(rows, offset=found - level, is_exposure=is_exposure), float(level)
+    return rows.changed(lambda x: replace(x, offset=added(x) - level, is_exposure=is_exposure)), float(level)
 
 
 def as_ranks(
@@ -51,10 +56,14 @@ def as_ranks(
     ranked = [j for j in asked.signs if rows.is_nominal[j]]
     if not ranked:
         return rows, asked
-    X, is_nominal = rows.X.copy(), rows.is_nominal.copy()
-    X[:, ranked], is_nominal[ranked] = np.where(X[:, ranked] < 0, np.nan, X[:, ranked]), False
+
+    def as_numbers(rows: Rows) -> Rows:
+        X, is_nominal = rows.X.copy(), rows.is_nominal.copy()
+        X[:, ranked], is_nominal[ranked] = np.where(X[:, ranked] < 0, np.nan, X[:, ranked]), False
+        return replace(rows, X=X, is_nominal=is_nominal)
+
     cuts = {j: tuple(np.arange(len(attributes[j].labels) - 1) + 0.5) for j in ranked if not is_card}
-    return replace(rows, X=X, is_nominal=is_nominal), replace(asked, cuts={**asked.cuts, **cuts})
+    return rows.changed(as_numbers), replace(asked, cuts={**asked.cuts, **cuts})
 
 
 def as_labels(points: Points, attributes: Sequence[Attribute]) -> Points:

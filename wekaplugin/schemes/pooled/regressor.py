@@ -26,6 +26,7 @@ from wekaplugin.parallel import one_blas_thread
 from wekaplugin.schemes.pooled.base import Pooled, group_codes
 from wekaplugin.schemes.pooled.columns import refuse_rows
 from wekaplugin.schemes.pooled.options import MAX_PAIRS, MAX_SUBTOTALS, REGRESSOR_OPTIONS
+from wekaplugin.schemes.pooled.partitioned import Sample
 
 _RUNS_NOTICE = (
     "PooledNBR errs alike on neighbouring rows. If they are in order of time or subject, its intervals may "
@@ -121,17 +122,19 @@ class PooledNBRegressor(Pooled, Regressor):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Weights are counts in a table of counts, and otherwise only their ratios matter.
 
-        `groups` names each row's subject: the model is for new ones.
+        `groups` names each row's subject: the model is for new ones. X and y may be Dask's.
         """
+        X, y, sample_weight = self._in_memory(X, y, sample_weight, groups)
         target, given = encode_numeric_target(y)
         data, cells, places = self._training_rows(X, given, sample_weight)
         self.check_header(data.attributes, target)
         self._mention_rows(data, cells, target, places)
         data, cells, places = self._exposed(self._without_codes(target, (data, cells, places)))
+        self._codes = dict(X.table.codes) if isinstance(X, Sample) else self._codes
         if self._knowledge.offsets and not (len(cells) and np.ptp(cells)):
             raise DataError(f"{target.name!r} is the same in every row, so there is no rate to fit")
         with one_blas_thread():
-            problem = self._problem(data, cells, group_codes(groups, len(given), places))
+            problem = self._problem(data, target, cells, group_codes(groups, len(given), places))
             rows, settings = problem.rows, problem.settings
             if rows.offset is not None and self.family == "auto":  # an offset needs a known link
                 settings = replace(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wekaplugin.data.dataset import Attribute, Dataset
+from wekaplugin.data.partitions import by_partition, is_partitioned
 from wekaplugin.data.schema.frames import as_pandas
 from wekaplugin.errors import DataError, DataWarning
 from wekaplugin.estimator.events import (
@@ -86,6 +87,8 @@ class PooledSurvival(Pooled):
 
         Weights and groups are as for `PooledNBRegressor`.
         """
+        if is_partitioned(X):
+            raise DataError("a survival model compares rows across partitions; pass X.compute(), or a sample")
         target, times, events = self.outcomes(X, y)
         distinct, given = outcome_codes(times, events)
         data, cells, places = self._training_rows(self._without_event(X), given, sample_weight)
@@ -96,7 +99,7 @@ class PooledSurvival(Pooled):
         horizons = usual_horizons(times, events) if self.horizons is None else HORIZONS.numbers(self.horizons)
         check_horizons(horizons, times.max())
         with one_blas_thread():
-            problem = self._problem(data, cells, group_codes(groups, len(given), places))
+            problem = self._problem(data, target, cells, group_codes(groups, len(given), places))
             rows = problem.rows
             points, unit = fit_ranked(PartialLikelihood, rows, problem.settings, self.max_steps)
         sums = points.totals(rows.column, len(rows))[:, 0]
@@ -120,11 +123,13 @@ class PooledSurvival(Pooled):
     def horizons_(self) -> tuple[float, ...]:
         return self._link.horizons
 
+    @by_partition
     def predict(self, X: Any) -> np.ndarray:
         """Each row's total, which is higher for a sooner event."""
         model, cells = self._applied(X)
         return model.predict(cells, "total")
 
+    @by_partition
     def predict_survival(self, X: Any, times: Any = None) -> np.ndarray:
         """Rows by `times`: the probability of no event until then. By default, at `horizons_`."""
         return 1 - self.predict_from_points(self.predict(X), times)
