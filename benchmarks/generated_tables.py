@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 
 TEST_ROWS = 4000
 KINDS = ("flag", "label", "rating", "normal", "skewed")
@@ -24,6 +24,11 @@ TARGETS = {
     "heavy tails": lambda rng, s: s + rng.standard_t(3, len(s)),
     "percentage": lambda rng, s: 100 * rng.beta(*(12 * softmax(np.outer([0.5, 0], s), axis=0) + 0.2)),
     "rating": lambda rng, s: np.clip(np.rint(3 + 0.7 * (s + rng.normal(size=len(s)))), 1, 5),
+    "ordered classes": lambda rng, s: np.array(list("pqrs"))[
+        np.searchsorted([-1.5, 0, 1.5], s + rng.logistic(size=len(s)))
+    ],
+    "claims": lambda rng, s: 0.5 * np.exp(0.4 * s),  # the rate
+    "survival": lambda rng, s: rng.weibull(1.5, len(s)) * np.exp(-0.4 * s),  # the time, if it is seen
 }
 TWISTS = ("none", "half repeated", "names", "blanks", "all twice", "many labels", "survey weights", "sorted")
 
@@ -70,6 +75,12 @@ def generate(seed):
         X["name"] = pd.Categorical([f"Person {row}" for row in range(count)])
     if twist == "blanks":
         X = X.mask(rng.random(X.shape) < 0.1)
+    if target == "claims":
+        X["years"] = rng.uniform(0.05, 3, count)
+        y = rng.poisson(y * X["years"]).astype(float)
+    if target == "survival":
+        ends = rng.uniform(0.2, 3, count)
+        y = np.rec.fromarrays([np.minimum(y, ends).round(3), y <= ends], names=["time", "event"])
     train = {
         "half repeated": rng.permutation(np.r_[: 2 * rows // 3, : rows // 3]),
         "all twice": np.arange(rows).repeat(2),
@@ -95,26 +106,55 @@ def rmse(predicted, truth):
     return float(np.sqrt(np.mean((predicted - truth) ** 2)))
 
 
+def brier_scores(case, X, new_X, weights):
+    """At the median time: ours, and the better of a linear Cox model's and Kaplan and Meier's."""
+    from sksurv.linear_model import CoxPHSurvivalAnalysis
+    from sksurv.metrics import brier_score
+    from sksurv.nonparametric import SurvivalFunctionEstimator
+    from sksurv.util import Surv
+
+    from wekaplugin import PooledSurvival
+
+    y, truth = (Surv.from_arrays(each["event"], each["time"]) for each in (case.y, case.new_y))
+    at, model = np.median(y["time"]), PooledSurvival().fit(case.X, y, weights)
+    cox = CoxPHSurvivalAnalysis(alpha=1).fit(X, y).predict_survival_function(new_X, return_array=True)
+    cox = cox[:, np.unique(y["time"]).searchsorted(at, "right") - 1]
+    level = SurvivalFunctionEstimator().fit(y).predict_proba([at]).repeat(len(truth))
+    found = (model.predict_survival(case.new_X, [at])[:, 0], cox, level)
+    ours, *plain = (brier_score(truth, truth, each, at)[1][0] for each in found)
+    return ours, min(plain)
+
+
 def examine(case):
     """The figures of a default model. `fault` is empty unless it is plainly wrong."""
     from wekaplugin import PooledNBClassifier, PooledNBRegressor
 
-    X, new_X = one_hot(*(each.drop(columns="name", errors="ignore") for each in (case.X, case.new_X)))
+    X, new_X = one_hot(
+        *(each.drop(columns=["name", "years"], errors="ignore") for each in (case.X, case.new_X))
+    )
     y, truth, weights, found = case.y, case.new_y, case.weights, {}
     scaled = None if weights is None else weights / weights.mean()
+    target, years = case.facts["target"], [each.get("years", 1) for each in (case.X, case.new_X)]
+    if target == "survival":
+        ratio = np.sqrt(np.divide(*brier_scores(case, X, new_X, weights)))
+        return case.facts | {"ratio": ratio, "fault": "error" * (not ratio <= 1.1)}
     if y.dtype.kind == "U":
-        model = PooledNBClassifier().fit(case.X, y, weights)
+        ordinal = list("pqrs") if target == "ordered classes" else None
+        model = PooledNBClassifier(ordinal=ordinal).fit(case.X, y, weights)
         ours = model.predict_proba(case.new_X)
         linear = LogisticRegression(max_iter=1000).fit(X, y, scaled).predict_proba(new_X)
         y, truth = (each[:, None] == model.classes_ for each in (y, truth))
     else:
-        model = PooledNBRegressor().fit(case.X, y, weights)
-        ours, linear = model.predict(case.new_X), LinearRegression().fit(X, y, scaled).predict(new_X)
+        model = PooledNBRegressor(exposure="years" if target == "claims" else None).fit(case.X, y, weights)
+        plain = PoissonRegressor(alpha=1 / len(y)) if target == "claims" else LinearRegression()
+        plain.fit(X, y / years[0], years[0] * (np.ones(len(y)) if scaled is None else scaled))
+        ours, linear = model.predict(case.new_X), plain.predict(new_X) * years[1]
         low, high = model.predict_interval(case.new_X).T
         found["coverage"] = np.mean((low <= truth) & (truth <= high))
         if y.min() >= 0:
             found["balance"] = np.average(model.predict(case.X), weights=weights) / np.average(y, 0, weights)
-    found["ratio"] = rmse(ours, truth) / min(rmse(linear, truth), rmse(np.average(y, 0, weights), truth))
+    level = np.average(y, 0, weights) * (years[1] / np.mean(years[0]) if target == "claims" else 1)
+    found["ratio"] = rmse(ours, truth) / min(rmse(linear, truth), rmse(level, truth))
     faults = {
         "error": not found["ratio"] <= 1.1,
         "coverage": not found.get("coverage", 1) >= (0.82 if case.facts["rows"] >= 200 else 0.78),

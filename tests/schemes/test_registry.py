@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -64,7 +65,9 @@ def test_an_experiment_varies_its_option(run):
 
 def test_the_help_and_the_package_know_it(run):
     text = " ".join(run("evaluate -h").split())
-    assert "Quadrants,Rate,GLM" in text and "Quadrants: -shrinkage X Rows of average" in text
+    assert (
+        re.search(r"on request [\w,]*Quadrants", text) and "Quadrants: -shrinkage X Rows of average" in text
+    )
     assert wekaplugin.QuadrantRegressor is toy.QuadrantRegressor
 
 

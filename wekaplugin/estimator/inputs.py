@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -76,6 +76,7 @@ def encode(
     nominal: Collection[str],
     trained: Sequence[Attribute] = (),
     texts: Collection[str] = (),
+    order: Literal["C", "F"] = "C",
 ) -> Dataset:
     """The cells of a table from `as_table`, with the columns in `nominal` as labels, and `texts` as text.
 
@@ -94,7 +95,7 @@ def encode(
     elif isinstance(table, np.ndarray) and not (nominal or has_dates or holds_times(table)):
         data = Dataset(tuple(map(Attribute, names)), as_numbers(table), np.ones(len(table)))
     else:
-        data = _encode_columns(table, names, nominal, is_new=bool(trained))
+        data = _encode_columns(table, names, nominal, bool(trained), np.empty(table.shape, order=order))
     _check_finite(data)
     if texts:
         data = data.with_texts(j for j, name in enumerate(data.names) if name in texts)
@@ -163,9 +164,10 @@ def _target_name(y: Any) -> str:
     return name if isinstance(name, str) else "y"
 
 
-def _encode_columns(table: Any, names: Sequence[str], nominal: Collection[str], is_new: bool) -> Dataset:
+def _encode_columns(
+    table: Any, names: Sequence[str], nominal: Collection[str], is_new: bool, cells: np.ndarray
+) -> Dataset:
     is_frame = isinstance(table, pd.DataFrame)
-    cells = np.empty(table.shape)
     attributes, habits = [], table.attrs.get(HABITS_MARK, {}) if is_frame else {}
     for j, name in enumerate(names):
         column = table.iloc[:, j] if is_frame else pd.Series(table[:, j])

@@ -20,7 +20,7 @@ def align(data: Dataset, header: Sequence[Attribute]) -> Dataset:
     A model's header keeps no texts, so there the rows keep their own.
     """
     header = tuple(header)
-    if data.attributes != header:
+    if data.names != [attribute.name for attribute in header]:
         data = data.select(positions(data.names, header, data.source))
     data = without_missing(data, {j: attribute.habits for j, attribute in enumerate(header)})
     if data.attributes == header:
@@ -93,7 +93,7 @@ def mapped(data: Dataset, functions: Mapping[int, Callable[[np.ndarray], np.ndar
     if not functions:
         return data.values
     if not data.is_sparse:
-        values = data.values.copy()
+        values = data.values.copy(order="K")
         for j, function in functions.items():
             values[:, j] = function(values[:, j])
         return values

@@ -25,15 +25,19 @@ from wekaplugin.model.model import Model
 from wekaplugin.model.quantiles import TableLink
 from wekaplugin.model.tables import Table
 
+_GREATEST_TOTAL = 1e7
+
 
 def can_be_card(model: Model) -> bool:
-    """Whether its terms are steps with whole points."""
-    return all(
+    """Whether its terms are steps with whole points, and its totals few enough to list."""
+    are_steps = all(
         isinstance(term, Table)
         and not any(isinstance(axis, Knots) for axis in term.axes)
         and not (term.points % 1).any()
         for term in model.terms
     )
+    sizes = [model.prior.outcomes.base, *(getattr(term, "points", 0) for term in model.terms)]
+    return are_steps and sum(np.abs(each).max() for each in sizes) <= _GREATEST_TOTAL
 
 
 def card_for_classes(

@@ -71,7 +71,7 @@ def refine(
     if any(len(fit.labels) for fit in fits):  # the sample has few rows of each label, or none
         for fit, information, own in zip(fits, one_pass(starts, 1)[1], precisions, strict=True):
             fit.label_errors = (information + own)[len(fit.dense) :] ** -0.5
-    start, options = np.zeros(sum(map(len, starts))), {"maxiter": _MOST_PASSES, "ftol": 1e-6}
+    start, options = np.zeros(sum(map(len, starts))), {"maxiter": _MOST_PASSES, "ftol": 1e-5}
     best = minimize(cost, start, jac=True, method="L-BFGS-B", callback=stop_if_late, options=options)
     for fit, own in zip(fits, moved(best.x), strict=True):
         fit.move_to(own)

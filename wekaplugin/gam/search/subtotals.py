@@ -1,6 +1,7 @@
 """Which subtotal to try, by projection pursuit on what a fit leaves unexplained."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,14 @@ from wekaplugin.model.sums import Sum
 _MOST_CANDIDATES = 16
 _MOST_ADDENDS = 6
 _BENDS = np.array([-1.3, -0.65, 0, 0.65, 1.3])[:, None]  # of the trial curve, in standard deviations
-_SHARPNESS = 1.5
+_FINE_BENDS = np.linspace(-2, 2, 13)[:, None]
 _PROMISING = 8  # nats, after two steps
 _KNOTS = 20
 _STRENGTH = 300  # of the trial curve's prior, in units of the least that rows can show
 
 
-class _Number(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Number:
     """An attribute, or if it has a `floor` its logarithm. `cells` are standardised, by `size`."""
 
     basis: Basis
@@ -47,6 +49,7 @@ class Pursuit:
             min(own, key=lambda each: abs(np.mean(each.cells**3)) + bool(each.floor)) for own in both if own
         ]
         logs = [own[1] for own in both if own[1:]]
+        self._both = {own[0].basis: own for own in both if own[1:]}
         self._sets = [each for each in (plain, logs) if len(each) > 1]
 
     def proposals(self, fit: Fit) -> Iterator[Interaction]:
@@ -65,6 +68,16 @@ class Pursuit:
             if count <= _MOST_ADDENDS and fewer.gain < (1 - 0.03 * (count - 1)) * best.gain - 3:
                 break
             best = fewer
+        # Over a narrow range a ratio looks like a difference. Only a finer curve tells them apart.
+        if all(each.basis in self._both for each in best.numbers):
+            climber, kinds = (
+                _Climber(fit, _FINE_BENDS),
+                zip(*(self._both[x.basis] for x in best.numbers), strict=True),
+            )
+            tried = dict.fromkeys([tuple(best.numbers), *kinds])
+            best = max(
+                (climber.climbed(best._replace(numbers=own), 2) for own in tried), key=lambda x: x.gain
+            )
         if term := _term(best, fit):
             yield term
 
@@ -72,11 +85,11 @@ class Pursuit:
 class _Climber:
     """Gauss and Newton's steps on the weights, with the curve and the fit's own terms free to follow."""
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: Fit, bends: np.ndarray = _BENDS) -> None:
         gradient, hessian = (each / fit.dispersion for each in fit.derivatives(fit.totals))
         self._descent, self._totals = -gradient.astype(fit.design.dtype), fit.totals.astype(fit.design.dtype)
         self._information, self._ridge = fit.beside(), float(hessian.sum()) / _STRENGTH
-        self._bends = _BENDS.astype(fit.design.dtype)
+        self._bends, self._sharpness = bends.astype(fit.design.dtype), float(1 / np.ptp(bends[:2]))
 
     def starts(self, numbers: Sequence[_Number]) -> list[np.ndarray]:
         """The principal Hessian directions of the errors (Li, 1992), and that of the total itself."""
@@ -93,7 +106,7 @@ class _Climber:
         for step in range(steps + 1):
             sums = weights.astype(cells.dtype) @ cells
             size = sums.std() + 1e-9
-            weights, curves = weights / size, np.tanh(_SHARPNESS * (sums / size - self._bends))
+            weights, curves = weights / size, np.tanh(self._sharpness * (sums / size - self._bends))
             scores, ridge = curves @ self._descent, self._ridge * np.eye(count)
             heights = np.linalg.solve(self._information(curves) + ridge, scores)
             if (gain := scores @ heights / 2) < best.gain:
@@ -101,7 +114,7 @@ class _Climber:
                 continue
             best = start._replace(gain=gain, weights=weights)
             if step < steps:
-                slopes = _SHARPNESS * heights.astype(cells.dtype) @ (1 - curves**2)
+                slopes = self._sharpness * heights.astype(cells.dtype) @ (1 - curves**2)
                 matrix = self._information(columns := np.vstack([curves, cells * slopes]))
                 matrix[:count, :count] += ridge
                 damping = np.r_[np.zeros(count), 0.02 * matrix.diagonal()[count:] + 2]

@@ -89,6 +89,7 @@ def _checked(view: PointsModel, frame: pd.DataFrame, is_card: bool) -> pd.DataFr
         "it names no term": frame["term"].isna(),
         "its points are not a number": ~(np.abs(points) < 1e100),
         "a score card's points are whole numbers": is_card & (points % 1 > 0),
+        "a score card's points are at most 10,000": is_card & (np.abs(points) > 10_000),
         "it names no class of the model": (view.link.shown > 1)
         & ~frame["class"].map(label_text).isin(view.favoured),
     }

@@ -54,7 +54,7 @@ class Reader:
             table = table.copy(deep=False)
             for j in (j for j, each in enumerate(self.header) if each.is_nominal and not each.labels):
                 table.isetitem(j, np.full(len(table), np.nan))
-        data = inputs.encode_weights(part.weights, inputs.encode(table, names, nominal))
+        data = inputs.encode_weights(part.weights, inputs.encode(table, names, nominal, order="F"))
         data = align(data, self.header) if self.header else data
         target, y = (
             encode_classes(part.y, "PooledNB")[:2]
