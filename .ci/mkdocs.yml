@@ -23,7 +23,8 @@ plugins:
             separate_signature: true
 nav:
   - Start: [index.md, install.md, tutorial.md, python-tutorial.md, glossary.md]
-  - Models: [pooled.md, cards.md, text.md, methods.md, snb.md]
+  - Guides: [survival.md, tariffs.md, credit.md]
+  - Models: [pooled.md, cards.md, text.md, lifecycle.md, dask.md, methods.md, snb.md]
   - Commands: [cli.md, evaluate.md, validation.md, explain.md, predict.md, export.md, sharing.md, experiments.md, formats.md]
   - Python and WEKA: [python.md, reference.md, weka.md, datasets/README.md]
   - Evidence: [reproduction.md, benchmarks.md]

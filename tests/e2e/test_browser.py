@@ -74,7 +74,8 @@ TEXTS = """() => {
         const box = range.getBoundingClientRect(), matrix = owner.getScreenCTM?.() ?? {a: 1, b: 0};
         let isCut = box.right > innerWidth + 1 || box.left < -1;
         for (let each = owner; each; each = each.parentElement) {
-            if (getComputedStyle(each).overflowX !== 'visible') isCut ||= box.right > each.getBoundingClientRect().right + 3;
+            if (getComputedStyle(each).overflowX !== 'visible')
+                isCut ||= box.right > each.getBoundingClientRect().right + 3;
         }
         const size = parseFloat(getComputedStyle(owner).fontSize) * Math.hypot(matrix.a, matrix.b);
         found.push([node.data, size, isCut, Boolean(owner.closest('td, data, .whole'))]);
@@ -221,7 +222,8 @@ def test_a_card_of_eight_attributes_is_printed_on_one_sheet(opened):
 # Each visible table's caption and cells.
 TABLES = """() => [...document.querySelectorAll('section:has(.blanks) table, section:has(> h3) table')]
     .filter(table => table.checkVisibility())
-    .map(table => [table.caption?.innerText ?? '', [...table.rows].map(row => [...row.cells].map(cell => cell.innerText))])"""
+    .map(table => [table.caption?.innerText ?? '',
+        [...table.rows].map(row => [...row.cells].map(cell => cell.innerText))])"""
 
 
 def shares(value, headings):

@@ -33,7 +33,8 @@ def event_cells(column: pd.Series, positive: Any) -> np.ndarray:
     codes, values = pd.factorize(column)
     texts, name = [label_text(value) for value in values], column.name
     if len(texts) > 2:
-        cause = f"{name!r} is {texts[2]!r} in row {(codes == 2).argmax() + 1:,}, beside {texts[0]!r} and {texts[1]!r}"
+        row = (codes == 2).argmax() + 1
+        cause = f"{name!r} is {texts[2]!r} in row {row:,}, beside {texts[0]!r} and {texts[1]!r}"
         raise DataError(f"{cause}, but an event has two values: it happened, or the time is censored")
     if positive is not None:
         wanted = label_text(positive)
@@ -71,7 +72,7 @@ def check_horizons(horizons: Any, last: float) -> None:
 
 
 def concordance(times: np.ndarray, events: np.ndarray, totals: np.ndarray, weights: np.ndarray) -> float:
-    """Harrell's C: of the pairs in which one event is known to come first, the share that the totals order."""
+    """Harrell's C: the share that the totals order, of the pairs whose first event is known."""
     places = 2 * np.unique(times, return_inverse=True)[1] + (events == 0)
     ranks = np.unique(totals, return_inverse=True)[1]
 

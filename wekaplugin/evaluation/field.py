@@ -10,7 +10,7 @@ from wekaplugin.evaluation.metrics import Scores
 
 
 class Field(ABC):
-    """It holds what it needs of all a problem's rows. The first of its `measures` is the one that is tested."""
+    """It holds what it needs of all a problem's rows. The first of its `measures` is tested."""
 
     kind: ClassVar[str]
     schemes: ClassVar[tuple[str, ...]]

@@ -102,6 +102,6 @@ class Judging:
         if self.measure not in (
             suitable := [name for name, each in MEASURES.items() if kinds & set(each.targets)]
         ):
-            cause = f"-compare {self.measure} does not suit a {problem.kind} target, which has {', '.join(suitable)}"
-            raise DataError(cause, problem.data.source)
+            cause = f"-compare {self.measure} does not suit a {problem.kind} target"
+            raise DataError(f"{cause}, which has {', '.join(suitable)}", problem.data.source)
         return replace(problem, chosen_measure=self.measure)

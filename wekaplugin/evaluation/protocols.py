@@ -91,6 +91,10 @@ class Problem:
         """Those that a model may learn from, in the file's order."""
         return np.flatnonzero(_usable(self.data, self.target)[: self.first_row_of_tested_file or None])
 
+    @property
+    def input_count(self) -> int:
+        return len(self.data.attributes) - 1 - (self.kind == "survival")  # an event is no attribute
+
     def inputs(self, rows: np.ndarray) -> Dataset:
         return self.data.take(rows).select([j for j in range(len(self.data.attributes)) if j != self.target])
 

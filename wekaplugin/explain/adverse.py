@@ -21,7 +21,7 @@ _STEPS = 1e8  # in the greatest loss. Languages that differ in their last digits
 
 @dataclass(frozen=True, eq=False)
 class Adverse:
-    """A table loses `sign` * (its points - its one of `bests`). `texts` has each one's wording, and its code."""
+    """A table loses `sign` * (its points - its one of `bests`). `texts` has its wording and code."""
 
     most: int
     sign: int

@@ -16,7 +16,7 @@ COLUMNS = ("term", "line", "value", "line_2", "value_2", "class", "points", "sha
 
 
 def long_table(view: PointsModel) -> pd.DataFrame:
-    """A `line` is "at" a knot, "up to" a cut, "above" all cuts, a "label", "other", a "code", "blank" or a "word"."""
+    """A `line` is "at" a knot, "up to" a cut, "above", "label", "other", "code", "blank" or "word"."""
     classes = view.favoured if view.link.shown > 1 else [None]
     rows: list[tuple[Any, ...]] = []
 

@@ -86,7 +86,8 @@ def rows_note(row: RowExplanation, target: Attribute) -> str:
         "points": "With the base, the points add up to the total.",
         "contributions": f"Contributions are in the target's units{days}. "
         "With the baseline they add up to the prediction.",
-        "evidence": f"Evidence is in nats, and adds up. A shift is how far one attribute moves the {moved}{days}, "
+        "evidence": f"Evidence is in nats, and adds up. "
+        f"A shift is how far one attribute moves the {moved}{days}, "
         "given the others; shifts do not add up.",
     }[row.amounts]
 

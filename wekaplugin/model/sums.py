@@ -16,7 +16,7 @@ _LEAST_EXPOSURE = 1e-100
 
 @dataclass(frozen=True, eq=False)
 class Offset(Term, kind="offset"):
-    """The first total gains `factor` times the cell, or times the log of an exposure. A blank adds nothing."""
+    """The first total gains `factor` times the cell, or an exposure's log. A blank adds nothing."""
 
     is_exposure: bool
     factor: float = 1.0

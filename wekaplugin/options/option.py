@@ -109,7 +109,7 @@ class ColumnList(Option):
 
 
 class OneColumn(Option):
-    """An attribute. A command line gives its name or its position in the file, and Python its name or index."""
+    """An attribute, by its name; or by its position in a file, or in Python its index."""
 
     def resolve(self, value: Any, columns: Callable[[str], list[str]]) -> Any:
         if len(names := columns(value)) != 1:

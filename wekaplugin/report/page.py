@@ -87,7 +87,8 @@ class Page:
         rules = re.sub(r"(?m)^( *)([^@{}\n ][^{}\n]*) \{", _scoped, _style())
         body = re.sub(r' id="part\d+"', "", "\n".join(self._body("\0")))
         body = body.replace("\0", "plot" + hashlib.sha256(body.encode()).hexdigest()[:8])
-        return f'<div class="wekaplugin"><style>{rules}</style>{tag("p", self._title)}<main>{body}</section></main></div>'
+        top = f"<style>{rules}</style>{tag('p', self._title)}"
+        return f'<div class="wekaplugin">{top}<main>{body}</section></main></div>'
 
     def _head(self) -> list[str]:
         links = (tag("a", text, f' href="#part{k}"') for k, text in enumerate(self._headings, 1))
@@ -147,7 +148,8 @@ def _picture(plot: Panel, name: str, kind: str) -> str:
     drawing = re.sub(r"<[^>]*>", lambda found: _own_ids(found[0], name), drawing[drawing.index("<svg") :])
     caption = f"<figcaption>{tag('b', plot.title) * bool(plot.title)}{tag('span', plot.figure)}</figcaption>"
     drawing = re.sub(r">\n\s*<", "><", drawing)
-    return f'<figure class="{kind}" style="width:{figure.get_figwidth() * 100:.0f}px">{caption}{drawing}</figure>'
+    width = figure.get_figwidth() * 100
+    return f'<figure class="{kind}" style="width:{width:.0f}px">{caption}{drawing}</figure>'
 
 
 def _own_ids(element: str, name: str) -> str:

@@ -59,7 +59,8 @@ def _parts(table: TextTable, widths: Sequence[int], room: int, marked: str | Non
     for at, columns in enumerate(parts):
         rows = (_row(table, row, columns, "td", row[0] == marked) for row in table.rows)
         caption = tag("caption", table.title + ", continued" * bool(at)) if table.title else ""
-        body = f"{caption}<thead>{_row(table, table.header, columns, 'th')}</thead><tbody>{''.join(rows)}</tbody>"
+        header = _row(table, table.header, columns, "th")
+        body = f"{caption}<thead>{header}</thead><tbody>{''.join(rows)}</tbody>"
         notes = "".join(tag("p", note) for note in table.notes) * (at == len(parts) - 1)
         found.append(f'<div class="table{kind}"><div><table>{body}</table></div>{notes}</div>')
     return "".join(found)

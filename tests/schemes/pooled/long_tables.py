@@ -3,7 +3,7 @@ import pandas as pd
 
 
 def long_table(rows, seed=0):
-    """With blanks, a pair, dates, and a label that only the last rows have. The noise has a deviation of 1."""
+    """With blanks, a pair, dates, and a label that only the last rows have. The noise's deviation is 1."""
     random = np.random.default_rng(seed)
     a, b, kind = random.normal(size=rows), random.random(rows), random.integers(4, size=rows)
     kind[-rows // 100 :] = 4

@@ -18,8 +18,9 @@ def command() -> Command:
     return Command(
         "edit",
         "MODEL -o POINTS.xlsx | MODEL POINTS.xlsx [FILE] -o NEW_MODEL [options]",
-        "Write every line of a points model to a workbook; or read the changed workbook, and save a new model "
-        "with a record of the edit. With FILE, fit the base and the last table to its rows again, and show the "
+        "Write every line of a points model to a workbook; or read the changed workbook, and save a new "
+        "model with a record of the edit. With FILE, fit the base and the last table to its rows again, and "
+        "show the "
         "figures before and after, and the rows whose decision changed.",
         {"Output": (OUTPUT, NOTE, KEEP_BASE), "Reading": (WEIGHT, *FORMAT_OPTIONS)},
     )

@@ -35,7 +35,7 @@ def evaluation_page(evaluation: Evaluation, tables: Sequence[TextTable], origin:
         f"Predicting {target.name}",
         {
             "Data": Path(data.source).name if data.source else data.relation,
-            "Size": f"{counted(rows, 'row')}, {counted(len(data.attributes) - 1 - (problem.kind == 'survival'), 'attribute')}",
+            "Size": f"{counted(rows, 'row')}, {counted(problem.input_count, 'attribute')}",
             "Test mode": problem.description,
             **({"Decision": problem.stakes.description} if problem.stakes.description else {}),
             "Model shown": f"{featured}, {origin}",

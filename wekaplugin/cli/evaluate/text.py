@@ -83,7 +83,7 @@ def _heading(evaluation: Evaluation) -> str:
     kind = "a time to an event" if problem.kind == "survival" else kind
     kind += "; errors in milliseconds" if target.kind == "date" else ""
     rows = problem.first_row_of_tested_file or len(data)
-    sizes = f"{counted(rows, 'row')}, {counted(len(data.attributes) - 1 - (problem.kind == 'survival'), 'attribute')}"
+    sizes = f"{counted(rows, 'row')}, {counted(problem.input_count, 'attribute')}"
     return (
         f"Data:       {data.source or data.relation} ({sizes}{', weighted' if data.is_weighted else ''})\n"
         f"Target:     {target.name} ({kind})\n"

@@ -1,4 +1,4 @@
-"""Times to an event. Each row's prediction is its total, and then its survival at each of the field's times."""
+"""Times to an event. A row's prediction is its total, and then its survival at the field's times."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -123,7 +123,7 @@ class Survival(Field):
         return [1 / np.where(each > 0, each, np.inf) for each in shares]
 
     def _briers(self, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        """At each of `times`. A row stands in for those that were censored before it (Graf and others, 1999)."""
+        """At each of `times`. A row stands in for those censored before it (Graf and others, 1999)."""
         (times, events, weights), (own, common) = self._of(rows), self._inverse_censoring
         lasts, survival = times[:, None] > self.times, predicted[:, 1:]
         squares = np.where(lasts, common * (1 - survival) ** 2, (events * own[rows])[:, None] * survival**2)

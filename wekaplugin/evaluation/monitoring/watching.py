@@ -1,4 +1,4 @@
-"""Whether new rows are still like those that a model learned from, and whether it still predicts them well."""
+"""Whether new rows are like those that a model learned from, and whether it still predicts well."""
 
 from collections import defaultdict
 from copy import deepcopy
@@ -32,7 +32,7 @@ class Batch:
     ----------
     rows : their number
     total_psi : the index of the total; of several totals, the greatest. NaN for a model of format version 2.
-    attributes : for each in use: psi, shift (in its mean points), blank, blank_in_training and new_labels (shares)
+    attributes : for each in use: psi, shift (in its mean points), blank, blank_in_training, new_labels
     bins : attribute, bin, expected, actual, psi: what each index adds up
     figures : of accuracy and calibration, if targets were given
     calibration : for each bin of the total: rows, predicted and actual

@@ -39,7 +39,8 @@ def calculator(view: PointsModel, origin: Origin, coverage: float, title: str) -
         "longestBar": precision.largest_points or 1,
     }
     data = json.dumps(model, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    code = f'\n"use strict";\nconst model = {data};\n{score}\n{_resource("numbers.js")}\n{_resource("calculator.js")}'
+    scripts = "\n".join([score, _resource("numbers.js"), _resource("calculator.js")])
+    code = f'\n"use strict";\nconst model = {data};\n{scripts}'
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{digest}'"
     fields = "\n".join(_field(j, attribute, *view.ranges[j]) for j, attribute in view.used.items())
@@ -56,7 +57,8 @@ def calculator(view: PointsModel, origin: Origin, coverage: float, title: str) -
 <p>Fill in what you know, and leave the rest empty. Nothing that you type leaves this page.</p>
 <noscript><p class="warning">This calculator needs a browser with JavaScript.</p></noscript></header>
 <main>
-<section id="answer" aria-live="polite" aria-atomic="true"><h2>{_text(_subject(view))}</h2><data id="prediction"></data>
+<section id="answer" aria-live="polite" aria-atomic="true">
+<h2>{_text(_subject(view))}</h2><data id="prediction"></data>
 <p id="rule">{_text(remark(view))}</p>
 {_certainty(view, coverage)}
 <p id="blanks"></p><p id="caution" class="warning"></p></section>
@@ -101,7 +103,8 @@ def _field(j: int, attribute: Attribute, low: float, high: float) -> str:
         }
         control = f'<input {names} {kind} {limits} data-reading="{_text(json.dumps(own))}">'
     label = f'<label for="field{j}">{_text(attribute.name)}</label>'
-    return f'<div>{label}{control}<p class="whole"></p><small id="hint{j}" data-range="{_text(hint)}"></small></div>'
+    small = f'<small id="hint{j}" data-range="{_text(hint)}"></small>'
+    return f'<div>{label}{control}<p class="whole"></p>{small}</div>'
 
 
 def _subject(view: PointsModel) -> str:

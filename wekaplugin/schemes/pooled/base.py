@@ -115,7 +115,7 @@ class Pooled(Explainable):
     def with_tables(
         self, frame: pd.DataFrame, X: Any = None, y: Any = None, sample_weight: Any = None, *, note: str = ""
     ) -> Self:
-        """A copy with the points of an edited `tables`. Given rows, the base and intervals are fitted again."""
+        """A copy with the points of an edited `tables`. Given rows, it refits the base and intervals."""
         other, view = (
             deepcopy(self),
             edited(self.points_model(), frame, self._knowledge, is_card=self._is_card),

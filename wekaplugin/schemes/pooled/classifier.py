@@ -213,7 +213,8 @@ class PooledNBClassifier(Pooled, Classifier):
         super().check_header(attributes, target)
         if self._scale() and (self.ordinal or len(target.labels) != 2):
             raise OptionError(
-                f"a score's scale is for two classes, with no ordinal; {target.name!r} has {len(target.labels)}"
+                f"a score's scale is for two classes, with no ordinal; "
+                f"{target.name!r} has {len(target.labels)}"
             )
         if (self._knowledge.signs or self._knowledge.offsets) and len(target.labels) > 2 and not self.ordinal:
             raise OptionError(
@@ -258,6 +259,7 @@ class PooledNBClassifier(Pooled, Classifier):
         if scale := view.link.is_score and self._scale():
             odds = f"odds of {scale.odds:g} to 1 against {view.adverse}"
             lines.append(
-                f"The total is a score: {scale.points:g} at {odds}, and {scale.doubling:g} more for each doubling."
+                f"The total is a score: {scale.points:g} at {odds}, "
+                f"and {scale.doubling:g} more for each doubling."
             )
         return "\n".join(lines)

@@ -119,7 +119,8 @@ SCORE_SCALE = Numbers(
     low=0, metavar="600,50,20",
 )  # fmt: skip
 EVENT = OneColumn(
-    "-event", "event", str, None, "The column that says whether a time ended in the event. -positive names it.",
+    "-event", "event", str, None,
+    "The column that says whether a time ended in the event. -positive names it.",
     metavar="COLUMN",
 )  # fmt: skip
 HORIZONS = Numbers(

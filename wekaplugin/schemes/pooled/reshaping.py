@@ -19,7 +19,7 @@ Tabled = tuple[Table, Support]
 def reshaped(
     old: Tabled | None, columns: tuple[int, ...], axes: tuple[Axis, ...], points: np.ndarray, totals: int
 ) -> Tabled:
-    """A table of these `points`. The totals that they lack, its shares and its errors are read from the old one."""
+    """A table of these `points`. Other totals, its shares and its errors are read from the old one."""
     shape = points.shape[:-1]
     if old is None:
         table = Table(columns, axes, np.pad(points, [(0, 0)] * len(axes) + [(0, totals - points.shape[-1])]))
@@ -63,7 +63,7 @@ def _moved(cells: np.ndarray, matrices: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def broken_step(tables: Sequence[Table], j: int, sign: int) -> tuple[Table, int] | None:
-    """Where some row's total would go the wrong way with attribute j: the table most to blame, and its line."""
+    """Where some row's total would go the wrong way with attribute j: the table to blame, and its line."""
     own = [(table, table.columns.index(j)) for table in tables if j in table.columns]
     axes = [table.axes[side] for table, side in own if len(table.axes) == len(table.columns)]
     marks = (axis.codes if isinstance(axis, Labels) else _typical(axis)[: axis.known] for axis in axes)

@@ -202,7 +202,8 @@ class PooledSurvival(Pooled):
 
     def _changes(self) -> list[str]:
         return [
-            f"The effect of {name} clearly {'grows' if way > 0 else 'fades'} with time; its points are an average."
+            f"The effect of {name} clearly {'grows' if way > 0 else 'fades'} with time; "
+            "its points are an average."
             for name, way in self.changing_.items()
         ]
 
