@@ -56,8 +56,8 @@ def meaning(view: PointsModel, show: Show, totals: np.ndarray | None = None) -> 
     lines, target = list(map(show, table.pop("total"))), view.target
     if "prediction" in table:
         subject, header = target.name, ["Prediction", "90% from", "to"]
-        columns = [telling_texts(target, table["prediction"])]
-        ends = telling_texts(target, np.r_[table["lower"], table["upper"]])
+        texts = telling_texts(target, table["prediction"], table["lower"], table["upper"])
+        columns, ends = [texts[: len(lines)]], texts[len(lines) :]
         ends = [f"{x:z.0f}" for x in np.r_[table["lower"], table["upper"]]] if _is_count(view) else ends
         columns += [ends[: len(lines)], ends[len(lines) :]]
     else:

@@ -14,7 +14,9 @@ from wekaplugin.model.outcomes import Outcomes
 from wekaplugin.model.parts import Prior, are_points, ascends
 
 NINETY = np.array([0.05, 0.95])
-_CHANCES = np.array([0.1, 0.3, 1, 2, 3, *range(5, 96, 5), 97, 98, 99, 99.7, 99.9]) / 100
+# So close that a straight line between two is right to a tenth of a percent.
+_LOW = np.array([1, 2, 5, 10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 140, 170, 200, 250, 300, 350, 400]) / 1000
+_CHANCES = np.r_[_LOW, 0.5, 1 - _LOW[::-1]].round(3)
 _FARTHEST_LOG = 500  # PostgreSQL takes an exp that underflows for an error
 
 

@@ -39,11 +39,13 @@ def format_cells(attribute: Attribute, cells: np.ndarray, digits: int = 3) -> li
     return format_numbers(cells, digits)
 
 
-def telling_texts(attribute: Attribute, cells: np.ndarray) -> list[str]:
-    """As `format_cells`, with up to three more digits where the smallest would have fewer than two."""
+def telling_texts(attribute: Attribute, cells: np.ndarray, *beside: np.ndarray) -> list[str]:
+    """As `format_cells`, with up to three more digits if the smallest of `cells` would have under two."""
     sizes = np.abs(cells[cells != 0])
     ratio = (np.ptp(cells) or sizes.max()) / sizes.min() if len(sizes) and (cells >= 0).all() else 1
-    return format_cells(attribute, cells, int(np.clip(np.ceil(np.log10(ratio)) + 2, 3, 6)))
+    return format_cells(
+        attribute, np.concatenate([cells, *beside]), int(np.clip(np.ceil(np.log10(ratio)) + 2, 3, 6))
+    )
 
 
 def percent_text(share: float) -> str:

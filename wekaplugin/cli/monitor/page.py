@@ -35,7 +35,9 @@ def monitoring_page(found: Monitoring, request: MonitorRequest) -> Page:
                 figure=f"PSI {bins[name]['psi'].sum():.3f}",
             )
         )
-    page.section("Shares of the rows", "The least stable attributes come first.")
+    page.section(
+        "Shares of the rows", "The total is without its base. The least stable attributes come first."
+    )
     page.add(Gallery(panels, {"Training": FAINT, "These rows": BLUE}))
     return page
 
