@@ -41,11 +41,9 @@ def format_cells(attribute: Attribute, cells: np.ndarray, digits: int = 3) -> li
 
 def telling_texts(attribute: Attribute, cells: np.ndarray, *beside: np.ndarray) -> list[str]:
     """As `format_cells`, with up to three more digits if the smallest of `cells` would have under two."""
-    sizes = np.abs(cells[cells != 0])
-    ratio = (np.ptp(cells) or sizes.max()) / sizes.min() if len(sizes) and (cells >= 0).all() else 1
-    return format_cells(
-        attribute, np.concatenate([cells, *beside]), int(np.clip(np.ceil(np.log10(ratio)) + 2, 3, 6))
-    )
+    sizes, every = np.abs(cells[cells != 0]), np.concatenate([cells, *beside])
+    ratio = (np.ptp(every) or sizes.max()) / sizes.min() if len(sizes) and (cells >= 0).all() else 1
+    return format_cells(attribute, every, int(np.clip(np.ceil(np.log10(ratio)) + 2, 3, 6)))
 
 
 def percent_text(share: float) -> str:
