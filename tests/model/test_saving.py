@@ -10,6 +10,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import KNeighborsClassifier
 
+from tests.fuzz.models import extremes
 from tests.places import SAMPLES
 from wekaplugin import CSONBClassifier, CSONBRegressor, NBRegressor, load_model, read_dataset, save_model
 from wekaplugin.errors import OptionError
@@ -56,6 +57,16 @@ def test_released_files_open_whole(name, expected, version):
 def test_models_that_came_with_format_2_open(name, expected):
     rows = NEW_ROWS.assign(note=["bad", "good", None])
     assert numbers(load_model(SAMPLES / f"{name}.json"), rows) == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.filterwarnings("ignore:a blank 'years'")
+@pytest.mark.parametrize(("name", "expected"), json.loads((SAMPLES / "answers-3.json").read_text()).items())
+def test_models_that_came_with_format_3_open(name, expected):
+    rows = extremes(model := load_model(SAMPLES / f"pooled-3-{name}.json"))
+    answer = getattr(model, "predict_proba", None) or getattr(model, "predict_survival", None)
+    found = answer(rows) if answer else np.c_[model.predict(rows), model.predict_interval(rows)]
+    np.testing.assert_allclose(found, expected, atol=1e-7)
+    assert [each["note"] for each in model.revisions_] == ["Checked"] * (name == "score")
 
 
 @pytest.mark.filterwarnings("error")

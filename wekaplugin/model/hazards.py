@@ -56,6 +56,8 @@ class HazardLink(Link, kind="hazard link"):
         fits = self.base.shape == (1,) and self.reach.shape == (2,) and self.hazards.shape == self.times.shape
         if not (fits and self.times.size and ascends(self.times) and self.unit > 0):
             return False
+        if not (self.horizons and are_points(self.reach) and self.reach[0] <= self.reach[1]):
+            return False
         return bool((np.diff(self.hazards, prepend=0) >= 0).all()) and are_points(self.base, self.hazards)
 
 

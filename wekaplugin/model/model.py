@@ -106,7 +106,8 @@ class Model(Part, kind="model"):
 
     def suits(self, header: Sequence[Attribute]) -> bool:
         """Whether a fit under this header could have made it."""
-        return all(term.suits(header) for term in (*self.terms, *self.widening_tables))
+        are_used = all(j in self.covering for table in self.widening_tables for j in table.columns)
+        return are_used and all(term.suits(header) for term in (*self.terms, *self.widening_tables))
 
     @property
     def widening_tables(self) -> tuple[Table, ...]:

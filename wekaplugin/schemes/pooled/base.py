@@ -368,7 +368,9 @@ class Pooled(Explainable):
             state.get("is_card", False),
         )
         self._profile = from_state(state.get("profile", {"kind": Profile.kind}), Profile)
-        self._revisions = tuple(Revision(**each) for each in state.get("revisions", ()))
+        self._revisions = tuple(
+            Revision(**{k: str(v) for k, v in each.items()}) for each in state.get("revisions", ())
+        )
         if not all(table.suits(self.attributes_) for table in self._profile.attributes):
             raise ValueError("its shares of rows do not fit its header")
         tables = self.model_.terms[

@@ -222,6 +222,9 @@ class PooledNBClassifier(Pooled, Classifier):
                 f"but {target.name!r} has {len(target.labels)}; if they have an order, give -ordinal"
             )
 
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._scale()  # it refuses a malformed one
+
     def _target_cells(self, X: Any, y: Any) -> np.ndarray:
         column = pd.Series(as_pandas(y))
         return self._class_codes(column, np.full(len(column), np.nan))
