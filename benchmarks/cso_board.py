@@ -15,7 +15,7 @@ import pandas as pd
 
 from wekaplugin import CSONBRegressor, DataWarning, NBRegressor, read_dataset
 
-RESULTS = Path(__file__).with_name("results") / "cso-board.csv"
+RESULTS = Path(__file__).with_name("results")
 MODELS = {
     "plain": lambda seed: CSONBRegressor(random_state=seed, calibrate=False),
     "all rows": lambda seed: CSONBRegressor(random_state=seed, batch_rows=0, calibrate=False),
@@ -73,8 +73,9 @@ def main():
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", DataWarning)
     names, seeds, fewest_rows = STUDIES[arguments.study]
+    results = RESULTS / ("cso-intervals.csv" if arguments.study == "intervals" else "cso-board.csv")
     keys = ["dataset", "seed", "model"]
-    saved = pd.read_csv(RESULTS, index_col=keys).to_dict("index") if RESULTS.exists() else {}
+    saved = pd.read_csv(results, index_col=keys).to_dict("index") if results.exists() else {}
     paths = sorted((arguments.data / "board" / "regression").iterdir())
     splits = {path.name.split(".")[0]: board_split(path) for path in paths}
     for model in (CSONBRegressor(max_iter=1), NBRegressor()):  # loads the compiled code
@@ -88,7 +89,7 @@ def main():
     ]
     for dataset, seed, name in (key for key in wanted if key not in saved):
         saved[dataset, seed, name] = measure(MODELS[name](seed), *splits[dataset])
-        pd.DataFrame(saved).T.rename_axis(keys).to_csv(RESULTS, float_format="%.6g")
+        pd.DataFrame(saved).T.rename_axis(keys).to_csv(results, float_format="%.6g")
     summarise(pd.DataFrame(saved).T.rename_axis(keys).loc[wanted])
 
 

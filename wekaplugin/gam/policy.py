@@ -17,8 +17,8 @@ PAIRED_IN_DETAIL = 30
 """The strongest attributes, among which pairs are looked for."""
 MOST_ON_A_CARD = 100
 ROWS_TESTED_FOR_RUNS = 3000
-BLOCK = 2**15
-"""Rows of a pass that stay in the processor's cache."""
+BLOCK = 16_000
+"""Rows of a pass. They stay in the cache, and a column is too small for malloc to map fresh pages for."""
 
 _MOST_CELLS = 6e7  # of the design
 _MOST_GRAM_CELLS = 1e7  # of all totals together

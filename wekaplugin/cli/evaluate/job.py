@@ -98,7 +98,7 @@ def _fresh(request: EvaluateRequest) -> _Work:
     if request.feature is not None:
         names, feature = catalogue.with_feature(names, request.feature)
     given[BACKEND.flag] = request.backend
-    if len(problem.folds) > 1 and not (request.save_model or request.outputs.paths):
+    if len(problem.folds) > 1 and not (request.save_model or request.outputs.report):
         given.setdefault("-calibrate", False)  # nobody reads the intervals of a model that is only printed
     schemes = [catalogue.build_scheme(name, problem, given, paper=request.paper) for name in names]
     notices.mention_copies(problem)
