@@ -16,6 +16,7 @@ from wekaplugin.parallel import checkpoint
 
 _INTERCEPT_VARIANCE = 1e4
 _SETTLED = 3  # nats that a step may still promise
+_FAR = 30  # nats. With a dispersion, the next update of the variances takes a nearer fit along.
 _MORE_STEPS = 3
 _MOST_ASKED = 150
 _MOST_LEVERAGE = 0.98
@@ -72,7 +73,7 @@ class Fit:
         for _ in range(rounds if self.design.width > 1 else 0):
             self._update_variances()
             self.step()
-        if not self.response.family.has_dispersion:
+        if self._promise > _FAR or not self.response.family.has_dispersion:
             self._settle()
         return self
 

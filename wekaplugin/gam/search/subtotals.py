@@ -65,7 +65,7 @@ class Pursuit:
             count = len(best.numbers)
             kept = np.argsort(-np.abs(best.weights))[: min(count - 1, max(_MOST_ADDENDS, count // 2))]
             fewer = climber.climbed(_Direction(0, [best.numbers[at] for at in kept], best.weights[kept]), 3)
-            if count <= _MOST_ADDENDS and fewer.gain < (1 - 0.03 * (count - 1)) * best.gain - 3:
+            if count <= _MOST_ADDENDS and fewer.gain < (1 - 0.01 * (count - 1)) * best.gain - 3:
                 break
             best = fewer
         # Over a narrow range a ratio looks like a difference. Only a finer curve tells them apart.

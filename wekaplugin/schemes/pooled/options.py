@@ -97,7 +97,7 @@ SPECIAL = _Cuts(
     metavar="CODES",
 )  # fmt: skip
 MAX_SUBTOTALS = Option(
-    "-subtotals", "max_subtotals", int, 3, "At most this many curves of a weighted sum or ratio; 0 for none.",
+    "-subtotals", "max_subtotals", int, 6, "At most this many curves of a weighted sum or ratio; 0 for none.",
     low=0, high=20, weka_name="maxSubtotals",
 )  # fmt: skip
 SHAPE = Option(
