@@ -55,3 +55,13 @@ def test_no_interval_of_a_continuous_target_is_a_point():
     assert np.ptp(model.predict_interval(rows), axis=1).min() > 1
     last = model.explain_global().totals
     assert (last["upper"] - last["lower"]).min() > 1
+
+
+def test_factors_that_no_training_row_had_together_may_or_may_not_compound():
+    rng = np.random.default_rng(0)
+    X, together = rng.uniform(size=(1500, 8)), rng.uniform(0.9, 1, (500, 8))
+    y = np.exp(X.sum(axis=1) + rng.normal(0, 0.1, 1500))
+    model, noise = PooledNBRegressor().fit(X, y), np.exp(rng.normal(0, 0.1, 500))
+    for each in (model, model.recalibrate(X, y)):
+        assert covered(each, together, 1.3 * y.max() * noise) > 0.8
+    assert covered(model, together, np.minimum(np.exp(together.sum(axis=1)) * noise, 1.9 * y.max())) > 0.8

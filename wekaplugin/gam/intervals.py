@@ -108,6 +108,21 @@ class Errors:
         return np.asarray(found + (found - median) * 0.6 / np.sqrt(count))
 
 
+def doubted(table: TableLink, totals: np.ndarray) -> TableLink:
+    """Past the rows' greatest total, nothing bears out a link that bends upwards: factors may not compound.
+
+    So there the lower bound rises no faster than the predictions did on average.
+    """
+    if np.ptp(totals) < 1e-9:
+        return table
+    medians, top = table.quantiles[:, len(_LEVELS) // 2], totals.max()
+    slope = np.std(table.predict(totals)) / np.std(totals)
+    straight = np.interp(top, table.totals, medians) + slope * (table.totals - top)
+    excess = np.maximum(medians - straight, 0) * (table.totals > top)
+    shares = np.minimum(_STUDENT / _STUDENT[_NINETY[1]], 0)
+    return replace(table, quantiles=table.quantiles + np.outer(excess, shares))
+
+
 def ends_of(y: np.ndarray) -> Ends:
     """A table ends where many rows do, and otherwise one range further, or at a zero that no row crossed."""
 

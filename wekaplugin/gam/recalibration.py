@@ -7,7 +7,7 @@ from scipy.optimize import isotonic_regression, minimize
 
 from wekaplugin.errors import DataError
 from wekaplugin.gam.families import Gaussian, class_family
-from wekaplugin.gam.intervals import Errors, balance, ends_of, smoothed, times
+from wekaplugin.gam.intervals import Errors, balance, doubted, ends_of, smoothed, times
 from wekaplugin.gam.problem import Rows
 from wekaplugin.gam.response import Response
 from wekaplugin.model.links import OddsLink
@@ -45,7 +45,8 @@ def recalibrated_table(old: TableLink, rows: Rows) -> TableLink:
     masses = np.bincount(np.rint(read(np.arange(len(lines)))).astype(int), rows.weights, len(lines))
     means = isotonic_regression(means, weights=masses + 1e-6).x
     errors = Errors(rows, totals, rows.y - read(means), lines, means, spreads)
-    return times(errors.table(old.base, *errors.sizes(), ends_of(rows.y), rows.X[:, 1:].sum(axis=1)), unit)
+    table = errors.table(old.base, *errors.sizes(), ends_of(rows.y), rows.X[:, 1:].sum(axis=1))
+    return times(doubted(table, totals), unit)
 
 
 def levelled_table(old: TableLink, rows: Rows) -> TableLink:

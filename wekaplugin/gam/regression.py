@@ -16,6 +16,7 @@ from wekaplugin.gam.intervals import (
     Ends,
     Errors,
     balance,
+    doubted,
     ends_of,
     lines_for,
     size_response,
@@ -96,7 +97,7 @@ def fit_numbers(rows: Rows, settings: Settings) -> Regression:
         and settings.has_time(policy.Deadline.EXTRAS)
     ):
         table = passes.whole_quantiles(sample.whole, points, table)
-    table = times(table, unit)
+    table = times(table if is_exact or is_identity else doubted(table, totals), unit)
     if is_identity:
         units = np.r_[own[name].unit, np.ones(len(table.base) - 1)]
         points, table = points.times(units), replace(table, base=table.base * units, totals=lines * units[0])
