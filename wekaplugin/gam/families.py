@@ -26,6 +26,8 @@ class Family(ABC):
     is_quadratic: ClassVar[bool] = False
     """Whether one Newton step finds the best points."""
     has_dispersion: ClassVar[bool] = True
+    is_bounded: ClassVar[bool] = False
+    """Whether no total, however large, gives a mean far beyond the targets."""
     formula: ClassVar[str] = ""
     """The mean in words, if it is positive and `mean` can be given an expression. A model for which the
     family was asked then has the link exactly, and not as a table."""
@@ -167,6 +169,7 @@ class Binomial(Family):
     """The total is the log odds of a class."""
 
     has_dispersion = False
+    is_bounded = True
 
     def mean(self, totals: np.ndarray) -> np.ndarray:
         return np.asarray(expit(totals))

@@ -73,7 +73,9 @@ class Fit:
         for _ in range(rounds if self.design.width > 1 else 0):
             self._update_variances()
             self.step()
-        if self._promise > _FAR or not self.response.family.has_dispersion:
+        # A log link is not hurried: where its zeros are cleanly apart, its points would grow without end.
+        family = self.response.family
+        if not family.has_dispersion or (family.is_bounded and self._promise > _FAR):
             self._settle()
         return self
 
