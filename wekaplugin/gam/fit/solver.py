@@ -18,6 +18,7 @@ _INTERCEPT_VARIANCE = 1e4
 _SETTLED = 3  # nats that a step may still promise
 _FAR = 30  # nats. With a dispersion, the next update of the variances takes a nearer fit along.
 _MORE_STEPS = 3
+_FIRST_STEPS = 8  # a numeric target's families are compared, so each must have come near its optimum
 _MOST_ASKED = 150
 _MOST_LEVERAGE = 0.98
 
@@ -68,13 +69,13 @@ class Fit:
 
     def run(self, rounds: int) -> Self:
         self._grow()
+        family = self.response.family
         if self._promise == np.inf:
-            self._settle()
+            self._settle(_FIRST_STEPS if family.has_dispersion else _MORE_STEPS)
         for _ in range(rounds if self.design.width > 1 else 0):
             self._update_variances()
             self.step()
         # A log link is not hurried: where its zeros are cleanly apart, its points would grow without end.
-        family = self.response.family
         if not family.has_dispersion or (family.is_bounded and self._promise > _FAR):
             self._settle()
         return self
@@ -182,8 +183,8 @@ class Fit:
         labels = (self.label_errors**-2 - self.precisions[1 + count :]) * own[count:]
         return np.bincount(terms, np.r_[dense, labels] * own, len(self.design.spans)) / 2
 
-    def _settle(self) -> None:
-        for _ in range(_MORE_STEPS):
+    def _settle(self, steps: int = _MORE_STEPS) -> None:
+        for _ in range(steps):
             if self._promise > _SETTLED:
                 self.step()
 
