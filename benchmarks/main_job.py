@@ -78,7 +78,7 @@ def long(release, scratch, rows):
         work = 10 * sum(scheme["seconds"] for scheme in schemes.values()) + schemes["CSONBR"]["seconds"]
         save({before: work / os.cpu_count()})
     found = saved()
-    print(f"{found[now]:.0f} s, {found[before] / found[now]:.1f} times as fast as the release")
+    print(f"{found[now]:.0f} s, {found[now] / found[before]:.2f} of the release's")
 
 
 def main():
