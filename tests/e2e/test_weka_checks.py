@@ -16,9 +16,9 @@ UNUSUAL = {
     "-bounded -time-limit 2.5 -S -7 -num-slots 2 -backend processes -prediction mean "
     f"-no-calibrate -no-robust {DECIDING}",
     NBR: "-prediction mean -calibrate -no-robust -exact-rows 9",
-    POOLED: "-time-limit 2.5 -N 3 -ordered -S -7 -num-slots 2 -pairs 4 -steps 3 -increasing 1 -decreasing 2 "
-    "-cuts 1:5 -force-pairs 1:2 -keep 3 -text 4 -family gamma -subtotals 1 -shape linear -special 1:-999 "
-    "-offset 5 -exposure 6 -saved model.json",
+    POOLED: "-time-limit 2.5 -N 3 -ordered -S -7 -num-slots 2 -pairs 4 -subtotals 1 -steps 3 -shape linear "
+    "-increasing 1 -decreasing 2 -cuts 1:5 -force-pairs 1:2 -keep 3 -special 1:-999 -offset 5 -text 4 "
+    "-family gamma -exposure 6 -saved model.json",
     SNB: f"-method mnb -prior classic -N 3 -S -7 -num-slots 2 {DECIDING} -text 4",
     ATTRIBUTE_EVAL: "-measure level -method mnb -prior classic -N 3 -S -7 -num-slots 2",
     SUBSET_EVAL: "-prior classic -num-slots 2",
