@@ -119,7 +119,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_tables(expected, star
 
 def test_an_absent_scheduler_gets_a_message(tmp_path, capsys, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("wekaplugin.evaluation.dask_client.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("wekaplugin.evaluation.running.dask_client.CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

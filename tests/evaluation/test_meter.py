@@ -3,7 +3,7 @@ import re
 import pytest
 
 from wekaplugin.__main__ import main
-from wekaplugin.evaluation import meter
+from wekaplugin.evaluation.running import meter
 
 
 @pytest.mark.parametrize("command", ["evaluate", "experiment"])

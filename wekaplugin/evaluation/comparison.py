@@ -14,9 +14,10 @@ from wekaplugin import __version__
 from wekaplugin.evaluation import catalogue, metrics
 from wekaplugin.evaluation.calibration import Forecasts, classes_to_show
 from wekaplugin.evaluation.configurations import Configuration, Fitted, FittedEstimator
-from wekaplugin.evaluation.meter import metered
 from wekaplugin.evaluation.metrics import Scores
 from wekaplugin.evaluation.protocols import PAPER_BASELINE, Fold, Problem
+from wekaplugin.evaluation.running.meter import metered
+from wekaplugin.evaluation.running.workers import run_jobs
 from wekaplugin.evaluation.significance import two_sided
 from wekaplugin.evaluation.subgroups import subgroup_scores
 from wekaplugin.evaluation.trials import (
@@ -32,7 +33,6 @@ from wekaplugin.evaluation.trials import (
     run_trial,
     score_run,
 )
-from wekaplugin.evaluation.workers import run_jobs
 
 FORMAT_VERSION = 1
 _MODELS_KEPT = 20

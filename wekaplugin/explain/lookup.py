@@ -57,9 +57,9 @@ def meaning(view: PointsModel, show: Show, totals: np.ndarray | None = None) -> 
     if "prediction" in table:
         subject, header = target.name, ["Prediction", "90% from", "to"]
         texts = telling_texts(target, table["prediction"], table["lower"], table["upper"])
-        columns, ends = [texts[: len(lines)]], texts[len(lines) :]
-        ends = [f"{x:z.0f}" for x in np.r_[table["lower"], table["upper"]]] if _is_count(view) else ends
-        columns += [ends[: len(lines)], ends[len(lines) :]]
+        columns = [texts[k * len(lines) : (k + 1) * len(lines)] for k in range(3)]
+        if _is_count(view):
+            columns[1:] = [[f"{x:z.0f}" for x in table[end]] for end in ("lower", "upper")]
     else:
         titles = {each.column.name: each.title.removeprefix("Probability of ") for each in view.columns(0)}
         subject = "the risk" if view.link.risks else "the probability of each class"

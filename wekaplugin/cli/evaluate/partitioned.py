@@ -22,8 +22,8 @@ from wekaplugin.errors import DataError, OptionError, SetupError
 from wekaplugin.evaluation import catalogue
 from wekaplugin.evaluation.comparison import FORMAT_VERSION
 from wekaplugin.evaluation.configurations import EstimatorConfiguration
-from wekaplugin.evaluation.dask_client import INSTALL_DASK, check_version, connected
 from wekaplugin.evaluation.monitoring.watching import Batch, monitor
+from wekaplugin.evaluation.running.dask_client import INSTALL_DASK, check_version, connected
 from wekaplugin.files import write_text
 from wekaplugin.parallel import count_slots
 from wekaplugin.schemes import registry

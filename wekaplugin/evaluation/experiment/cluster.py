@@ -6,10 +6,10 @@ from typing import Any
 
 from wekaplugin import __version__
 from wekaplugin.errors import DataWarning
-from wekaplugin.evaluation.dask_client import check_version, connected
 from wekaplugin.evaluation.experiment.running import Executor, Failure, Job, Outcome, run_job
 from wekaplugin.evaluation.protocols import Problem
-from wekaplugin.evaluation.workers import in_worker, repeat_notices
+from wekaplugin.evaluation.running.dask_client import check_version, connected
+from wekaplugin.evaluation.running.workers import in_worker, repeat_notices
 
 
 def on_cluster(address: str) -> Executor:

@@ -10,10 +10,10 @@ from wekaplugin import __version__, progress
 from wekaplugin.errors import DataError, DataWarning, UserError
 from wekaplugin.evaluation.configurations import Configuration
 from wekaplugin.evaluation.experiment.store import RunStore, fingerprint, identity
-from wekaplugin.evaluation.meter import Meter, metered
 from wekaplugin.evaluation.protocols import Problem
+from wekaplugin.evaluation.running.meter import Meter, metered
+from wekaplugin.evaluation.running.workers import run_jobs
 from wekaplugin.evaluation.trials import Run, confidence_intervals, mean_scores, run_trial, score_run
-from wekaplugin.evaluation.workers import run_jobs
 from wekaplugin.text.tables import counted
 
 FORMAT_VERSION = 1

@@ -11,8 +11,8 @@ from wekaplugin.evaluation.fields.counts import Counts
 from wekaplugin.evaluation.fields.survival import Survival
 from wekaplugin.evaluation.protocols import Problem
 from wekaplugin.gam.families import LOG_LINK, asked_formula, family_named
+from wekaplugin.gam.ranked.survival import usual_horizons
 from wekaplugin.gam.regression import family_for_exposure
-from wekaplugin.gam.survival import usual_horizons
 
 
 def with_field(

@@ -16,7 +16,7 @@ from wekaplugin.parallel import checkpoint
 
 _INTERCEPT_VARIANCE = 1e4
 _SETTLED = 3  # nats that a step may still promise
-_FAR = 30  # nats. With a dispersion, the next update of the variances takes a nearer fit along.
+_FAR = 30  # nats that a fit with a dispersion may still promise when it is judged
 _MORE_STEPS = 3
 _FIRST_STEPS = 8  # a numeric target's families are compared, so each must have come near its optimum
 _MOST_ASKED = 150

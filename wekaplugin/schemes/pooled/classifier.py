@@ -21,10 +21,10 @@ from wekaplugin.explain.evidence import Findings
 from wekaplugin.gam.card.fitting import card_for_classes
 from wekaplugin.gam.classification import ScoreScale, fit_classes
 from wekaplugin.gam.families import Binomial
-from wekaplugin.gam.ordinal import ProportionalOdds
 from wekaplugin.gam.policy import MOST_CLASSES
 from wekaplugin.gam.problem import Rows
-from wekaplugin.gam.ranked import fit_ranked
+from wekaplugin.gam.ranked.fitting import fit_ranked
+from wekaplugin.gam.ranked.ordinal import ProportionalOdds
 from wekaplugin.gam.recalibration import levelled_odds, recalibrated_odds
 from wekaplugin.model.links import Link, OddsLink, OrdinalLink
 from wekaplugin.parallel import one_blas_thread

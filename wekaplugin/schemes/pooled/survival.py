@@ -22,8 +22,8 @@ from wekaplugin.estimator.events import (
 from wekaplugin.estimator.inputs import encode_numeric_target
 from wekaplugin.explain.evidence import Findings
 from wekaplugin.gam.problem import Rows
-from wekaplugin.gam.ranked import fit_ranked
-from wekaplugin.gam.survival import PartialLikelihood, hazard_link, outcome_codes, usual_horizons
+from wekaplugin.gam.ranked.fitting import fit_ranked
+from wekaplugin.gam.ranked.survival import PartialLikelihood, hazard_link, outcome_codes, usual_horizons
 from wekaplugin.model.hazards import HazardLink
 from wekaplugin.parallel import one_blas_thread
 from wekaplugin.schemes.pooled.base import Pooled, group_codes

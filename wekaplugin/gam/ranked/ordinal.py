@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from wekaplugin.gam.ranked import Ranking
+from wekaplugin.gam.ranked.fitting import Ranking
 
 _IMAGINED = 1e-3  # rows between each two cuts, so that a class that no row has keeps them apart
 

@@ -10,7 +10,7 @@ from scipy.optimize import minimize_scalar
 
 from wekaplugin.data.rounding import round_grid
 from wekaplugin.gam.problem import Rows
-from wekaplugin.gam.ranked import Ranking
+from wekaplugin.gam.ranked.fitting import Ranking
 from wekaplugin.model.hazards import HazardLink
 
 _MOST_TIMES = 500

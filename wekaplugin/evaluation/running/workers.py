@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from wekaplugin.errors import DataWarning
-from wekaplugin.evaluation.meter import Meter, Work
+from wekaplugin.evaluation.running.meter import Meter, Work
 from wekaplugin.parallel import Pool
 
 SomeJob = TypeVar("SomeJob", bound=Work)

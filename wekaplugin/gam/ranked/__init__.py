@@ -1,0 +1,1 @@
+"""Targets that one total ranks: ordered classes, and times to an event."""
